@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.21)
+project(waitscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WAITSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+option(WAITSCOPE_SANITIZE "Build only the analyser, with ASan and UBSan" OFF)
+option(WAITSCOPE_TESTS "Build the tests and benchmarks where their libraries are found" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")  # Assertions stay on: a crash beats a wrong number.
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
+if(WAITSCOPE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(WAITSCOPE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OTF2 3.0 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+if(NOT WAITSCOPE_SANITIZE)
+  include(OpenMpi)
+endif()
+
+# One library per folder of src/. Each links only to those that are added before it.
+function(waitscope_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_library(waitscope_${name} STATIC ${arg_SOURCES})
+  target_include_directories(waitscope_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(waitscope_${name} PUBLIC ${arg_LINKS})
+endfunction()
+
+add_subdirectory(src/base)
+add_subdirectory(src/trace)
+add_subdirectory(src/codec)
+add_subdirectory(src/otf2)

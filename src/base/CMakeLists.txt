@@ -1,0 +1,1 @@
+waitscope_library(base SOURCES file.cpp text.cpp LINKS fmt::fmt)

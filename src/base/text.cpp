@@ -1,0 +1,85 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+namespace waitscope {
+namespace {
+
+bool is_control(std::string_view character) {
+    const auto first = static_cast<uint8_t>(character[0]);
+    const bool is_c1 = first == 0xc2 && static_cast<uint8_t>(character[1]) < 0xa0;
+    return first < 0x20 || first == 0x7f || is_c1;
+}
+
+}  // namespace
+
+size_t utf8_character_length(std::string_view text) {
+    const auto first = static_cast<uint8_t>(text[0]);
+    if (first < 0x80) {
+        return 1;
+    }
+    const size_t length = first >= 0xf0 ? 4 : (first >= 0xe0 ? 3 : 2);
+    if (first < 0xc2 || first > 0xf4 || text.size() < length) {
+        return 0;
+    }
+    uint32_t code_point = first & (0x7fU >> length);
+    for (size_t i = 1; i < length; ++i) {
+        const auto next = static_cast<uint8_t>(text[i]);
+        if ((next & 0xc0) != 0x80) {
+            return 0;
+        }
+        code_point = (code_point << 6) | (next & 0x3fU);
+    }
+    const bool overlong =
+        (length == 3 && code_point < 0x800) || (length == 4 && code_point < 0x10000);
+    const bool surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
+    return overlong || surrogate || code_point > 0x10ffff ? 0 : length;
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const size_t length = utf8_character_length(text);
+        if (length == 0 || is_control(text)) {
+            result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+            text.remove_prefix(1);
+        } else {
+            result += text.substr(0, length);
+            text.remove_prefix(length);
+        }
+    }
+    return result;
+}
+
+std::string with_separators(uint64_t number) {
+    if (number < 1000) {
+        return std::to_string(number);
+    }
+    return fmt::format("{},{:03}", with_separators(number / 1000), number % 1000);
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", with_separators(count), noun, count == 1 ? "" : "s");
+}
+
+std::string rank_ranges(std::span<const uint32_t> ranks) {
+    constexpr int most_ranges = 4;
+    std::string text = ranks.size() == 1 ? "rank " : "ranks ";
+    size_t next = 0;
+    for (int shown = 0; shown < most_ranges && next < ranks.size(); ++shown) {
+        const size_t first = next++;
+        while (next < ranks.size() && ranks[next] == ranks[next - 1] + 1) {
+            ++next;
+        }
+        text += fmt::format("{}{}", shown == 0 ? "" : ", ", ranks[first]);
+        if (next - first > 1) {
+            text += fmt::format("-{}", ranks[next - 1]);
+        }
+    }
+    if (next < ranks.size()) {
+        text += fmt::format(" and {} more", with_separators(ranks.size() - next));
+    }
+    return text;
+}
+
+}  // namespace waitscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace waitscope {
+
+// The length of the well-formed UTF-8 character that `text` starts with, or 0.
+size_t utf8_character_length(std::string_view text);
+
+// `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
+std::string printable(std::string_view text);
+
+// "1,234,567"
+std::string with_separators(uint64_t number);
+
+// "1 rank", "2,048 ranks"
+std::string counted(uint64_t count, std::string_view noun);
+
+// "rank 3", "ranks 0-5, 9", "ranks 0, 2, 4 and 61 more". The ranks must ascend.
+std::string rank_ranges(std::span<const uint32_t> ranks);
+
+}  // namespace waitscope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/file.h"
+#include "trace/refs.h"
+
+namespace waitscope::otf2 {
+
+// Where the files of an archive are.
+struct ArchivePaths {
+    Path anchor;
+
+    Path global_definitions() const;
+    Path folder() const;
+    Path events(trace::LocationRef location) const;
+    Path local_definitions(trace::LocationRef location) const;
+};
+
+// The archive that waitscope writes into `directory`.
+ArchivePaths archive_in(const Path& directory);
+
+// Takes an anchor file, or a folder that holds exactly one.
+ArchivePaths find_archive(const Path& trace);
+
+// Throws an Error that names the defect, where libotf2 would give a vague one or misbehave.
+void check_anchor(const Path& anchor);
+
+}  // namespace waitscope::otf2

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "otf2/anchor.h"
+#include "trace/enums.h"
+#include "trace/refs.h"
+
+// An archive's global definitions as the file has them: in its order, with its refs, unchecked.
+namespace waitscope::otf2 {
+
+enum class NodeRef : uint32_t {};
+enum class LocationGroupRef : uint32_t {};
+
+enum class Domain : uint8_t { Machine = 0, SharedMemory = 1, AcceleratorDevice = 7 };
+enum class LocationGroupType : uint8_t { Unknown, Process, Accelerator };
+enum class LocationType : uint8_t { Unknown, CpuThread, AcceleratorStream, Metric };
+enum class GroupType : uint8_t { CommLocations = 4, CommGroup = 5, CommSelf = 6 };
+
+struct RawNode {
+    NodeRef self;
+    trace::StringRef name;
+    trace::StringRef class_name;
+    NodeRef parent;
+};
+
+struct RawLocationGroup {
+    LocationGroupRef self;
+    trace::StringRef name;
+    LocationGroupType type;
+    NodeRef parent;
+    LocationGroupRef creator;
+};
+
+struct RawLocation {
+    trace::LocationRef self;
+    trace::StringRef name;
+    LocationType type;
+    uint64_t declared_events;
+    LocationGroupRef group;
+};
+
+struct RawRegion {
+    trace::RegionRef self;
+    trace::StringRef name;
+    trace::RegionRole role;
+    trace::Paradigm paradigm;
+    trace::StringRef file;
+    uint32_t line;
+};
+
+struct RawGroup {
+    trace::GroupRef self;
+    GroupType type;
+    trace::Paradigm paradigm;
+    bool global_ranks;  // Events give ranks in the paradigm's list of all locations.
+    std::vector<uint64_t> members;
+};
+
+struct RawComm {
+    trace::CommRef self;
+    trace::StringRef name;
+    trace::GroupRef group;
+    trace::GroupRef second_group;  // Only inter-communicators have one.
+    trace::CommRef parent;
+};
+
+struct RawDefinitions {
+    uint64_t event_chunk_size = 0;
+    uint64_t definition_chunk_size = 0;
+    std::map<std::string, std::string> properties;
+
+    uint64_t ticks_per_second = 0;
+    uint64_t global_offset = 0;
+    std::unordered_map<trace::StringRef, std::string> strings;
+    std::vector<RawNode> nodes;
+    std::vector<std::pair<NodeRef, Domain>> domains;
+    std::vector<RawLocationGroup> location_groups;
+    std::vector<RawLocation> locations;
+    std::vector<RawRegion> regions;
+    std::vector<RawGroup> groups;
+    std::vector<RawComm> comms;
+};
+
+RawDefinitions read_raw_definitions(const ArchivePaths& paths);
+
+}  // namespace waitscope::otf2

@@ -1,0 +1,266 @@
+#include "otf2/resolve.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace waitscope::otf2 {
+namespace {
+
+using namespace trace;
+
+// The first definition of each ref.
+template <class Raw>
+auto by_ref(const std::vector<Raw>& definitions) {
+    std::map<decltype(Raw::self), const Raw*> index;
+    for (const Raw& definition : definitions) {
+        index.try_emplace(definition.self, &definition);
+    }
+    return index;
+}
+
+template <class Map>
+typename Map::mapped_type pointer_at(const Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    return found == map.end() ? nullptr : found->second;
+}
+
+LocationKind kind_of(LocationType type) {
+    switch (type) {
+    case LocationType::AcceleratorStream:
+        return LocationKind::Stream;
+    case LocationType::Metric:
+        return LocationKind::Metric;
+    default:
+        return LocationKind::Thread;
+    }
+}
+
+class Resolver {
+public:
+    Resolver(const RawDefinitions& file, Problems& problems) : file_(file), problems_(problems) {}
+
+    Definitions resolve() {
+        resolve_clock();
+        out_.properties = file_.properties;
+        out_.strings = file_.strings;
+        resolve_regions();
+        index_groups();
+        resolve_processes();
+        resolve_comms();
+        resolve_worlds();
+        return std::move(out_);
+    }
+
+private:
+    void undefined(std::string_view what, uint64_t ref) {
+        problems_.add(ProblemKind::UndefinedReference, fmt::format("{} {}", what, ref));
+    }
+
+    std::string text(StringRef ref) {
+        const auto found = file_.strings.find(ref);
+        if (found != file_.strings.end()) {
+            return found->second;
+        }
+        if (ref == none<StringRef>) {
+            return "";
+        }
+        undefined("string", raw(ref));
+        return fmt::format("(undefined string {})", raw(ref));
+    }
+
+    void resolve_clock() {
+        out_.global_offset = file_.global_offset;
+        out_.ticks_per_second = file_.ticks_per_second;
+        if (out_.ticks_per_second == 0) {
+            out_.ticks_per_second = 1'000'000'000;
+            problems_.add(ProblemKind::UndefinedReference,
+                          "the clock's resolution; times assume nanoseconds");
+        }
+    }
+
+    void resolve_regions() {
+        std::map<std::tuple<std::string, std::string, uint32_t, RegionRole>, RegionId> merged;
+        for (const auto& [ref, source] : by_ref(file_.regions)) {
+            Region region{text(source->name), text(source->file), source->line, source->role,
+                          source->paradigm};
+            const auto [entry, is_new] = merged.try_emplace(
+                {region.name, region.file, region.line, region.role}, out_.regions.next_id());
+            if (is_new) {
+                out_.regions.add(std::move(region));
+            }
+            out_.region_ids[ref] = entry->second;
+        }
+    }
+
+    // Groups of different types may share a ref, and a paradigm may have an empty list of
+    // locations beside its real one.
+    void index_groups() {
+        for (const RawGroup& group : file_.groups) {
+            if (group.type == GroupType::CommLocations) {
+                const RawGroup*& list = location_lists_[group.paradigm];
+                if (list == nullptr || list->members.size() < group.members.size()) {
+                    list = &group;
+                }
+                comm_groups_.try_emplace(group.self, &group);
+            } else if (group.type == GroupType::CommGroup || group.type == GroupType::CommSelf) {
+                comm_groups_[group.self] = &group;
+            }
+        }
+    }
+
+    // A device's streams belong to the process that drives them.
+    LocationGroupRef owner_of(const RawLocation& location) const {
+        const RawLocationGroup* group = pointer_at(location_groups_, location.group);
+        const bool is_context = group != nullptr && group->type == LocationGroupType::Accelerator;
+        return is_context && location_groups_.contains(group->creator) ? group->creator
+                                                                       : location.group;
+    }
+
+    void resolve_processes() {
+        std::map<LocationGroupRef, std::vector<const RawLocation*>> members;
+        for (const auto& [ref, location] : locations_) {
+            members[owner_of(*location)].push_back(location);
+        }
+        const RawGroup* mpi_ranks = pointer_at(location_lists_, Paradigm::Mpi);
+        for (size_t rank = 0; mpi_ranks != nullptr && rank < mpi_ranks->members.size(); ++rank) {
+            const RawLocation* first = pointer_at(locations_, LocationRef{mpi_ranks->members[rank]});
+            if (first == nullptr) {
+                problems_.add(ProblemKind::MissingLocation, fmt::format("rank {}", rank));
+                add_process(none<LocationGroupRef>, {});
+            } else if (auto entry = members.extract(owner_of(*first))) {
+                add_process(entry.key(), std::move(entry.mapped()));
+            }
+        }
+        mpi_processes_ = out_.processes.ids();
+        for (auto& [group, locations] : members) {
+            add_process(group, std::move(locations));
+        }
+    }
+
+    void add_process(LocationGroupRef ref, std::vector<const RawLocation*> locations) {
+        std::stable_sort(locations.begin(), locations.end(), [](const auto* a, const auto* b) {
+            return kind_of(a->type) < kind_of(b->type);
+        });
+        const LocationId first = out_.locations.next_id();
+        uint32_t thread = 0;
+        for (const RawLocation* location : locations) {
+            location_ids_[location->self] =
+                out_.locations.add({location->self, text(location->name), kind_of(location->type),
+                                    out_.processes.next_id(), thread++});
+        }
+        const RawLocationGroup* group = pointer_at(location_groups_, ref);
+        if (group == nullptr && ref != none<LocationGroupRef>) {
+            undefined("location group", raw(ref));
+        }
+        const std::string host = group == nullptr ? "" : host_of(group->parent);
+        out_.processes.add({host, {first, out_.locations.next_id()}, std::nullopt});
+    }
+
+    // The nearest shared-memory node at or above `start`, or else `start` itself.
+    std::string host_of(NodeRef start) {
+        constexpr int deepest_tree = 64;  // Also ends a cycle.
+        const RawNode* first = pointer_at(nodes_, start);
+        const RawNode* node = first;
+        for (int level = 0; node != nullptr && level < deepest_tree; ++level) {
+            if (domains_.contains({node->self, Domain::SharedMemory})) {
+                return text(node->name);
+            }
+            node = pointer_at(nodes_, node->parent);
+        }
+        return first == nullptr ? "" : text(first->name);
+    }
+
+    GroupId resolve_group(const RawGroup& group) {
+        const auto [entry, is_new] = group_ids_.try_emplace(&group, out_.groups.next_id());
+        if (!is_new) {
+            return entry->second;
+        }
+        const RawGroup* list = pointer_at(location_lists_, group.paradigm);
+        std::vector<LocationId> locations;
+        std::vector<ProcessId> processes;
+        for (uint64_t member : group.members) {
+            if (group.type == GroupType::CommGroup) {
+                const bool listed = list != nullptr && member < list->members.size();
+                member = listed ? list->members[member] : raw(none<LocationRef>);
+            }
+            const LocationId* location = location_ids_.find(LocationRef{member});
+            locations.push_back(location == nullptr ? none<LocationId> : *location);
+            processes.push_back(location == nullptr ? none<ProcessId>
+                                                    : out_.locations[*location].process);
+        }
+        return out_.groups.add(Group(std::move(locations), std::move(processes)));
+    }
+
+    void resolve_comms() {
+        for (const auto& [ref, source] : by_ref(file_.comms)) {
+            const RawGroup* group = pointer_at(comm_groups_, source->group);
+            const RawGroup* second = pointer_at(comm_groups_, source->second_group);
+            if (group == nullptr || (second == nullptr && source->second_group != none<GroupRef>)) {
+                undefined("the group of communicator", raw(ref));
+                continue;
+            }
+            Comm comm{text(source->name)};
+            if (group->type != GroupType::CommSelf) {
+                const RawGroup* list = pointer_at(location_lists_, group->paradigm);
+                const bool global = group->global_ranks && list != nullptr;
+                comm.rank_space = resolve_group(global ? *list : *group);
+                comm.group = group->members.empty() ? comm.rank_space : resolve_group(*group);
+                comm.second_group = second == nullptr ? none<GroupId> : resolve_group(*second);
+            }
+            out_.comm_ids[ref] = out_.comms.add(std::move(comm));
+        }
+    }
+
+    // Ranks that no communicator named MPI_COMM_WORLD claims form one more world.
+    void resolve_worlds() {
+        for (const Comm& comm : out_.comms) {
+            if (comm.name == "MPI_COMM_WORLD" && !comm.is_self()) {
+                const Group& group = out_.groups[comm.group];
+                add_world(group.size(), [&](uint32_t rank) { return group.process(rank); });
+            }
+        }
+        add_world(mpi_processes_.size(), [&](uint32_t rank) { return mpi_processes_[rank]; });
+    }
+
+    template <class ProcessAt>
+    void add_world(size_t candidates, ProcessAt&& process_at) {
+        uint32_t size = 0;
+        for (uint32_t rank = 0; rank < candidates; ++rank) {
+            const ProcessId process = process_at(rank);
+            if (process != none<ProcessId> && !out_.processes[process].world) {
+                out_.processes[process].world = static_cast<uint32_t>(out_.world_sizes.size());
+                ++size;
+            }
+        }
+        if (size > 0) {
+            out_.world_sizes.push_back(size);
+        }
+    }
+
+    const RawDefinitions& file_;
+    Problems& problems_;
+    Definitions out_;
+
+    const std::map<NodeRef, const RawNode*> nodes_ = by_ref(file_.nodes);
+    const std::set<std::pair<NodeRef, Domain>> domains_{file_.domains.begin(), file_.domains.end()};
+    const std::map<LocationGroupRef, const RawLocationGroup*> location_groups_ =
+        by_ref(file_.location_groups);
+    const std::map<LocationRef, const RawLocation*> locations_ = by_ref(file_.locations);
+    std::map<Paradigm, const RawGroup*> location_lists_;
+    std::map<GroupRef, const RawGroup*> comm_groups_;
+    std::map<const RawGroup*, GroupId> group_ids_;
+    FlatMap<LocationRef, LocationId> location_ids_;
+    IdRange<ProcessId> mpi_processes_;
+};
+
+}  // namespace
+
+Definitions resolve(const RawDefinitions& file, Problems& problems) {
+    return Resolver(file, problems).resolve();
+}
+
+}  // namespace waitscope::otf2

@@ -1,0 +1,1 @@
+waitscope_library(trace SOURCES definitions.cpp problems.cpp LINKS waitscope_base)

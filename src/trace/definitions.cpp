@@ -1,0 +1,41 @@
+#include "trace/definitions.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace waitscope::trace {
+
+Group::Group(std::vector<LocationId> locations, std::vector<ProcessId> processes)
+    : locations_(std::move(locations)),
+      processes_(std::move(processes)),
+      ranks_by_process_(processes_.size()) {
+    std::iota(ranks_by_process_.begin(), ranks_by_process_.end(), 0);
+    std::stable_sort(ranks_by_process_.begin(), ranks_by_process_.end(),
+                     [&](uint32_t a, uint32_t b) { return processes_[a] < processes_[b]; });
+}
+
+std::optional<uint32_t> Group::rank_of(ProcessId wanted) const {
+    if (process(raw(wanted)) == wanted) {
+        return raw(wanted);
+    }
+    const auto found =
+        std::partition_point(ranks_by_process_.begin(), ranks_by_process_.end(),
+                             [&](uint32_t rank) { return processes_[rank] < wanted; });
+    if (found == ranks_by_process_.end() || processes_[*found] != wanted) {
+        return std::nullopt;
+    }
+    return *found;
+}
+
+ProcessId Definitions::peer(CommId comm_id, ProcessId from, uint32_t rank) const {
+    const Comm& comm = comms[comm_id];
+    if (comm.is_self()) {
+        return rank == 0 ? from : none<ProcessId>;
+    }
+    if (comm.is_inter() && groups[comm.group].contains(from)) {
+        return groups[comm.second_group].process(rank);
+    }
+    return groups[comm.rank_space].process(rank);
+}
+
+}  // namespace waitscope::trace

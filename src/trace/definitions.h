@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "base/id.h"
+#include "trace/enums.h"
+#include "trace/refs.h"
+
+// A trace's definitions, resolved: ids are dense and valid, whatever the file's refs were.
+namespace waitscope::trace {
+
+using Ticks = int64_t;
+
+enum class RegionId : uint32_t {};
+enum class LocationId : uint32_t {};
+enum class ProcessId : uint32_t {};  // Equal to the rank that users see.
+enum class GroupId : uint32_t {};
+enum class CommId : uint32_t {};
+
+struct Region {
+    std::string name;
+    std::string file{};
+    uint32_t line = 0;
+    RegionRole role = RegionRole::Function;
+    Paradigm paradigm = Paradigm::User;
+};
+
+enum class LocationKind : uint8_t { Thread, Stream, Metric };
+
+struct Location {
+    LocationRef ref{};
+    std::string name;
+    LocationKind kind = LocationKind::Thread;
+    ProcessId process{};
+    uint32_t thread = 0;  // Counts the process's threads, then its streams.
+};
+
+struct Process {
+    std::string host;
+    IdRange<LocationId> locations;
+    // Which MPI_COMM_WORLD it belongs to, of those in the trace; none without MPI.
+    std::optional<uint32_t> world;
+};
+
+// The members of a communicator or a team, by rank.
+class Group {
+public:
+    Group(std::vector<LocationId> locations, std::vector<ProcessId> processes);
+
+    uint32_t size() const { return static_cast<uint32_t>(processes_.size()); }
+    // These two give `none` for a rank that the trace does not define.
+    ProcessId process(uint32_t rank) const {
+        return rank < size() ? processes_[rank] : none<ProcessId>;
+    }
+    LocationId location(uint32_t rank) const {
+        return rank < size() ? locations_[rank] : none<LocationId>;
+    }
+    std::optional<uint32_t> rank_of(ProcessId process) const;
+    bool contains(ProcessId process) const { return rank_of(process).has_value(); }
+
+private:
+    std::vector<LocationId> locations_;
+    std::vector<ProcessId> processes_;
+    std::vector<uint32_t> ranks_by_process_;
+};
+
+struct Comm {
+    std::string name;
+    GroupId group = none<GroupId>;         // None for MPI_COMM_SELF and its like.
+    GroupId second_group = none<GroupId>;  // The other side of an inter-communicator.
+    GroupId rank_space = none<GroupId>;    // What the ranks in events index; usually `group`.
+
+    bool is_self() const { return group == none<GroupId>; }
+    bool is_inter() const { return second_group != none<GroupId>; }
+};
+
+struct Definitions {
+    uint64_t ticks_per_second = 1;
+    uint64_t global_offset = 0;
+    std::map<std::string, std::string> properties;
+
+    IdVector<ProcessId, Process> processes;
+    IdVector<LocationId, Location> locations;  // Ordered by process, then by thread.
+    IdVector<RegionId, Region> regions;        // Equal definitions are merged.
+    IdVector<GroupId, Group> groups;
+    IdVector<CommId, Comm> comms;
+    std::vector<uint32_t> world_sizes;
+
+    std::unordered_map<StringRef, std::string> strings;
+    FlatMap<RegionRef, RegionId> region_ids;
+    FlatMap<CommRef, CommId> comm_ids;
+
+    double seconds(double ticks) const { return ticks / static_cast<double>(ticks_per_second); }
+
+    // The process that `from` means by `rank`, or none.
+    ProcessId peer(CommId comm, ProcessId from, uint32_t rank) const;
+};
+
+}  // namespace waitscope::trace
