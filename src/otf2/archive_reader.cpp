@@ -38,14 +38,13 @@ ArchiveReader::ArchiveReader(const Path& trace)
     if (definitions_.locations.empty()) {
         throw Error(fmt::format("{} defines no process or thread", paths_.anchor.string()));
     }
+    for (const trace::Location& location : definitions_.locations) {
+        std::error_code error;
+        const uint64_t size = fs::file_size(paths_.events(location.ref), error);
+        event_bytes_.push_back(error ? 0 : size);
+    }
     note_stray_files();
     note_recorded_losses();
-}
-
-uint64_t ArchiveReader::event_bytes(trace::LocationId location) const {
-    std::error_code error;
-    const uint64_t size = fs::file_size(paths_.events(definitions_.locations[location].ref), error);
-    return error ? 0 : size;
 }
 
 codec::Translation ArchiveReader::read_translation(trace::LocationId location, ChunkBuffer& buffer,

@@ -25,7 +25,7 @@ public:
     // What is wrong with the definitions and the set of files.
     const trace::Problems& problems() const { return problems_; }
 
-    uint64_t event_bytes(trace::LocationId location) const;
+    uint64_t event_bytes(trace::LocationId location) const { return event_bytes_[location]; }
 
     // Shows a location's events to a visitor of codec::EventDecoder, and returns their number.
     // If the visitor has on_chunk(bytes), that is called after each chunk. A missing or damaged
@@ -60,6 +60,7 @@ private:
     RawDefinitions raw_;
     trace::Problems problems_;
     trace::Definitions definitions_;
+    IdVector<trace::LocationId, uint64_t> event_bytes_;
 };
 
 }  // namespace waitscope::otf2

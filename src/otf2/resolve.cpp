@@ -129,8 +129,11 @@ private:
         for (size_t rank = 0; mpi_ranks != nullptr && rank < mpi_ranks->members.size(); ++rank) {
             const RawLocation* first = pointer_at(locations_, LocationRef{mpi_ranks->members[rank]});
             if (first == nullptr) {
-                problems_.add(ProblemKind::MissingLocation, fmt::format("rank {}", rank));
-                add_process(none<LocationGroupRef>, {});
+                // Reading reports it as missing, or finds its events after all.
+                const RawLocation stand_in{LocationRef{mpi_ranks->members[rank]}, none<StringRef>,
+                                           LocationType::CpuThread, 0, none<LocationGroupRef>};
+                undefined("location", raw(stand_in.self));
+                add_process(stand_in.group, {&stand_in});
             } else if (auto entry = members.extract(owner_of(*first))) {
                 add_process(entry.key(), std::move(entry.mapped()));
             }

@@ -1,0 +1,139 @@
+#include "analysis/gather.h"
+
+#include <algorithm>
+#include <set>
+
+namespace waitscope::analysis {
+namespace {
+
+using profile::Cell;
+using profile::Profile;
+
+void describe_paths(const RegionCatalog& regions, const CallTree& tree, Profile& profile) {
+    FlatMap<RegionKey, trace::RegionId> ids;
+    for (const CallTree::Node& node : tree.nodes()) {
+        const trace::RegionId region = *ids.insert(node.region, profile.regions.next_id());
+        if (region == profile.regions.next_id()) {
+            profile.regions.add(regions.describe(node.region));
+        }
+        profile.paths.add({node.parent, region});
+    }
+}
+
+void describe_locations(const Definitions& definitions, Profile& profile) {
+    for (const trace::Location& location : definitions.locations) {
+        profile.locations.add({raw(location.process), location.thread, location.kind, location.name,
+                               definitions.processes[location.process].host});
+    }
+}
+
+void add_cells(const Definitions& definitions, const Timeline& timeline, Profile& profile) {
+    const auto add = [&](MetricId metric, CallPathId path, double amount) {
+        if (amount != 0) {
+            const bool is_time = profile::spec_of(metric).unit == profile::Unit::Seconds;
+            profile.metrics[metric].own_cells.push_back(
+                {path, timeline.location, is_time ? definitions.seconds(amount) : amount});
+        }
+    };
+    for (const LocalPathId id : timeline.paths.ids()) {
+        const LocalPath& path = timeline.paths[id];
+        const auto visits = static_cast<double>(path.visits);
+        add(path.traits.time_metric, timeline.global_paths[id], static_cast<double>(path.time));
+        add("visits"_metric, timeline.global_paths[id], visits);
+        if (path.traits.visit_metric != none<MetricId>) {
+            add(path.traits.visit_metric, timeline.global_paths[id], visits);
+        }
+    }
+    timeline.ledger.for_each(add);
+}
+
+void sort_within_locations(std::vector<Cell>& cells) {
+    for (auto first = cells.begin(); first != cells.end();) {
+        const auto last = std::find_if(
+            first, cells.end(), [&](const Cell& cell) { return cell.location != first->location; });
+        std::sort(first, last, [](const Cell& a, const Cell& b) { return a.path < b.path; });
+        first = last;
+    }
+}
+
+void gather_cells(exchange::Exchange& exchange, Profile& profile) {
+    exchange::Batch own;
+    for (profile::Metric& metric : profile.metrics) {
+        own.put_list(std::exchange(metric.own_cells, {}));
+    }
+    for (exchange::Batch& batch : exchange.gather(std::move(own))) {
+        for (profile::Metric& metric : profile.metrics) {
+            const auto cells = batch.take_list<std::vector<Cell>>();
+            metric.own_cells.insert(metric.own_cells.end(), cells.begin(), cells.end());
+        }
+    }
+}
+
+}  // namespace
+
+Profile gather_profile(Partition& partition, const RegionCatalog& regions, const CallTree& tree) {
+    Profile profile;
+    describe_paths(regions, tree, profile);
+    describe_locations(partition.definitions(), profile);
+    for (Timeline& timeline : partition.timelines()) {
+        add_cells(partition.definitions(), timeline, profile);
+        timeline.ledger = Ledger();
+    }
+    parallel_for(profile.metrics.size(), [&](size_t metric) {
+        sort_within_locations(profile.metrics[id_at<MetricId>(metric)].own_cells);
+    });
+    if (partition.exchange().size() > 1) {
+        gather_cells(partition.exchange(), profile);
+    }
+    return profile;
+}
+
+trace::Problems gather_problems(const Partition& partition, trace::Problems archive_problems) {
+    trace::Problems own;
+    for (const Timeline& timeline : partition.timelines()) {
+        own.merge(timeline.problems);
+    }
+    exchange::Batch batch;
+    for (const trace::Problem& problem : own.list()) {
+        batch.put(problem.kind);
+        batch.put(problem.count);
+        batch.put_list(problem.example);
+    }
+    for (exchange::Batch& from : partition.exchange().gather(std::move(batch))) {
+        while (!from.exhausted()) {
+            const auto kind = from.take<ProblemKind>();
+            const auto count = from.take<uint64_t>();
+            archive_problems.add(kind, from.take_list<std::string>(), count);
+        }
+    }
+    return archive_problems;
+}
+
+RunFacts gather_run_facts(const Partition& partition) {
+    const Definitions& definitions = partition.definitions();
+    RunFacts facts;
+    facts.ranks = static_cast<uint32_t>(definitions.processes.size());
+    std::set<std::string_view> hosts;
+    for (const trace::Location& location : definitions.locations) {
+        facts.threads += location.kind == trace::LocationKind::Thread ? 1 : 0;
+        hosts.insert(definitions.processes[location.process].host);
+    }
+    facts.hosts = static_cast<uint32_t>(hosts.size());
+
+    std::vector<Ticks> ends;
+    for (const Timeline& timeline : partition.timelines()) {
+        facts.events += timeline.events;
+        if (!timeline.paths.empty()) {
+            ends.insert(ends.end(), {timeline.first_time, timeline.last_time});
+        }
+    }
+    facts.events = partition.exchange().sum(facts.events);
+    ends = partition.exchange().join(ends);
+    if (!ends.empty()) {
+        const auto [first, last] = std::minmax_element(ends.begin(), ends.end());
+        facts.seconds = definitions.seconds(static_cast<double>(*last - *first));
+    }
+    return facts;
+}
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/partition.h"
+#include "analysis/path_tree.h"
+#include "analysis/result.h"
+
+// Collects what the partitions found. Only the first partition gets the whole of it.
+namespace waitscope::analysis {
+
+// Consumes the timelines' ledgers.
+profile::Profile gather_profile(Partition& partition, const RegionCatalog& regions,
+                                const CallTree& tree);
+
+trace::Problems gather_problems(const Partition& partition, trace::Problems archive_problems);
+
+RunFacts gather_run_facts(const Partition& partition);
+
+}  // namespace waitscope::analysis

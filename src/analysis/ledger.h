@@ -1,0 +1,43 @@
+#pragma once
+
+#include "analysis/vocabulary.h"
+#include "base/flat_map.h"
+
+namespace waitscope::analysis {
+
+// What has been charged to one location, in ticks, counts or bytes. Whole numbers add up exactly
+// in a double, in any order, up to 2^53: a month of a 3 GHz clock.
+class Ledger {
+public:
+    template <class Number>
+    void charge(MetricId metric, CallPathId path, Number amount) {
+        if (amount != 0) {
+            amounts_[{raw(metric), path}] += static_cast<double>(amount);
+        }
+    }
+
+    double amount(MetricId metric, CallPathId path) const {
+        const double* found = amounts_.find({raw(metric), path});
+        return found == nullptr ? 0 : *found;
+    }
+
+    // Calls visit(metric, path, amount) in no particular order.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        amounts_.for_each([&](const Key& key, double amount) {
+            visit(id_at<MetricId>(key.metric), key.path, amount);
+        });
+    }
+
+private:
+    struct Key {
+        uint32_t metric;
+        CallPathId path;
+
+        bool operator==(const Key&) const = default;
+    };
+
+    FlatMap<Key, double> amounts_;
+};
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace waitscope::analysis {
+
+enum class Patterns : uint8_t { All, Scalasca };
+enum class ClockCorrection : uint8_t { Auto, Off };
+
+struct Options {
+    Patterns patterns = Patterns::All;
+    ClockCorrection clock_correction = ClockCorrection::Auto;
+    uint32_t threads = 0;  // 0: one for each core.
+    // Told what fraction of the work is done. Any thread may call it.
+    std::function<void(double)> progress{};
+};
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+
+#include "analysis/timeline.h"
+
+namespace waitscope::analysis {
+
+// A record of a message, with the call that holds it.
+struct Site {
+    Ticks enter;
+    Ticks leave;
+    Place place;
+    CallKind kind;
+};
+
+struct SendSide {
+    Ticks time;
+    uint64_t bytes;
+    Site start;
+    Site completion;
+};
+
+struct ReceiveSide {
+    Ticks time;
+    Site posting;
+    Site completion;
+};
+
+// Each pattern gives the time waited, or 0. The wait never outlasts its call, whatever the clocks.
+
+inline Ticks late_sender(const SendSide& send, const ReceiveSide& receive) {
+    if (receive.completion.kind == CallKind::Test) {
+        return 0;
+    }
+    const Ticks until = std::min(send.start.enter, receive.completion.leave);
+    return std::max<Ticks>(0, until - receive.completion.enter);
+}
+
+inline Ticks late_receiver(const SendSide& send, const ReceiveSide& receive) {
+    const CallKind kind = send.completion.kind;
+    const bool can_block =
+        kind == CallKind::BlockingSend || kind == CallKind::WaitOne || kind == CallKind::WaitMany;
+    const Ticks posted = receive.posting.enter;
+    const bool posted_meanwhile = send.completion.enter < posted && posted < send.completion.leave;
+    return can_block && posted_meanwhile ? posted - send.completion.enter : 0;
+}
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,68 @@
+#include "analysis/region_catalog.h"
+
+#include <fmt/core.h>
+
+namespace waitscope::analysis {
+namespace {
+
+using Origin = RegionKey::Origin;
+
+trace::Region artificial(std::string name) {
+    return {std::move(name), "", 0, trace::RegionRole::Artificial,
+            trace::Paradigm::MeasurementSystem};
+}
+
+std::string name_of(Artificial region) {
+    switch (region) {
+    case Artificial::BufferFlush:
+        return "TRACE BUFFER FLUSH";
+    case Artificial::MeasurementOff:
+        return "MEASUREMENT OFF";
+    case Artificial::NoRegion:
+        return "(no region)";
+    }
+    return {};
+}
+
+}  // namespace
+
+RegionCatalog::RegionCatalog(const Definitions& definitions) : definitions_(definitions) {
+    for (const trace::Region& region : definitions.regions) {
+        traits_.add(traits_of(region));
+    }
+}
+
+RegionKey RegionCatalog::key_of(trace::RegionRef ref) const {
+    const trace::RegionId* region = definitions_.region_ids.find(ref);
+    return region == nullptr ? RegionKey{Origin::Undefined, raw(ref)} : RegionKey::of(*region);
+}
+
+RegionTraits RegionCatalog::traits(RegionKey key) const {
+    if (key.origin == Origin::Defined) {
+        return traits_[trace::RegionId{key.id}];
+    }
+    if (key == RegionKey::of(Artificial::BufferFlush)) {
+        return {CallKind::Other, "overhead"_metric};
+    }
+    return {};
+}
+
+trace::Region RegionCatalog::describe(RegionKey key) const {
+    switch (key.origin) {
+    case Origin::Defined:
+        return definitions_.regions[trace::RegionId{key.id}];
+    case Origin::Undefined:
+        return artificial(fmt::format("(undefined region {})", key.id));
+    case Origin::Artificial:
+        return artificial(name_of(Artificial{key.id}));
+    case Origin::Program:
+        break;
+    }
+    const auto found = definitions_.strings.find(trace::StringRef{key.id});
+    if (found == definitions_.strings.end()) {
+        return artificial("(program)");
+    }
+    return artificial(found->second.substr(found->second.rfind('/') + 1));
+}
+
+}  // namespace waitscope::analysis

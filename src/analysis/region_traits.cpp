@@ -1,0 +1,219 @@
+#include "analysis/region_traits.h"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace waitscope::analysis {
+namespace {
+
+using trace::Paradigm;
+using trace::Region;
+using trace::RegionRole;
+using Names = std::initializer_list<std::string_view>;
+
+bool is_any(std::string_view name, Names names) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool starts_with_any(std::string_view name, Names prefixes) {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+bool contains(std::string_view name, std::string_view part) {
+    return name.find(part) != std::string_view::npos;
+}
+
+// "send" for MPI_Send, MPI_Send_c, Fortran's mpi_send_ and "MPI_Send()". Empty for other names.
+std::string mpi_function(const std::string& region_name) {
+    std::string name = region_name.substr(0, region_name.find_first_of("( "));
+    for (char& letter : name) {
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
+    if (!name.starts_with("mpi_")) {
+        return "";
+    }
+    name.erase(0, 4);
+    name.erase(name.find_last_not_of('_') + 1);
+    if (name.ends_with("_c")) {
+        name.resize(name.size() - 2);
+    }
+    return name;
+}
+
+CallKind mpi_kind(std::string_view function) {
+    if (is_any(function, {"init", "init_thread"})) {
+        return CallKind::Init;
+    }
+    if (function == "finalize") {
+        return CallKind::Finalize;
+    }
+    if (is_any(function, {"send", "ssend"})) {
+        return CallKind::BlockingSend;
+    }
+    if (is_any(function, {"sendrecv", "sendrecv_replace"})) {
+        return CallKind::Sendrecv;
+    }
+    if (is_any(function, {"wait", "waitany"})) {
+        return CallKind::WaitOne;
+    }
+    if (is_any(function, {"waitall", "waitsome"})) {
+        return CallKind::WaitMany;
+    }
+    if (is_any(function, {"test", "testany", "testall", "testsome"})) {
+        return CallKind::Test;
+    }
+    return CallKind::OtherMpi;
+}
+
+bool is_point_to_point(std::string_view function) {
+    return starts_with_any(function, {"wait", "test"}) || function.ends_with("probe") ||
+           is_any(function, {"send", "bsend", "ssend", "rsend", "isend", "ibsend", "issend",
+                             "irsend", "send_init", "bsend_init", "ssend_init", "rsend_init",
+                             "recv", "irecv", "recv_init", "mrecv", "imrecv", "sendrecv",
+                             "sendrecv_replace", "start", "startall", "cancel", "request_free"});
+}
+
+bool is_collective(std::string_view function) {
+    if (function.starts_with('i')) {
+        function.remove_prefix(1);
+    }
+    return function != "reduce_local" &&
+           starts_with_any(function, {"bcast", "scatter", "gather", "reduce", "allgather",
+                                      "allreduce", "alltoall", "scan", "exscan", "neighbor_"});
+}
+
+MetricId file_metric(std::string_view function) {
+    if (!starts_with_any(function, {"file_read", "file_write", "file_iread", "file_iwrite"})) {
+        return "mpi_mgmt_file"_metric;
+    }
+    const bool collective = contains(function, "_all") || contains(function, "_ordered");
+    return collective ? "mpi_io_collective"_metric : "mpi_io_individual"_metric;
+}
+
+RegionTraits window_traits(std::string_view function) {
+    if (is_any(function,
+               {"win_fence", "win_post", "win_start", "win_complete", "win_wait", "win_test"})) {
+        return {CallKind::OtherMpi, "mpi_rma_sync_active"_metric, "syncs_rma"_metric};
+    }
+    if (starts_with_any(function, {"win_lock", "win_unlock", "win_flush", "win_sync"})) {
+        return {CallKind::OtherMpi, "mpi_rma_sync_passive"_metric, "syncs_rma"_metric};
+    }
+    return {CallKind::OtherMpi, "mpi_mgmt_win"_metric};
+}
+
+RegionTraits mpi_traits(std::string_view function, RegionRole role) {
+    const CallKind kind = mpi_kind(function);
+    if (is_any(function, {"init", "init_thread", "initialized", "finalize", "finalized"})) {
+        return {kind, "mpi_init_exit"_metric};
+    }
+    if (starts_with_any(function, {"comm_", "intercomm_", "cart", "graph", "dist_graph_", "topo_",
+                                   "open_port", "close_port"})) {
+        return {kind, "mpi_mgmt_comm"_metric};
+    }
+    if (function.starts_with("file_")) {
+        return {kind, file_metric(function), "mpi_file_ops"_metric};
+    }
+    if (function.starts_with("win_")) {
+        return window_traits(function);
+    }
+    if (is_any(function, {"barrier", "ibarrier"})) {
+        return {kind, "mpi_sync_collective"_metric};
+    }
+    if (is_point_to_point(function) || role == RegionRole::PointToPoint) {
+        return {kind, "mpi_point2point"_metric};
+    }
+    if (is_collective(function)) {
+        return {kind, "mpi_collective"_metric};
+    }
+    if (is_any(function, {"put", "rput", "get", "rget", "fetch_and_op", "compare_and_swap"}) ||
+        function.ends_with("accumulate")) {
+        return {kind, "mpi_rma_communication"_metric, "comms_rma"_metric};
+    }
+    return {kind, "mpi"_metric};
+}
+
+RegionTraits openmp_traits(const Region& region) {
+    if (region.name.starts_with("omp_") && region.name.ends_with("_lock")) {
+        return {CallKind::Other, "omp_lock_api"_metric};
+    }
+    switch (region.role) {
+    case RegionRole::Barrier:
+        return {CallKind::Other, "omp_ebarrier"_metric};
+    case RegionRole::ImplicitBarrier:
+        return {CallKind::Other, "omp_ibarrier"_metric};
+    case RegionRole::Critical:
+    case RegionRole::Atomic:
+        return {CallKind::Other, "omp_critical"_metric};
+    case RegionRole::Ordered:
+        return {CallKind::Other, "omp_ordered"_metric};
+    case RegionRole::TaskWait:
+        return {CallKind::Other, "omp_taskwait"_metric};
+    case RegionRole::Flush:
+        return {CallKind::Other, "omp_flush"_metric};
+    default:
+        return {};
+    }
+}
+
+RegionTraits pthread_traits(std::string_view name) {
+    if (name.starts_with("pthread_cond")) {
+        return {CallKind::Other, "pthread_conditional"_metric};
+    }
+    if (starts_with_any(name, {"pthread_mutex", "pthread_rwlock", "pthread_spin"})) {
+        return {CallKind::Other, "pthread_lock_api"_metric};
+    }
+    if (name.starts_with("pthread_barrier")) {
+        return {CallKind::Other, "pthread_synchronization"_metric};
+    }
+    return {CallKind::Other, "pthread_management"_metric};
+}
+
+// Kernels carry the same paradigms as the calls that launch them, but not the same names.
+RegionTraits device_api_traits(const Region& region) {
+    const bool is_kernel = region.file.ends_with("_KERNEL") || region.file.ends_with("_IDLE");
+    if (region.paradigm == Paradigm::Cuda && region.name.starts_with("cu") && !is_kernel) {
+        return {CallKind::Other, "cuda_time"_metric};
+    }
+    if (region.paradigm == Paradigm::OpenCl && region.name.starts_with("cl") && !is_kernel) {
+        return {CallKind::Other, "opencl_time"_metric};
+    }
+    if (region.paradigm == Paradigm::OpenAcc) {
+        return {CallKind::Other, "openacc_time"_metric};
+    }
+    return {};
+}
+
+}  // namespace
+
+RegionTraits traits_of(const Region& region) {
+    // A function that the compiler instrumented is the user's own, whatever it is called.
+    if (region.paradigm == Paradigm::Compiler) {
+        return {};
+    }
+    const std::string function = mpi_function(region.name);
+    const bool marked_mpi = region.paradigm == Paradigm::Mpi || region.file == "MPI";
+    if (!function.empty()) {
+        const RegionTraits traits = mpi_traits(function, region.role);
+        // MPI reserves the prefix in capitals; "mpi_setup" may well be the user's.
+        if (marked_mpi || region.name.starts_with("MPI_") || traits.time_metric != "mpi"_metric) {
+            return traits;
+        }
+    }
+    if (marked_mpi && region.role != RegionRole::Artificial) {
+        return {CallKind::OtherMpi, "mpi"_metric};
+    }
+    if (region.paradigm == Paradigm::OpenMp || region.file == "OMP" ||
+        region.name.starts_with("!$omp")) {
+        return openmp_traits(region);
+    }
+    if (region.name.starts_with("pthread_")) {
+        return pthread_traits(region.name);
+    }
+    return device_api_traits(region);
+}
+
+}  // namespace waitscope::analysis

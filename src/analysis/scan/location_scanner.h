@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/scan/call_stack.h"
+#include "analysis/scan/mpi_records.h"
+
+namespace waitscope::analysis {
+
+// The visitor of one location's events. It hands each to the part that knows it.
+class LocationScanner {
+public:
+    LocationScanner(const Partition& partition, const RegionCatalog& regions, Timeline& timeline,
+                    uint64_t total_bytes, std::function<void(size_t)> report_bytes);
+
+    void on(uint64_t time, const trace::Enter& event) {
+        stack_.advance(time);
+        stack_.enter(event.region);
+    }
+
+    void on(uint64_t time, const trace::Leave& event) {
+        stack_.advance(time);
+        if (stack_.kind() == CallKind::Init || stack_.kind() == CallKind::Finalize) [[unlikely]] {
+            mpi_.end_world_call();
+        }
+        stack_.leave(event.region);
+    }
+
+    template <class Event>
+    requires requires(MpiRecords records, Event event) { records.on(event); }
+    void on(uint64_t time, const Event& event) {
+        stack_.advance(time);
+        mpi_.on(event);
+    }
+
+    void on(uint64_t time, const trace::ProgramBegin& event);
+    void on(uint64_t time, const trace::ProgramEnd& event);
+    void on(uint64_t time, const trace::BufferFlush& event);
+    void on(uint64_t time, const trace::MeasurementOnOff& event);
+
+    void on_chunk(size_t bytes);
+    void finish();
+
+private:
+    Timeline& timeline_;
+    CallStack stack_;
+    MpiRecords mpi_;
+    const uint64_t total_bytes_;
+    uint64_t bytes_read_ = 0;
+    std::function<void(size_t)> report_bytes_;
+};
+
+}  // namespace waitscope::analysis

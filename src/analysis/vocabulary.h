@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/id.h"
+#include "profile/metric_table.h"
+#include "profile/profile.h"
+#include "trace/definitions.h"
+#include "trace/problems.h"
+
+// The names from the layers below that the whole analysis speaks in.
+namespace waitscope::analysis {
+
+using profile::CallPathId;
+using profile::MetricId;
+using trace::CommId;
+using trace::Definitions;
+using trace::GroupId;
+using trace::LocationId;
+using trace::ProblemKind;
+using trace::ProcessId;
+using trace::Ticks;
+
+}  // namespace waitscope::analysis

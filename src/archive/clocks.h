@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "archive/journal.h"
+#include "codec/translation.h"
+
+namespace waitscope::archive {
+
+// Relates the hosts' clocks to that of the first process, whose ticks the archive keeps. All
+// processes on one clock get the same offsets, so their order among each other stays exact.
+class Clocks {
+public:
+    explicit Clocks(const std::vector<Journal>& journals);
+
+    uint64_t ticks_per_second() const;
+    uint64_t unix_nanoseconds_at(uint64_t archive_time) const;
+    bool are_several() const { return clocks_.size() > 1; }
+    // None on the archive's own clock.
+    std::vector<codec::ClockOffset> offsets(const Journal& journal) const;
+
+private:
+    struct Clock {
+        ClockReading first;
+        ClockReading last;
+
+        long double ticks_per_nanosecond() const;
+        long double unix_nanoseconds_at(uint64_t ticks) const;
+    };
+
+    std::map<std::string, Clock> clocks_;
+    const Clock* reference_;
+};
+
+}  // namespace waitscope::archive

@@ -1,0 +1,122 @@
+#include "archive/communicators.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <sstream>
+
+#include "base/error.h"
+
+namespace waitscope::archive {
+namespace {
+
+namespace layout = record::layout;
+using otf2::GroupType;
+using trace::CommRef;
+using trace::GroupRef;
+using trace::Paradigm;
+
+[[noreturn]] void fail(const Rank& rank) {
+    throw Error(fmt::format("{} is corrupt: it has an impossible communicator",
+                            rank.journal->path.string()));
+}
+
+std::vector<uint64_t> expand(const Rank& rank, const World& world, const std::string& runs) {
+    std::vector<uint64_t> members;
+    std::istringstream in(runs);
+    for (std::string run; std::getline(in, run, ',');) {
+        uint32_t first = 0;
+        uint32_t stride = 0;
+        uint32_t count = 0;
+        char colon = 0;
+        const bool parsed =
+            static_cast<bool>(std::istringstream(run) >> first >> colon >> stride >> colon >> count);
+        if (!parsed || count == 0 || members.size() + count > world.size ||
+            first + uint64_t{stride} * (count - 1) >= world.size) {
+            fail(rank);
+        }
+        for (uint64_t index = 0; index < count; ++index) {
+            members.push_back(world.first_rank + first + stride * index);
+        }
+    }
+    return members;
+}
+
+}  // namespace
+
+Communicators::Communicators(otf2::ArchiveWriter& writer, const Ranks& ranks)
+    : writer_(writer), ranks_(ranks) {
+    std::vector<uint64_t> locations(ranks.ranks.size());
+    std::iota(locations.begin(), locations.end(), 0);
+    writer.add_group(GroupType::CommLocations, Paradigm::Mpi, locations);
+    for (uint32_t world = 0; world < ranks.worlds.size(); ++world) {
+        const GroupRef group =
+            group_of({nullptr, world}, fmt::format("0:1:{}", ranks.worlds[world].size));
+        worlds_.push_back(define("MPI_COMM_WORLD", {group, none<GroupRef>}, none<CommRef>, false));
+    }
+    const GroupRef self = writer.add_group(GroupType::CommSelf, Paradigm::Mpi, {});
+    self_ = define("MPI_COMM_SELF", {self, none<GroupRef>}, none<CommRef>, false);
+}
+
+GroupRef Communicators::group_of(const Rank& rank, const std::string& runs) {
+    if (runs.empty()) {
+        return none<GroupRef>;
+    }
+    const auto [entry, is_new] = groups_.try_emplace({rank.world, runs});
+    if (is_new) {
+        entry->second = writer_.add_group(GroupType::CommGroup, Paradigm::Mpi,
+                                          expand(rank, ranks_.worlds[rank.world], runs));
+    }
+    return entry->second;
+}
+
+CommRef Communicators::define(const std::string& name, Shape shape, CommRef parent,
+                              bool has_life_events) {
+    // OTF2 wants the parent of an inter-communicator to hold both groups, and that of any other
+    // not to be an inter-communicator's.
+    const bool parent_fits = parent != none<CommRef> && shape.second_group == none<GroupRef> &&
+                             shapes_[parent].second_group == none<GroupRef>;
+    shapes_.push_back(shape);
+    return writer_.add_comm(name, shape.group, shape.second_group,
+                            parent_fits ? parent : none<CommRef>, has_life_events);
+}
+
+Communicators::Shape Communicators::shape_of(const Rank& rank, const JournalComm& comm,
+                                             CommRef parent) {
+    if (comm.members.empty() || (comm.members == "=" && parent == none<CommRef>)) {
+        fail(rank);
+    }
+    if (comm.members == "=") {
+        return shapes_[parent];
+    }
+    // Each side of an inter-communicator names itself first, and `none` is the largest ref.
+    const GroupRef own = group_of(rank, comm.members);
+    const GroupRef remote = group_of(rank, comm.remote_members);
+    return {std::min(own, remote), std::max(own, remote)};
+}
+
+codec::MappingTable Communicators::add_those_of(const Rank& rank) {
+    std::map<uint32_t, CommRef> refs{{layout::world_comm, worlds_[rank.world]},
+                                     {layout::self_comm, self_}};
+    std::map<Lineage, size_t> made_before;
+    for (const JournalComm& comm : rank.journal->comms) {
+        const auto known_parent = refs.find(comm.parent);
+        const CommRef parent = known_parent == refs.end() ? none<CommRef> : known_parent->second;
+        const Shape shape = shape_of(rank, comm, parent);
+        const Lineage lineage{shape.group, shape.second_group, parent, comm.tag, comm.origin};
+        std::vector<CommRef>& siblings = comms_[lineage];
+        const size_t position = made_before[lineage]++;
+        if (position == siblings.size()) {
+            siblings.push_back(define(fmt::format("Comm {}", shapes_.size()), shape, parent,
+                                      comm.origin == layout::CommOrigin::Created));
+        }
+        refs[comm.ref] = siblings[position];
+    }
+    codec::MappingTable table;
+    for (const auto& [local, global] : refs) {
+        table.sparse.emplace_back(local, raw(global));
+    }
+    return table;
+}
+
+}  // namespace waitscope::archive

@@ -1,0 +1,73 @@
+#include "archive/finish.h"
+
+#include <fmt/core.h>
+
+#include "archive/unify.h"
+#include "base/error.h"
+
+namespace waitscope::archive {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The anchor comes last: with it, the archive exists.
+void move_into_place(const otf2::ArchivePaths& staged, const otf2::ArchivePaths& archive) {
+    const std::vector<fs::directory_entry> local_definitions(
+        fs::directory_iterator(staged.folder()), {});
+    for (const fs::directory_entry& entry : local_definitions) {
+        fs::rename(entry.path(), archive.folder() / entry.path().filename());
+    }
+    fs::rename(staged.global_definitions(), archive.global_definitions());
+    fs::rename(staged.anchor, archive.anchor);
+}
+
+void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archive) {
+    const std::vector<Journal> journals = read_journals(folder.path());
+    if (journals.empty()) {
+        return;
+    }
+    const Path staging = folder.path() / "staging";
+    fs::remove_all(staging);
+    fs::create_directory(archive.folder());
+    unify(journals, archive, staging);
+    move_into_place(otf2::archive_in(staging), archive);
+}
+
+}  // namespace
+
+Finished finish(const RecordingFolder& folder) {
+    const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
+    Finished finished;
+    if (std::optional<File> lock = folder.lock()) {
+        if (folder.is_live()) {
+            throw Error(fmt::format("{} is still being recorded; try again when its run has ended",
+                                    folder.directory().string()));
+        }
+        finished.notes = folder.notes();
+        if (!fs::exists(archive.anchor)) {
+            make_archive(folder, archive);
+        }
+        // NFS keeps an open file, and so its folder; the second try finds it closed.
+        std::error_code ignored;
+        fs::remove_all(folder.path(), ignored);
+        lock.reset();
+        fs::remove_all(folder.path(), ignored);
+    }
+    finished.has_archive = fs::exists(archive.anchor);
+    return finished;
+}
+
+bool finish_if_needed(const Path& trace) {
+    std::error_code ignored;
+    const bool names_anchor = trace == otf2::archive_in(trace.parent_path()).anchor;
+    const RecordingFolder folder(names_anchor ? trace.parent_path() : trace);
+    if (!folder.exists() || fs::exists(otf2::archive_in(folder.directory()).anchor, ignored)) {
+        return false;
+    }
+    if (!finish(folder).has_archive) {
+        throw Error(fmt::format("{} is from a run in which nothing was recorded", trace.string()));
+    }
+    return true;
+}
+
+}  // namespace waitscope::archive

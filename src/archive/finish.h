@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "archive/recording_folder.h"
+
+namespace waitscope::archive {
+
+struct Finished {
+    bool has_archive = false;        // False if nothing was recorded.
+    std::vector<std::string> notes;  // Why processes were not recorded.
+};
+
+// Makes the archive of a recording, whether its run ended or was killed, and removes the recording.
+// If this is interrupted or fails, nothing is lost and it can be repeated. Throws an Error if the
+// run is still going on.
+Finished finish(const RecordingFolder& folder);
+
+// For commands that take a trace: finishes it if it is a recording, and says whether it was one.
+bool finish_if_needed(const Path& trace);
+
+}  // namespace waitscope::archive

@@ -1,0 +1,132 @@
+#include "archive/live_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cstring>
+#include <system_error>
+#include <vector>
+
+#include "base/error.h"
+#include "codec/decoder.h"
+#include "record/layout.h"
+
+namespace waitscope::archive {
+namespace {
+
+namespace layout = record::layout;
+
+struct TimeSpan {
+    template <class Event>
+    void on(uint64_t time, const Event& /*event*/) {
+        first = first.value_or(time);
+        last = time;
+    }
+
+    std::optional<uint64_t> first;
+    uint64_t last = 0;
+};
+
+class Chunk {
+public:
+    Chunk(const std::optional<File>& file, uint64_t offset, size_t size)
+        : bytes_(size + codec::chunk_header_size + codec::read_padding) {
+        size_ = file ? file->read_at(offset, std::span(bytes_).first(size)) : 0;
+    }
+
+    size_t size() const { return size_; }
+
+    uint64_t last_event() const {
+        return codec::ByteReader<std::endian::native>{bytes_.data() + 10}.full<uint64_t>();
+    }
+
+    // Returns the number of whole events, and drops what follows them.
+    uint64_t decode(TimeSpan& span) {
+        const codec::Translation unchanged;
+        codec::EventDecoder decoder(unchanged);
+        const codec::ChunkEnd end = decoder.decode(std::span(bytes_).first(size_), span);
+        if (end == codec::ChunkEnd::Truncated || end == codec::ChunkEnd::Corrupt) {
+            size_ = decoder.offset();
+        }
+        return decoder.events();
+    }
+
+    std::span<const uint8_t> as_last(uint64_t events_before, uint64_t events) {
+        using Writer = codec::ByteWriter<std::endian::native>;
+        Writer{bytes_.data()}.chunk_header(events_before + 1, events_before + events);
+        Writer end{bytes_.data() + std::max(size_, codec::chunk_header_size)};
+        end.end_of_file();
+        return {bytes_.data(), end.position};
+    }
+
+private:
+    std::vector<uint8_t> bytes_;
+    size_t size_;
+};
+
+layout::LiveHeader read_header(const std::optional<File>& live, const Path& path) {
+    layout::LiveHeader header{};
+    if (live) {
+        live->read_at(0, {reinterpret_cast<uint8_t*>(&header), sizeof(header)});
+    }
+    if (header.version > layout::version) {
+        throw Error(fmt::format("{} needs a newer waitscope, or a machine of the other byte order",
+                                path.string()));
+    }
+    return header;
+}
+
+std::optional<std::string> loss_of(const layout::LiveHeader& header) {
+    if (header.version == 0) {
+        return "its live file was not made, or is gone";
+    }
+    if (header.stop_error != 0) {
+        return std::generic_category().message(header.stop_error);
+    }
+    if (header.is_mapped == 0 && header.is_closed == 0) {
+        return "it ended with events in memory, since files were not mapped";
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+EventFileFacts complete_event_file(const Path& events_path, const Path& live_path) {
+    const std::optional<File> live = File::open_if_present(live_path, O_RDONLY);
+    const layout::LiveHeader header = read_header(live, live_path);
+    std::optional<File> events(std::in_place, events_path, O_RDWR | O_CREAT);
+    EventFileFacts facts;
+    facts.loss = loss_of(header);
+
+    uint64_t full_chunks = events->size() / layout::chunk_size;
+    size_t live_bytes = header.committed % layout::chunk_size;
+    if (header.committed / layout::chunk_size > full_chunks) {
+        facts.loss = "its event file is shorter than it was written";
+        live_bytes = 0;
+    } else if (header.version != 0) {
+        full_chunks = header.committed / layout::chunk_size;
+    }
+
+    TimeSpan span;
+    if (full_chunks > 0) {
+        Chunk(events, 0, layout::chunk_size).decode(span);
+        Chunk last_full(events, (full_chunks - 1) * layout::chunk_size, layout::chunk_size);
+        last_full.decode(span);
+        facts.events = last_full.last_event();
+    }
+    Chunk last(live, layout::live_header_size, live_bytes);
+    const uint64_t last_events = last.decode(span);
+    if (last.size() < live_bytes && live_bytes > codec::chunk_header_size) {
+        facts.loss = "its live file is damaged";
+    }
+    events->truncate(full_chunks * layout::chunk_size);
+    events->write(last.as_last(facts.events, last_events));
+    events->close();
+
+    facts.events += last_events;
+    facts.first_time = span.first.value_or(0);
+    facts.last_time = span.last;
+    return facts;
+}
+
+}  // namespace waitscope::archive

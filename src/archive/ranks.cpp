@@ -1,0 +1,29 @@
+#include "archive/ranks.h"
+
+#include <algorithm>
+#include <map>
+
+namespace waitscope::archive {
+
+// Where two launches look alike, the second process of a rank belongs to the second of them.
+Ranks assign_ranks(const std::vector<Journal>& journals) {
+    Ranks result;
+    std::map<std::pair<std::string, uint32_t>, std::vector<World>> lookalikes;
+    for (const Journal& journal : journals) {
+        const WorldRank place = journal.rank.value_or(WorldRank{"", 0, 1});
+        std::vector<World>& candidates = lookalikes[{place.world, place.size}];
+        auto world = std::partition_point(candidates.begin(), candidates.end(), [&](World taken) {
+            return result.ranks[taken.first_rank + place.rank].journal != nullptr;
+        });
+        if (world == candidates.end()) {
+            world = candidates.insert(world, {static_cast<uint32_t>(result.ranks.size()), place.size});
+            result.ranks.resize(result.ranks.size() + place.size,
+                                {nullptr, static_cast<uint32_t>(result.worlds.size())});
+            result.worlds.push_back(*world);
+        }
+        result.ranks[world->first_rank + place.rank].journal = &journal;
+    }
+    return result;
+}
+
+}  // namespace waitscope::archive

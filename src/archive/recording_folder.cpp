@@ -1,0 +1,78 @@
+#include "archive/recording_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <sstream>
+
+#include "record/layout.h"
+
+namespace waitscope::archive {
+namespace {
+
+namespace fs = std::filesystem;
+namespace layout = record::layout;
+
+constexpr const char* running_name = "running";
+
+void lock_file(const File& file, int operation) {
+    while (::flock(file.descriptor(), operation) != 0 && errno == EINTR) {
+    }
+}
+
+bool is_locked(const Path& path) {
+    const std::optional<File> file = File::open_if_present(path, O_RDWR);
+    return file && ::flock(file->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+}  // namespace
+
+RecordingFolder::RecordingFolder(Path directory)
+    : directory_(std::move(directory)), path_(directory_ / layout::folder_name) {}
+
+bool RecordingFolder::exists() const {
+    std::error_code ignored;
+    return fs::is_directory(path_, ignored);
+}
+
+std::optional<File> RecordingFolder::lock() const {
+    std::optional<File> file = File::open_if_present(path_ / "lock", O_RDWR | O_CREAT);
+    if (file) {
+        lock_file(*file, LOCK_EX);
+    }
+    // Whoever held the lock may have finished the recording.
+    return exists() ? std::move(file) : std::nullopt;
+}
+
+File RecordingFolder::mark_as_running() const {
+    File file(path_ / running_name, O_RDWR | O_CREAT);
+    lock_file(file, LOCK_SH);
+    return file;
+}
+
+bool RecordingFolder::is_live() const {
+    std::error_code ignored;
+    const fs::directory_iterator entries(path_, ignored);
+    return std::any_of(begin(entries), end(entries), [](const fs::directory_entry& entry) {
+        const Path& file = entry.path();
+        return (file.extension() == layout::live_suffix || file.filename() == running_name) &&
+               is_locked(file);
+    });
+}
+
+std::vector<std::string> RecordingFolder::notes() const {
+    std::vector<std::string> notes;
+    if (const auto file = File::open_if_present(path_ / layout::notes_name, O_RDONLY)) {
+        std::istringstream lines(file->read_all());
+        for (std::string line; std::getline(lines, line);) {
+            if (std::find(notes.begin(), notes.end(), line) == notes.end()) {
+                notes.push_back(line);
+            }
+        }
+    }
+    return notes;
+}
+
+}  // namespace waitscope::archive

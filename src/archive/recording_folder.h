@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace waitscope::archive {
+
+// The part of an output directory that exists from the start of a run until its archive is made.
+// Locks are advisory, and on a file system without them everything counts as unlocked.
+class RecordingFolder {
+public:
+    explicit RecordingFolder(Path directory);
+
+    const Path& directory() const { return directory_; }
+    const Path& path() const { return path_; }
+    bool exists() const;
+
+    // Held while the folder is claimed, counted or finished. Empty if the folder is gone.
+    std::optional<File> lock() const;
+    // Held by `waitscope record` while its command runs.
+    File mark_as_running() const;
+    // Whether a `waitscope record`, or a process that it records, is still at work.
+    bool is_live() const;
+
+    // The distinct reasons that processes gave for not being recorded.
+    std::vector<std::string> notes() const;
+
+private:
+    Path directory_;
+    Path path_;
+};
+
+}  // namespace waitscope::archive

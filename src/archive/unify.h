@@ -1,0 +1,13 @@
+#pragma once
+
+#include "archive/journal.h"
+#include "otf2/anchor.h"
+
+namespace waitscope::archive {
+
+// Moves the processes' event files into `archive`'s folder and ends them properly, then writes the
+// rest of the archive into the folder `staging`. Events are not rewritten.
+void unify(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
+             const Path& staging);
+
+}  // namespace waitscope::archive

@@ -1,0 +1,57 @@
+#include "cli/common.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "analysis/analyze.h"
+#include "archive/finish.h"
+#include "base/text.h"
+#include "record/layout.h"
+#include "report/progress_bar.h"
+
+namespace waitscope::cli {
+
+void tell(std::string_view message) {
+    std::fputs(fmt::format("waitscope: {}\n", printable(message)).c_str(), stderr);
+}
+
+void declare_record_options(Arguments& arguments, launch::RecordOptions& options) {
+    arguments.path("-o,--output", "DIR", options.output,
+                   "Record into DIR (default: a new waitscope-PROGRAM-N)");
+    arguments.flag("--force", options.force, "Replace an earlier recording in DIR");
+    arguments.choice("--mmap", options.map_files, {{"on", true}, {"off", false}},
+                     "Turn off where the file system maps files badly",
+                     record::layout::mmap_variable);
+    arguments.command(options.command);
+}
+
+launch::Recorded record_and_warn(const launch::RecordOptions& options) {
+    launch::Recorded recorded = launch::record(options);
+    for (const std::string& warning : recorded.warnings) {
+        tell(warning);
+    }
+    if (recorded.failure) {
+        tell(*recorded.failure);
+        recorded.status = recorded.status == 0 ? unusable : recorded.status;
+    }
+    return recorded;
+}
+
+analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
+    if (archive::finish_if_needed(trace)) {
+        tell(fmt::format("made an archive of the unfinished recording {}", trace.string()));
+    }
+    report::ProgressBar bar(STDERR_FILENO, "analysing");
+    options.progress = [&](double fraction) { bar.show(fraction); };
+    return analysis::analyze(otf2::ArchiveReader(trace), options);
+}
+
+void warn_of_problems(const analysis::Result& result) {
+    for (const trace::Problem& problem : result.problems) {
+        tell("warning: " + problem.message());
+    }
+}
+
+}  // namespace waitscope::cli

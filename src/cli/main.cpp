@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/common.h"
+
+namespace waitscope::cli {
+namespace {
+
+class Cli11Arguments final : public Arguments {
+public:
+    explicit Cli11Arguments(CLI::App& app) : app_(app) {}
+
+    void operand(const char* name, std::string& value, const char* help) override {
+        app_.add_option(name, value, help)->required()->type_name("")->check(not_empty());
+    }
+
+    // CLI11 would read "[a,b]" as a list, so the words are taken from its raw input instead.
+    void command(std::vector<std::string>& words) override {
+        command_ = &words;
+        app_.prefix_command();
+        app_.footer("Put the command last: waitscope " + app_.get_name() +
+                    " [OPTIONS] -- mpirun -n 2 ./app");
+    }
+
+    void flag(const char* names, bool& value, const char* help) override {
+        app_.add_flag(names, value, help);
+    }
+
+    void path(const char* names, const char* kind, std::string& value, const char* help) override {
+        app_.add_option(names, value, help)->type_name(kind)->check(not_empty());
+    }
+
+    void count(const char* names, uint32_t& value, uint32_t largest, const char* help) override {
+        app_.add_option(names, value, help)
+            ->type_name("N")
+            ->check(CLI::Range(1U, largest).description(""));
+    }
+
+    // `after_dashes` are the words that followed "--".
+    void complete(const std::vector<std::string>& after_dashes, bool has_dashes) const {
+        if (command_ == nullptr) {
+            return;
+        }
+        *command_ = app_.remaining();
+        if (!command_->empty() && command_->front().starts_with('-')) {
+            throw CLI::ExtrasError({command_->front()});
+        }
+        if (has_dashes && !command_->empty()) {
+            command_->push_back("--");
+        }
+        command_->insert(command_->end(), after_dashes.begin(), after_dashes.end());
+        if (command_->empty()) {
+            throw CLI::RequiredError("a command to run, after --,");
+        }
+    }
+
+    bool takes_command() const { return command_ != nullptr; }
+    CLI::App& app() const { return app_; }
+
+private:
+    static CLI::Validator not_empty() {
+        return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, ""};
+    }
+
+    void one_of(const char* names, const std::vector<std::string>& words, const char* help,
+                const char* variable, std::function<void(size_t)> choose) override {
+        const auto take = [words, choose](const std::string& word) {
+            choose(std::find(words.begin(), words.end(), word) - words.begin());
+        };
+        app_.add_option_function<std::string>(names, take, help)
+            ->type_name(fmt::format("{}", fmt::join(words, "|")))
+            ->check(CLI::IsMember(words).description(""))
+            ->envname(variable);
+    }
+
+    CLI::App& app_;
+    std::vector<std::string>* command_ = nullptr;
+};
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
+        app_.require_subcommand(1);
+        for (const auto make : {make_run, make_record, make_analyze}) {
+            Subcommand& subcommand = *subcommands_.emplace_back(make());
+            arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
+            subcommand.declare(arguments_.back());
+        }
+    }
+
+    int run(std::vector<std::string> words) {
+        const auto named = std::find_if(subcommands_.begin(), subcommands_.end(), [&](auto& each) {
+            return !words.empty() && words.front() == each->name;
+        });
+        try {
+            if (named == subcommands_.end()) {
+                return answer_without_subcommand(words);
+            }
+            parse(std::move(words), arguments_[named - subcommands_.begin()]);
+        } catch (const CLI::Success& help) {
+            return app_.exit(help);
+        } catch (const CLI::ParseError& error) {
+            const std::string name = named == subcommands_.end() ? "" : (*named)->name;
+            tell(fmt::format("{} (see waitscope {}--help)", error.what(),
+                             name.empty() ? "" : name + " "));
+            return wrong_call;
+        }
+        return (*named)->run();
+    }
+
+private:
+    int answer_without_subcommand(const std::vector<std::string>& words) {
+        if (words.empty()) {
+            std::fputs(app_.help().c_str(), stderr);
+            return wrong_call;
+        }
+        app_.require_subcommand(0);
+        if (words.front().starts_with('-')) {
+            app_.parse(std::vector{words.front()});
+        }
+        throw CLI::ParseError(fmt::format("{} is not a command", words.front()), wrong_call);
+    }
+
+    void parse(std::vector<std::string> words, const Cli11Arguments& arguments) {
+        const auto dashes = arguments.takes_command() ? std::find(words.begin(), words.end(), "--")
+                                                      : words.end();
+        const bool has_dashes = dashes != words.end();
+        const std::vector<std::string> command(has_dashes ? dashes + 1 : dashes, words.end());
+        app_.parse(std::vector(std::make_reverse_iterator(dashes), words.rend()));
+        arguments.complete(command, has_dashes);
+    }
+
+    CLI::App app_{"Shows where a parallel program waits, why, and what to change.", "waitscope"};
+    std::vector<std::unique_ptr<Subcommand>> subcommands_;
+    std::vector<Cli11Arguments> arguments_;
+};
+
+}  // namespace
+}  // namespace waitscope::cli
+
+int main(int argc, char** argv) {
+    using namespace waitscope::cli;
+    try {
+        return CommandLine().run({argv + 1, argv + argc});
+    } catch (const std::bad_alloc&) {
+        tell("out of memory");
+    } catch (const std::filesystem::filesystem_error& error) {
+        tell(fmt::format("cannot use {}: {}", error.path1().string(), error.code().message()));
+    } catch (const std::exception& error) {
+        tell(error.what());
+    }
+    return unusable;
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace waitscope::cli {
+
+enum ExitStatus { done = 0, unusable = 1, wrong_call = 2 };
+
+// Where a subcommand declares its arguments. It keeps CLI11, which is slow to compile, in one file.
+class Arguments {
+public:
+    virtual ~Arguments() = default;
+
+    virtual void operand(const char* name, std::string& value, const char* help) = 0;
+    // Everything from "--" or from the first operand on.
+    virtual void command(std::vector<std::string>& words) = 0;
+    virtual void flag(const char* names, bool& value, const char* help) = 0;
+    virtual void path(const char* names, const char* kind, std::string& value,
+                      const char* help) = 0;
+    virtual void count(const char* names, uint32_t& value, uint32_t largest, const char* help) = 0;
+
+    // The first choice is the default. `variable` names an environment variable that sets it too.
+    template <class T>
+    void choice(const char* names, T& value, std::vector<std::pair<std::string, T>> choices,
+                const char* help, const char* variable = "") {
+        std::vector<std::string> words;
+        words.reserve(choices.size());
+        for (const auto& entry : choices) {
+            words.push_back(entry.first);
+        }
+        one_of(names, words, help, variable,
+               [&value, choices](size_t chosen) { value = choices[chosen].second; });
+    }
+
+private:
+    virtual void one_of(const char* names, const std::vector<std::string>& words, const char* help,
+                        const char* variable, std::function<void(size_t)> choose) = 0;
+};
+
+class Subcommand {
+public:
+    Subcommand(const char* its_name, const char* its_summary)
+        : name(its_name), summary(its_summary) {}
+    virtual ~Subcommand() = default;
+
+    virtual void declare(Arguments& arguments) = 0;
+    // Returns the exit status, or throws an Error.
+    virtual int run() = 0;
+
+    const char* const name;
+    const char* const summary;
+};
+
+std::unique_ptr<Subcommand> make_run();
+std::unique_ptr<Subcommand> make_record();
+std::unique_ptr<Subcommand> make_analyze();
+
+}  // namespace waitscope::cli

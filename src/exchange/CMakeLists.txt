@@ -1,0 +1,1 @@
+waitscope_library(exchange SOURCES in_process.cpp LINKS Threads::Threads)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "exchange/batch.h"
+
+namespace waitscope::exchange {
+
+// One partition's link to the others. Every partition makes the same calls in the same order.
+class Exchange {
+public:
+    virtual ~Exchange() = default;
+
+    virtual uint32_t self() const = 0;
+    virtual uint32_t size() const = 0;
+    // Takes a batch for each partition, and returns the batch from each.
+    virtual std::vector<Batch> all_to_all(std::vector<Batch> outgoing) = 0;
+
+    // Every partition's batch, in order.
+    std::vector<Batch> all_gather(const Batch& own) {
+        return all_to_all(std::vector<Batch>(size(), own));
+    }
+
+    // Every partition's batch on the first partition, and none on the others.
+    std::vector<Batch> gather(Batch own) {
+        std::vector<Batch> outgoing(size());
+        outgoing.front() = std::move(own);
+        std::vector<Batch> incoming = all_to_all(std::move(outgoing));
+        incoming.resize(self() == 0 ? size() : 0);
+        return incoming;
+    }
+
+    // Every partition's values, joined in order.
+    template <Plain T>
+    std::vector<T> join(const std::vector<T>& own) {
+        Batch batch;
+        batch.put_list(own);
+        std::vector<T> all;
+        for (Batch& from : all_gather(batch)) {
+            const auto values = from.take_list<std::vector<T>>();
+            all.insert(all.end(), values.begin(), values.end());
+        }
+        return all;
+    }
+
+    uint64_t sum(uint64_t own) {
+        uint64_t total = 0;
+        for (const uint64_t value : join(std::vector{own})) {
+            total += value;
+        }
+        return total;
+    }
+};
+
+}  // namespace waitscope::exchange

@@ -1,0 +1,74 @@
+#include "launch/command.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cstdlib>
+#include <sstream>
+
+#include "base/error.h"
+
+namespace waitscope::launch {
+namespace {
+
+// 0, or the errno that running the file would give.
+int obstacle_to_running(const Path& file) {
+    std::error_code ignored;
+    if (::access(file.c_str(), X_OK) != 0) {
+        return errno;
+    }
+    return std::filesystem::is_directory(file, ignored) ? EISDIR : 0;
+}
+
+std::optional<Path> search(const std::string& name) {
+    if (name.find('/') != std::string::npos) {
+        return obstacle_to_running(name) == 0 ? std::optional<Path>(name) : std::nullopt;
+    }
+    const char* path = std::getenv("PATH");
+    std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        const Path candidate = Path(folder.empty() ? "." : folder) / name;
+        if (obstacle_to_running(candidate) == 0) {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_launcher(const std::string& word) {
+    constexpr std::array launchers{"mpirun", "mpiexec", "orterun", "prterun", "srun",   "aprun",
+                                   "jsrun",  "env",     "time",    "timeout", "taskset", "numactl",
+                                   "nice",   "stdbuf",  "sh",      "bash"};
+    const std::string name = Path(word).filename().stem();
+    return std::find(launchers.begin(), launchers.end(), name) != launchers.end();
+}
+
+}  // namespace
+
+Path find_executable(const std::string& name) {
+    if (const std::optional<Path> file = search(name)) {
+        return *file;
+    }
+    if (name.find('/') != std::string::npos) {
+        throw_file_error("run", name, obstacle_to_running(name));
+    }
+    const bool is_here = obstacle_to_running(name) == 0;
+    throw Error(fmt::format("cannot run {}: command not found{}", name,
+                            is_here ? fmt::format("; did you mean ./{}?", name) : ""));
+}
+
+std::string program_name(const Command& command) {
+    const auto program = std::find_if(command.begin(), command.end(), [](const std::string& word) {
+        return !is_launcher(word) && (search(word) || obstacle_to_running(word) == 0);
+    });
+    std::string name = Path(program == command.end() ? command.front() : *program).filename();
+    const auto is_awkward = [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; };
+    std::replace_if(name.begin(), name.end(), is_awkward, '_');
+    return name.substr(0, 64);
+}
+
+}  // namespace waitscope::launch

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace waitscope::launch {
+
+using Command = std::vector<std::string>;
+
+// Finds the file to run as a shell would. Throws an Error that says why there is none.
+Path find_executable(const std::string& name);
+
+// The name of the program that a command is about: "lmp" for `mpirun -n 2 lmp -in x`.
+std::string program_name(const Command& command);
+
+}  // namespace waitscope::launch

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "archive/recording_folder.h"
+#include "launch/environment.h"
+
+namespace waitscope::launch {
+
+// The right to record into a directory. The ranks of one job share it; nobody else does.
+class OutputClaim {
+public:
+    // Throws an Error if the directory cannot be written, or holds a recording and `force` is off.
+    static OutputClaim named(const Path& directory, bool force, const std::optional<Job>& job);
+    // The first free one of waitscope-PROGRAM-1, -2 and so on.
+    static OutputClaim fresh(const std::string& program, const std::optional<Job>& job);
+
+    const archive::RecordingFolder& folder() const { return folder_; }
+
+    // Says that this process's command has ended. True for the last of a job to say so.
+    bool release();
+    // For a run that recorded nothing: removes what the claim made.
+    void withdraw() const;
+
+private:
+    OutputClaim(const Path& directory, const std::optional<Job>& job);
+    bool try_claim(bool force);
+
+    archive::RecordingFolder folder_;
+    std::optional<Job> job_;
+    bool made_directory_ = false;
+    std::optional<File> running_;
+};
+
+}  // namespace waitscope::launch

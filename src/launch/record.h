@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launch/command.h"
+
+namespace waitscope::launch {
+
+struct RecordOptions {
+    Command command;
+    std::string output;  // Empty: a new folder, named after the program.
+    bool force = false;
+    bool map_files = true;
+};
+
+struct Recorded {
+    int status = 0;
+    // Empty if nothing was recorded, or if another rank of the job is to finish the recording.
+    std::optional<Path> directory;
+    std::vector<std::string> warnings;
+    std::optional<std::string> failure;  // Why there is a recording, but no archive yet.
+};
+
+// Runs a command under the recorder and makes the archive. Throws an Error only if the command was
+// not started.
+Recorded record(const RecordOptions& options);
+
+}  // namespace waitscope::launch

@@ -1,0 +1,1 @@
+waitscope_library(profile SOURCES profile.cpp LINKS waitscope_trace)

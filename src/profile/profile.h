@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/id.h"
+#include "profile/metric_spec.h"
+#include "trace/definitions.h"
+
+namespace waitscope::profile {
+
+enum class CallPathId : uint32_t {};
+
+struct CallPath {
+    CallPathId parent;  // None for a root. Comes before its children.
+    trace::RegionId region;
+};
+
+struct Location {
+    uint32_t rank;
+    uint32_t thread;
+    trace::LocationKind kind;
+    std::string name;
+    std::string host;
+};
+
+// Exclusive of callees, in the metric's unit.
+struct Cell {
+    CallPathId path;
+    trace::LocationId location;
+    double value;
+};
+
+struct Metric {
+    std::string name;
+    std::string unit;
+    MetricId parent;  // None for a root. Comes before its children.
+    Relation relation;
+    // What was charged to this metric itself, ordered by location, then by call path. Sums are
+    // made on demand: stored, they would be most of the profile.
+    std::vector<Cell> own_cells{};
+};
+
+// Metric x call path x location. A built-in metric's id is its place in the metric table.
+struct Profile {
+    Profile();
+
+    IdVector<MetricId, Metric> metrics;
+    IdVector<trace::RegionId, trace::Region> regions;
+    IdVector<CallPathId, CallPath> paths;
+    IdVector<trace::LocationId, Location> locations;
+
+    // These two include the metric's sub-metrics.
+    std::vector<Cell> cells(MetricId metric) const;
+    double total(MetricId metric) const;
+
+    std::optional<MetricId> find_metric(std::string_view name) const;
+    const trace::Region& region_of(CallPathId path) const { return regions[paths[path].region]; }
+};
+
+}  // namespace waitscope::profile

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+
+#include "codec/encoder.h"
+#include "record/core/process.h"
+#include "record/layout.h"
+
+namespace waitscope::record {
+
+// Writes one thread's events into a chunk that is mapped from its live file, and appends full
+// chunks to its event file. A finished event is the kernel's to keep, however the process ends.
+//
+// Without a chunk, every append fails; the slow path then opens the files, or drops the event.
+class ThreadRecorder {
+public:
+    // Never earlier than the last time that it gave, even if the thread has changed cores.
+    uint64_t now() {
+        const uint64_t time = this_process.clock().now();
+        latest_ = time > latest_ ? time : latest_;
+        return latest_;
+    }
+
+    template <class Event>
+    [[gnu::always_inline]] void write(uint64_t time, const Event& event) {
+        if (encoder_.append(time, event)) [[likely]] {
+            commit();
+        } else {
+            write_to_next_chunk(time, event);
+        }
+    }
+
+    // Unique in the process, and short for its first thread.
+    uint64_t new_request_id() { return (uint64_t{thread_} << 40) | ++requests_; }
+
+    // These three end the thread's recording.
+    void close(int64_t exit_status);
+    void stop(int error_number);
+    void forget();
+
+private:
+    enum class State : uint8_t { Unopened, Open, Ended };
+
+    void commit() {
+        __atomic_store_n(&header_->committed, chunk_start_ + encoder_.used(), __ATOMIC_RELEASE);
+    }
+
+    template <class Event>
+    [[gnu::noinline, gnu::cold]] void write_to_next_chunk(uint64_t time, Event event) {
+        if (make_room() && encoder_.append(time, event)) {
+            commit();
+        }
+    }
+
+    bool make_room();
+    bool open();
+    int create_live_file();
+    bool flush_chunk();
+    int save_live_file(size_t size) const;
+
+    codec::ChunkEncoder<> encoder_;
+    layout::LiveHeader* header_ = nullptr;
+    uint64_t chunk_start_ = 0;
+    uint64_t latest_ = 0;
+    uint64_t requests_ = 0;
+    uint32_t thread_ = 0;
+    State state_ = State::Unopened;
+};
+
+extern constinit thread_local ThreadRecorder this_thread;
+
+}  // namespace waitscope::record

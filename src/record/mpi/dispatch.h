@@ -1,0 +1,23 @@
+#pragma once
+
+#include "record/mpi/functions.h"
+
+// MPI libraries differ in their types and constants, so the exported MPI_* functions only pass
+// their arguments on: to the wrappers for the library that is loaded, or to the library itself.
+namespace waitscope::record::mpi {
+
+// What the program would have called without us: the library, or another tool in front of it.
+extern constinit FunctionTable next_functions;
+
+// A symbol of the MPI library as the program sees it, or null.
+void* library_symbol(const char* name);
+
+// Sends calls of `function` to `wrapper` from now on.
+void route(Function function, void* wrapper);
+
+// Each of these routes MPI_Init to its wrappers and returns true, if the library is its own.
+namespace open_mpi {
+bool attach(const char* library_file);
+}
+
+}  // namespace waitscope::record::mpi

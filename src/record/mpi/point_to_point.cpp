@@ -1,0 +1,282 @@
+// Sends are written before the real call, so that a send that never returns is in the trace.
+
+#include "record/core/scratch.h"
+#include "record/mpi/state.h"
+#include "record/mpi/wrapper.h"
+
+namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
+namespace {
+
+using F = Function;
+
+// The program's status, or one of ours in place of MPI_STATUS_IGNORE.
+class Status {
+public:
+    explicit Status(MPI_Status* given) : status_(given == MPI_STATUS_IGNORE ? &own_ : given) {}
+    Status(const Status&) = delete;
+    Status& operator=(const Status&) = delete;
+
+    MPI_Status* get() const { return status_; }
+
+private:
+    MPI_Status own_;
+    MPI_Status* status_;
+};
+
+[[gnu::always_inline]] inline void write_send(uint64_t time, const Comm& comm, int count,
+                                              MPI_Datatype type, int to, int tag) {
+    if (comm.can_address(to) && count >= 0 && tag >= 0) {
+        this_thread.write(time, trace::MpiSend{static_cast<uint32_t>(to), comm.ref,
+                                               static_cast<uint32_t>(tag), bytes_of(count, type)});
+    }
+}
+
+[[gnu::always_inline]] inline void write_receive(uint64_t time, const Comm& comm, int result,
+                                                 const MPI_Status& status) {
+    if (was_delivered(result) && comm.can_address(status.MPI_SOURCE)) {
+        this_thread.write(time,
+                          trace::MpiRecv{static_cast<uint32_t>(status.MPI_SOURCE), comm.ref,
+                                         static_cast<uint32_t>(status.MPI_TAG), bytes_in(status)});
+    }
+}
+
+std::optional<Request> send_request(int count, MPI_Datatype type, int to, int tag,
+                                    MPI_Comm handle) {
+    const Comm comm = comm_of(handle);
+    if (!comm.can_address(to) || count < 0 || tag < 0) {
+        return std::nullopt;
+    }
+    return Request{0, bytes_of(count, type), comm.ref, to, tag, true};
+}
+
+std::optional<Request> receive_request(int from, int tag, MPI_Comm handle) {
+    const Comm comm = comm_of(handle);
+    if (!comm.can_address(from) && !(from == MPI_ANY_SOURCE && comm.is_recorded())) {
+        return std::nullopt;
+    }
+    return Request{0, 0, comm.ref, from, tag, false};
+}
+
+void activate(uint64_t time, Request& request) {
+    request.id = this_thread.new_request_id();
+    request.may_be_cancelled = false;
+    if (request.is_send) {
+        this_thread.write(time, trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
+                                                static_cast<uint32_t>(request.tag), request.bytes,
+                                                request.id});
+    } else {
+        this_thread.write(time, trace::MpiIrecvRequest{request.id});
+    }
+}
+
+// Sends that finish at once may all be given one handle. The one that had it before is complete.
+void remember(uint64_t time, MPI_Request handle, const Request& request) {
+    const std::optional<Request> earlier = state.requests.put(handle, request);
+    if (earlier && earlier->is_send && earlier->id != 0) {
+        this_thread.write(time, trace::MpiIsendComplete{earlier->id});
+    }
+}
+
+template <F Send>
+int send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+    Call<Send> call;
+    write_send(call.time(), comm_of(comm), count, type, to, tag);
+    return call.run(buffer, count, type, to, tag, comm);
+}
+
+int recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm handle,
+         MPI_Status* given) {
+    Call<F::Recv> call;
+    const Comm comm = comm_of(handle);
+    const Status status(given);
+    const int result = call.run(buffer, count, type, from, tag, handle, status.get());
+    write_receive(call.time(), comm, result, *status.get());
+    return result;
+}
+
+int sendrecv(const void* out, int out_count, MPI_Datatype out_type, int to, int out_tag, void* in,
+             int in_count, MPI_Datatype in_type, int from, int in_tag, MPI_Comm handle,
+             MPI_Status* given) {
+    Call<F::Sendrecv> call;
+    const Comm comm = comm_of(handle);
+    const Status status(given);
+    write_send(call.time(), comm, out_count, out_type, to, out_tag);
+    const int result = call.run(out, out_count, out_type, to, out_tag, in, in_count, in_type, from,
+                                in_tag, handle, status.get());
+    write_receive(call.time(), comm, result, *status.get());
+    return result;
+}
+
+int sendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, int out_tag, int from,
+                     int in_tag, MPI_Comm handle, MPI_Status* given) {
+    Call<F::Sendrecv_replace> call;
+    const Comm comm = comm_of(handle);
+    const Status status(given);
+    write_send(call.time(), comm, count, type, to, out_tag);
+    const int result =
+        call.run(buffer, count, type, to, out_tag, from, in_tag, handle, status.get());
+    write_receive(call.time(), comm, result, *status.get());
+    return result;
+}
+
+// Isend and Irecv have the same arguments but for the buffer's constness, which tells them apart.
+template <class Buffer>
+std::optional<Request> request_for(int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
+    if constexpr (std::is_const_v<Buffer>) {
+        return send_request(count, type, peer, tag, comm);
+    } else {
+        return receive_request(peer, tag, comm);
+    }
+}
+
+template <F Begin, class Buffer>
+int immediate(Buffer* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+              MPI_Request* handle) {
+    Call<Begin> call;
+    std::optional<Request> request = request_for<Buffer>(count, type, peer, tag, comm);
+    if (request) {
+        activate(call.time(), *request);
+    }
+    const int result = call.run(buffer, count, type, peer, tag, comm, handle);
+    if (request && result == MPI_SUCCESS) {
+        remember(call.time(), *handle, *request);
+    } else if (request) {
+        call.write(trace::MpiRequestCancelled{request->id});
+    }
+    return result;
+}
+
+template <F Prepare, class Buffer>
+int persistent(Buffer* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+               MPI_Request* handle) {
+    Call<Prepare> call;
+    const int result = call.run(buffer, count, type, peer, tag, comm, handle);
+    if (result == MPI_SUCCESS) {
+        if (std::optional<Request> request = request_for<Buffer>(count, type, peer, tag, comm)) {
+            request->is_persistent = true;
+            remember(call.time(), *handle, *request);
+        }
+    }
+    return result;
+}
+
+void start_persistent(uint64_t time, int count, const MPI_Request* handles) {
+    for (int index = 0; handles != nullptr && index < count; ++index) {
+        std::optional<Request> request = state.requests.find(handles[index]);
+        if (request && request->is_persistent) {
+            activate(time, *request);
+            state.requests.put(handles[index], *request);
+        }
+    }
+}
+
+// Starting may replace a handle: Open MPI does so while a buffered send's old one is still in use.
+template <class Run>
+int start_and_follow(uint64_t time, int count, MPI_Request* handles, Run&& run) {
+    const Scratch<MPI_Request> before(handles, count);
+    start_persistent(time, count, handles);
+    const int result = run();
+    for (int index = 0; index < before.size(); ++index) {
+        if (handles[index] != before[index]) {
+            if (const std::optional<Request> request = state.requests.take(before[index])) {
+                state.requests.put(handles[index], *request);
+            }
+        }
+    }
+    return result;
+}
+
+int start(MPI_Request* handle) {
+    Call<F::Start> call;
+    return start_and_follow(call.time(), 1, handle, [&] { return call.run(handle); });
+}
+
+int startall(int count, MPI_Request* handles) {
+    Call<F::Startall> call;
+    return start_and_follow(call.time(), count, handles, [&] { return call.run(count, handles); });
+}
+
+// A matched probe is where the message is paired, so it counts as the receive's posting.
+void write_probed(uint64_t time, MPI_Comm comm, MPI_Message message, const MPI_Status& status) {
+    if (std::optional<Request> request = receive_request(status.MPI_SOURCE, status.MPI_TAG, comm)) {
+        activate(time, *request);
+        state.probed_messages.put(message, *request);
+    }
+}
+
+int mprobe(int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* given) {
+    Call<F::Mprobe> call;
+    const Status status(given);
+    const int result = call.run(from, tag, comm, message, status.get());
+    if (result == MPI_SUCCESS) {
+        write_probed(call.time(), comm, *message, *status.get());
+    }
+    return result;
+}
+
+int improbe(int from, int tag, MPI_Comm comm, int* found, MPI_Message* message, MPI_Status* given) {
+    Call<F::Improbe> call;
+    const Status status(given);
+    const int result = call.run(from, tag, comm, found, message, status.get());
+    if (result == MPI_SUCCESS && *found != 0) {
+        write_probed(call.time(), comm, *message, *status.get());
+    }
+    return result;
+}
+
+std::optional<Request> take_probed(const MPI_Message* message) {
+    return message == nullptr ? std::nullopt : state.probed_messages.take(*message);
+}
+
+int mrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI_Status* given) {
+    Call<F::Mrecv> call;
+    const std::optional<Request> request = take_probed(message);
+    const Status status(given);
+    const int result = call.run(buffer, count, type, message, status.get());
+    if (request && was_delivered(result)) {
+        call.write(trace::MpiIrecv{static_cast<uint32_t>(request->peer), request->comm,
+                                   static_cast<uint32_t>(request->tag), bytes_in(*status.get()),
+                                   request->id});
+    }
+    return result;
+}
+
+int imrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI_Request* handle) {
+    Call<F::Imrecv> call;
+    const std::optional<Request> request = take_probed(message);
+    const int result = call.run(buffer, count, type, message, handle);
+    if (request && result == MPI_SUCCESS) {
+        remember(call.time(), *handle, *request);
+    }
+    return result;
+}
+
+template <F Blocking, F Immediate, F Persistent>
+void install_send_mode() {
+    install<Blocking>(send<Blocking>);
+    install<Immediate>(immediate<Immediate>);
+    install<Persistent>(persistent<Persistent>);
+}
+
+}  // namespace
+
+void install_point_to_point() {
+    install_send_mode<F::Send, F::Isend, F::Send_init>();
+    install_send_mode<F::Bsend, F::Ibsend, F::Bsend_init>();
+    install_send_mode<F::Ssend, F::Issend, F::Ssend_init>();
+    install_send_mode<F::Rsend, F::Irsend, F::Rsend_init>();
+    install<F::Recv>(recv);
+    install<F::Irecv>(immediate<F::Irecv>);
+    install<F::Recv_init>(persistent<F::Recv_init>);
+    install<F::Sendrecv>(sendrecv);
+    install<F::Sendrecv_replace>(sendrecv_replace);
+    install<F::Start>(start);
+    install<F::Startall>(startall);
+    install<F::Mprobe>(mprobe);
+    install<F::Improbe>(improbe);
+    install<F::Mrecv>(mrecv);
+    install<F::Imrecv>(imrecv);
+    install_timed<F::Probe, F::Iprobe, F::Buffer_detach>();
+}
+
+}  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

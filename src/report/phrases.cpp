@@ -1,0 +1,91 @@
+#include "report/phrases.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace waitscope::report {
+namespace {
+
+// Two significant digits, or all of the whole ones.
+std::string rounded(double value) {
+    return fmt::format("{:.{}f}", value, std::abs(value) < 9.95 ? 1 : 0);
+}
+
+std::string without_brackets(std::string_view name, char open, char close, std::string_view mark) {
+    std::string result;
+    int depth = 0;
+    for (const char letter : name) {
+        if (letter == open) {
+            result += depth++ == 0 ? mark : "";
+        } else if (letter == close && depth > 0) {
+            --depth;
+        } else if (depth == 0) {
+            result += letter;
+        }
+    }
+    return depth == 0 ? result : std::string(name);
+}
+
+size_t character_start(std::string_view text, size_t position) {
+    while (position > 0 && (static_cast<unsigned char>(text[position]) & 0xc0) == 0x80) {
+        --position;
+    }
+    return position;
+}
+
+}  // namespace
+
+std::string duration_phrase(double seconds) {
+    struct Scale {
+        double from;
+        double unit;
+        const char* symbol;
+    };
+    constexpr std::array scales{Scale{36000, 3600, "h"}, Scale{0.9995, 1, "s"},
+                                Scale{0.9995e-3, 1e-3, "ms"}, Scale{0.9995e-6, 1e-6, "us"}};
+    for (const Scale& scale : scales) {
+        if (std::abs(seconds) >= scale.from) {
+            return fmt::format("{} {}", rounded(seconds / scale.unit), scale.symbol);
+        }
+    }
+    return seconds == 0 ? "0 s" : fmt::format("{:.0f} ns", seconds * 1e9);
+}
+
+std::string percent_phrase(double fraction) {
+    if (fraction < 0.001) {
+        return fraction > 0 ? "<0.1%" : "0%";
+    }
+    return rounded(100 * fraction) + "%";
+}
+
+std::string short_name(std::string_view name) {
+    constexpr size_t longest = 48;
+    std::string result(name);
+    if (name.size() > longest && !name.starts_with('(')) {
+        result = without_brackets(without_brackets(name, '(', ')', ""), '<', '>', "<>");
+    }
+    if (result.size() > longest) {
+        const size_t head = character_start(result, longest / 3);
+        const size_t tail = character_start(result, result.size() - (longest - head - 3));
+        result = result.substr(0, head) + "..." + result.substr(tail);
+    }
+    return result.empty() ? "(unnamed)" : result;
+}
+
+std::string path_phrase(const profile::Profile& profile, profile::CallPathId path, size_t columns) {
+    std::string phrase = short_name(profile.region_of(path).name);
+    for (path = profile.paths[path].parent; path != none<profile::CallPathId>;
+         path = profile.paths[path].parent) {
+        const std::string caller = " <- " + short_name(profile.region_of(path).name);
+        const bool has_caller = phrase.find(" <- ") != std::string::npos;
+        if (has_caller && phrase.size() + caller.size() > columns) {
+            break;
+        }
+        phrase += caller;
+    }
+    return phrase;
+}
+
+}  // namespace waitscope::report

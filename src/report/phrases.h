@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profile/profile.h"
+
+// How figures and names are put into words.
+namespace waitscope::report {
+
+// "3.0 s", "12 ms", "850 us", "2.5 h"
+std::string duration_phrase(double seconds);
+
+// "26%", "1.4%", "<0.1%"
+std::string percent_phrase(double fraction);
+
+// Drops a C++ function's arguments and template arguments, and the middle of what is still long.
+std::string short_name(std::string_view name);
+
+// "MPI_Send <- reverse_comm <- run", as far up as fits `columns`.
+std::string path_phrase(const profile::Profile& profile, profile::CallPathId path, size_t columns);
+
+}  // namespace waitscope::report
