@@ -1,0 +1,50 @@
+// bench all|analysis|recording SCRATCH    measures, and fails if a target is missed
+// bench ring DIR RANKS EVENTS             writes the ring trace
+// bench read ANCHOR                       the baseline
+
+#include <fmt/core.h>
+
+#include "workloads.h"
+
+namespace waitscope::bench {
+namespace {
+
+int measure(const std::string& which, const Path& parent) {
+    const Path scratch = std::filesystem::absolute(parent) / "bench-scratch";
+    std::filesystem::remove_all(scratch);
+    std::filesystem::create_directories(scratch);
+    Scorecard scorecard;
+    if (which != "recording") {
+        benchmark_analysis(scratch, scorecard);
+    }
+    if (which != "analysis") {
+        benchmark_recording(scratch, scorecard);
+    }
+    std::filesystem::remove_all(scratch);
+    return scorecard.all_met() ? 0 : 1;
+}
+
+int dispatch(const Command& words) {
+    if (words.at(0) == "ring") {
+        write_ring(words.at(1), static_cast<uint32_t>(std::stoul(words.at(2))),
+                   std::stoul(words.at(3)));
+        return 0;
+    }
+    if (words.at(0) == "read") {
+        fmt::print("{} events\n", read_with_libotf2(words.at(1)));
+        return 0;
+    }
+    return measure(words.at(0), words.at(1));
+}
+
+}  // namespace
+}  // namespace waitscope::bench
+
+int main(int argc, char** argv) {
+    try {
+        return waitscope::bench::dispatch({argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "bench: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/file.h"
+#include "timing.h"
+
+namespace waitscope::bench {
+
+// A halo exchange around a ring. In each step a rank has 30 events of computation, which vary in
+// length at random, then 2 Irecv, 2 Isend and a Waitall; every tenth step ends in an Allreduce.
+void write_ring(const Path& directory, uint32_t ranks, uint64_t events);
+
+// Reads every event with libotf2, on one thread and with no callbacks. Returns their number.
+uint64_t read_with_libotf2(const Path& anchor);
+
+void benchmark_analysis(const Path& scratch, Scorecard& scorecard);
+void benchmark_recording(const Path& scratch, Scorecard& scorecard);
+
+}  // namespace waitscope::bench
