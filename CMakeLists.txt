@@ -14,6 +14,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")  # Assertions stay on: a crash beats a wrong number.
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
+# Packing small records into vector registers stalls the scan on its own fresh stores.
+add_compile_options(-fno-tree-slp-vectorize)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
 if(WAITSCOPE_WERROR)
   add_compile_options(-Werror)

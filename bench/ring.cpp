@@ -126,7 +126,8 @@ private:
             for (uint32_t index = 0; index < kernels_per_phase; ++index) {
                 const uint32_t kernel = phase * kernels_per_phase + index;
                 out_.write(now_ += gap, Enter{regions_.kernel[kernel]});
-                out_.write(now_ += kernel_time(rank_, step, kernel), Leave{regions_.kernel[kernel]});
+                out_.write(now_ += kernel_time(rank_, step, kernel),
+                           Leave{regions_.kernel[kernel]});
             }
             out_.write(now_ += gap, Leave{regions_.phase[phase]});
         }
@@ -150,7 +151,8 @@ private:
         out_.write(now_ + 1, Enter{regions_.waitall});
         now_ = schedule_.exchanged[rank_][step];
         for (uint32_t tag = 0; tag < 2; ++tag) {
-            out_.write(now_ - 4 + tag, MpiIrecv{neighbours[1 - tag], world, tag, bytes, request + tag});
+            out_.write(now_ - 4 + tag,
+                       MpiIrecv{neighbours[1 - tag], world, tag, bytes, request + tag});
         }
         for (uint32_t tag = 0; tag < 2; ++tag) {
             out_.write(now_ - 2 + tag, MpiIsendComplete{request + 2 + tag});
@@ -163,7 +165,8 @@ private:
         out_.write(now_ + gap, Enter{regions_.allreduce});
         out_.write(now_ + gap, MpiCollectiveBegin{});
         now_ = schedule_.reduced[step];
-        out_.write(now_ - 1, MpiCollectiveEnd{CollectiveOp::Allreduce, world, no_root, bytes, bytes});
+        out_.write(now_ - 1,
+                   MpiCollectiveEnd{CollectiveOp::Allreduce, world, no_root, bytes, bytes});
         out_.write(now_, Leave{regions_.allreduce});
     }
 
@@ -185,7 +188,8 @@ void write_ring(const Path& directory, uint32_t ranks, uint64_t events) {
     otf2::ArchiveWriter writer(directory, ranks);
     writer.set_clock({1'000'000'000, 0, schedule.end});
     const Regions regions(writer);
-    const auto host = writer.add_node("node", "n1", otf2::Domain::SharedMemory, none<otf2::NodeRef>);
+    const auto host =
+        writer.add_node("node", "n1", otf2::Domain::SharedMemory, none<otf2::NodeRef>);
     for (uint32_t rank = 0; rank < ranks; ++rank) {
         const LocationRef location{rank};
         RankWriter events_of_rank(writer.paths().events(location), regions, schedule, rank);

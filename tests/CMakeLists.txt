@@ -1,0 +1,44 @@
+find_package(GTest)
+find_package(nlohmann_json)
+if(NOT GTest_FOUND OR NOT nlohmann_json_FOUND)
+  message(WARNING "GoogleTest or nlohmann-json was not found: the tests are not built")
+  return()
+endif()
+include(GoogleTest)
+add_compile_options(-O0)  # Test code gains nothing from optimisation but a longer build.
+
+add_library(test_support STATIC support/scratch.cpp support/test_trace.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC
+  waitscope_report waitscope_archive GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Everything that needs no MPI. These also run under the sanitizers.
+add_executable(unit_tests
+  base/base_test.cpp
+  codec/differential_test.cpp codec/libotf2_peer.cpp
+  otf2/bad_input_test.cpp
+  archive/finish_test.cpp
+  analysis/collective_test.cpp analysis/point_to_point_test.cpp analysis/profile_test.cpp
+  report/report_test.cpp)
+target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+if(WAITSCOPE_SANITIZE)
+  return()
+endif()
+if(NOT WAITSCOPE_OPEN_MPI)
+  add_test(NAME end_to_end COMMAND sh -c "echo 'skipped: Open MPI was not found'; exit 77")
+  set_tests_properties(end_to_end PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+add_subdirectory(programs)
+add_executable(end_to_end_tests
+  end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
+  end_to_end/survival_test.cpp)
+target_link_libraries(end_to_end_tests PRIVATE test_support)
+target_compile_definitions(end_to_end_tests PRIVATE
+  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${MPIEXEC_EXECUTABLE}")
+add_dependencies(end_to_end_tests waitscope test_programs heat)
+gtest_discover_tests(end_to_end_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <deque>
 #include <mutex>
-#include <numeric>
-#include <span>
 #include <vector>
 
 #include "analysis/partition.h"
@@ -36,7 +33,7 @@ public:
 
     private:
         Mail& mail_;
-        std::deque<Letter> letters_;
+        std::vector<Letter> letters_;
     };
 
     explicit Mail(const Partition& partition) : partition_(partition) {}
@@ -72,7 +69,7 @@ public:
 private:
     template <class Visit>
     void for_each_letter(Visit&& visit) const {
-        for (const std::deque<Letter>& letters : posted_) {
+        for (const std::vector<Letter>& letters : posted_) {
             for (const Letter& letter : letters) {
                 visit(letter);
             }
@@ -86,7 +83,7 @@ private:
                 outgoing[partition_.owner_of(letter.to)].put(letter);
             }
         });
-        std::deque<Letter>& received = posted_.emplace_back();
+        std::vector<Letter>& received = posted_.emplace_back();
         for (exchange::Batch& batch : partition_.exchange().all_to_all(std::move(outgoing))) {
             while (!batch.exhausted()) {
                 received.push_back(batch.take<Letter>());
@@ -96,7 +93,7 @@ private:
 
     const Partition& partition_;
     std::mutex mutex_;
-    std::deque<std::deque<Letter>> posted_;
+    std::vector<std::vector<Letter>> posted_;
     std::vector<std::vector<T>> inboxes_;
 };
 

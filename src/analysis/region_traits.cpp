@@ -71,10 +71,29 @@ CallKind mpi_kind(std::string_view function) {
 
 bool is_point_to_point(std::string_view function) {
     return starts_with_any(function, {"wait", "test"}) || function.ends_with("probe") ||
-           is_any(function, {"send", "bsend", "ssend", "rsend", "isend", "ibsend", "issend",
-                             "irsend", "send_init", "bsend_init", "ssend_init", "rsend_init",
-                             "recv", "irecv", "recv_init", "mrecv", "imrecv", "sendrecv",
-                             "sendrecv_replace", "start", "startall", "cancel", "request_free"});
+           is_any(function, {"send",
+                             "bsend",
+                             "ssend",
+                             "rsend",
+                             "isend",
+                             "ibsend",
+                             "issend",
+                             "irsend",
+                             "send_init",
+                             "bsend_init",
+                             "ssend_init",
+                             "rsend_init",
+                             "recv",
+                             "irecv",
+                             "recv_init",
+                             "mrecv",
+                             "imrecv",
+                             "sendrecv",
+                             "sendrecv_replace",
+                             "start",
+                             "startall",
+                             "cancel",
+                             "request_free"});
 }
 
 bool is_collective(std::string_view function) {

@@ -95,7 +95,24 @@ struct Wait {
     MetricId metric;
 };
 
-struct Timeline {
+// The lists that grow with the run's length.
+struct Records {
+    IdVector<CallId, Call> calls;
+    std::vector<Send> sends;        // In order of start.
+    std::vector<Receive> receives;  // In order of completion.
+    std::vector<Collective> collectives;
+
+    // Calls visit(list, the same list of `other`) for each.
+    template <class Visit>
+    void zip(Records& other, Visit&& visit) {
+        visit(calls, other.calls);
+        visit(sends, other.sends);
+        visit(receives, other.receives);
+        visit(collectives, other.collectives);
+    }
+};
+
+struct Timeline : Records {
     LocationId location{};
     uint64_t events = 0;
     Ticks first_time = 0;
@@ -103,23 +120,10 @@ struct Timeline {
 
     IdVector<LocalPathId, LocalPath> paths;
     IdVector<LocalPathId, CallPathId> global_paths;  // Set once all locations are scanned.
-    IdVector<CallId, Call> calls;
-    std::vector<Send> sends;          // In order of start.
-    std::vector<Receive> receives;    // In order of completion.
-    std::vector<Collective> collectives;
 
     std::vector<Wait> waits;
     Ledger ledger;
     trace::Problems problems;
-
-    // The lists that grow with the run's length.
-    template <class Visit>
-    void for_each_record_list(Visit&& visit) {
-        visit(calls);
-        visit(sends);
-        visit(receives);
-        visit(collectives);
-    }
 
     CallPathId path_of(Point point) const { return global_paths[calls[point.call].path]; }
 

@@ -25,7 +25,8 @@ long double Clocks::Clock::unix_nanoseconds_at(uint64_t ticks) const {
 Clocks::Clocks(const std::vector<Journal>& journals) {
     for (const Journal& journal : journals) {
         for (const ClockReading& reading : journal.readings) {
-            Clock& clock = clocks_.try_emplace(journal.clock_name, Clock{reading, reading}).first->second;
+            Clock& clock =
+                clocks_.try_emplace(journal.clock_name, Clock{reading, reading}).first->second;
             clock.first = reading.ticks < clock.first.ticks ? reading : clock.first;
             clock.last = reading.ticks > clock.last.ticks ? reading : clock.last;
         }
@@ -52,8 +53,9 @@ std::vector<codec::ClockOffset> Clocks::offsets(const Journal& journal) const {
     for (const uint64_t time : {clock.first.ticks, clock.first.ticks + span}) {
         const long double since_start =
             clock.unix_nanoseconds_at(time) - reference_->first.unix_nanoseconds;
-        const uint64_t archive_time = reference_->first.ticks +
-                                      std::llround(since_start * reference_->ticks_per_nanosecond());
+        const uint64_t archive_time =
+            reference_->first.ticks +
+            std::llround(since_start * reference_->ticks_per_nanosecond());
         offsets.push_back({time, static_cast<int64_t>(archive_time - time)});
     }
     return offsets;

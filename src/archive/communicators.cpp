@@ -29,8 +29,8 @@ std::vector<uint64_t> expand(const Rank& rank, const World& world, const std::st
         uint32_t stride = 0;
         uint32_t count = 0;
         char colon = 0;
-        const bool parsed =
-            static_cast<bool>(std::istringstream(run) >> first >> colon >> stride >> colon >> count);
+        const bool parsed = static_cast<bool>(std::istringstream(run) >> first >> colon >> stride >>
+                                              colon >> count);
         if (!parsed || count == 0 || members.size() + count > world.size ||
             first + uint64_t{stride} * (count - 1) >= world.size) {
             fail(rank);

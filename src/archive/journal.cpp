@@ -127,10 +127,9 @@ void read_line(Line& line, Journal& journal) {
             line.fail();
         }
     } else if (word == layout::word::comm) {
-        journal.comms.push_back({line.number<uint32_t>(),
-                                 layout::CommOrigin{line.number<uint8_t>()},
-                                 line.number<uint32_t>(), line.number<uint32_t>(), line.text(),
-                                 line.text()});
+        journal.comms.push_back(
+            {line.number<uint32_t>(), layout::CommOrigin{line.number<uint8_t>()},
+             line.number<uint32_t>(), line.number<uint32_t>(), line.text(), line.text()});
     } else if (word == layout::word::loss) {
         journal.losses.push_back(line.text());
     } else {

@@ -16,7 +16,8 @@ Ranks assign_ranks(const std::vector<Journal>& journals) {
             return result.ranks[taken.first_rank + place.rank].journal != nullptr;
         });
         if (world == candidates.end()) {
-            world = candidates.insert(world, {static_cast<uint32_t>(result.ranks.size()), place.size});
+            world =
+                candidates.insert(world, {static_cast<uint32_t>(result.ranks.size()), place.size});
             result.ranks.resize(result.ranks.size() + place.size,
                                 {nullptr, static_cast<uint32_t>(result.worlds.size())});
             result.worlds.push_back(*world);

@@ -102,7 +102,8 @@ private:
                 host->second =
                     writer_.add_node("node", host->first, otf2::Domain::SharedMemory, machine);
             }
-            const auto process = writer_.add_process(fmt::format("MPI Rank {}", rank), host->second);
+            const auto process =
+                writer_.add_process(fmt::format("MPI Rank {}", rank), host->second);
             for (uint32_t thread = 0; thread < threads_[rank].size(); ++thread) {
                 const std::string name =
                     thread == 0 ? "Master thread" : fmt::format("Thread {}", thread);
@@ -166,9 +167,10 @@ private:
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
             if (journal == nullptr) {
-                losses["not recorded; for ranks on other hosts, put `waitscope record` after the "
-                       "launcher, with a folder that they share"]
-                    .ranks.insert(rank);
+                losses
+                    ["not recorded; for ranks on other hosts, put `waitscope record` after the "
+                     "launcher, with a folder that they share"]
+                        .ranks.insert(rank);
                 continue;
             }
             for (const std::string& reason : journal->losses) {
@@ -219,7 +221,7 @@ private:
 }  // namespace
 
 void unify(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
-             const Path& staging) {
+           const Path& staging) {
     Unifier(journals, archive, staging).run();
 }
 

@@ -8,6 +8,6 @@ namespace waitscope::archive {
 // Moves the processes' event files into `archive`'s folder and ends them properly, then writes the
 // rest of the archive into the folder `staging`. Events are not rewritten.
 void unify(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
-             const Path& staging);
+           const Path& staging);
 
 }  // namespace waitscope::archive

@@ -16,11 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-int open_descriptor(const Path& path, int flags) {
+int open_descriptor(const std::string& path, int flags) {
     return ::open(path.c_str(), flags | O_CLOEXEC, 0666);
 }
 
-void write_fully(int descriptor, std::string_view bytes, const Path& path) {
+void write_fully(int descriptor, std::string_view bytes, const std::string& path) {
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
         if (written >= 0) {
@@ -38,16 +38,16 @@ void throw_file_error(std::string_view action, const Path& path, int error_numbe
                             std::generic_category().message(error_number)));
 }
 
-File::File(int descriptor, Path path) : descriptor_(descriptor), path_(std::move(path)) {}
+File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
 
-File::File(const Path& path, int open_flags)
+File::File(const std::string& path, int open_flags)
     : descriptor_(open_descriptor(path, open_flags)), path_(path) {
     if (descriptor_ < 0) {
         throw_file_error((open_flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path, errno);
     }
 }
 
-std::optional<File> File::open_if_present(const Path& path, int open_flags) {
+std::optional<File> File::open_if_present(const std::string& path, int open_flags) {
     const int descriptor = open_descriptor(path, open_flags);
     if (descriptor >= 0) {
         return File(descriptor, path);
@@ -154,7 +154,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view text) const {
-    write_fully(descriptor_, text, path_);
+    write_fully(descriptor_, text, path_.native());
 }
 
 void OutputFile::commit() {

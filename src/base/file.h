@@ -17,9 +17,9 @@ using Path = std::filesystem::path;
 // An open file. Every failure is an Error that names it.
 class File {
 public:
-    File(const Path& path, int open_flags);
+    File(const std::string& path, int open_flags);
     // Empty if there is no such file.
-    static std::optional<File> open_if_present(const Path& path, int open_flags);
+    static std::optional<File> open_if_present(const std::string& path, int open_flags);
 
     File(File&& other) noexcept;
     File& operator=(File&& other) noexcept;
@@ -38,10 +38,10 @@ public:
     void close();
 
 private:
-    File(int descriptor, Path path);
+    File(int descriptor, std::string path);
 
     int descriptor_;
-    Path path_;
+    std::string path_;
 };
 
 // Output that appears whole or not at all. The path "-" is standard output.

@@ -100,14 +100,15 @@ private:
     size_t capacity() const { return slots_ == nullptr ? 0 : mask_ + 1; }
 
     size_t home(const Key& key) const {
-        std::array<uint64_t, (sizeof(Key) + 7) / 8> words{};
-        std::memcpy(words.data(), &key, sizeof(Key));
-        uint64_t hash = 0;
-        for (const uint64_t word : words) {
-            hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15U;
-        }
+        // Words no wider than the key's fields: a load that spans two fresh stores stalls.
+        const auto words = std::bit_cast<std::array<uint32_t, sizeof(Key) / 4>>(key);
         // The capacity is mixed in, or copying one table into another in slot order would cluster.
-        return (((hash ^ (hash >> 32) ^ mask_) * 0xd6e8feb86659fd93U) >> 32) & mask_;
+        uint64_t hash = mask_;
+#pragma GCC unroll 8
+        for (const uint32_t word : words) {
+            hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15U;
+        }
+        return (hash >> 32) & mask_;
     }
 
     size_t probe(const Key& key) const {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -62,7 +63,8 @@ public:
 
 private:
     static CLI::Validator not_empty() {
-        return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, ""};
+        return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; },
+                ""};
     }
 
     void one_of(const char* names, const std::vector<std::string>& words, const char* help,
@@ -126,8 +128,8 @@ private:
     }
 
     void parse(std::vector<std::string> words, const Cli11Arguments& arguments) {
-        const auto dashes = arguments.takes_command() ? std::find(words.begin(), words.end(), "--")
-                                                      : words.end();
+        const auto dashes =
+            arguments.takes_command() ? std::find(words.begin(), words.end(), "--") : words.end();
         const bool has_dashes = dashes != words.end();
         const std::vector<std::string> command(has_dashes ? dashes + 1 : dashes, words.end());
         app_.parse(std::vector(std::make_reverse_iterator(dashes), words.rend()));
@@ -144,6 +146,9 @@ private:
 
 int main(int argc, char** argv) {
     using namespace waitscope::cli;
+    // Growing a thread's heap page by page costs a system call each time, and stalls the others.
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     try {
         return CommandLine().run({argv + 1, argv + argc});
     } catch (const std::bad_alloc&) {

@@ -80,7 +80,7 @@ private:
 
     template <std::endian Order, class Visitor>
     [[gnu::noinline]] Step read_other(const uint8_t* record, const uint8_t* limit,
-                                             Visitor& visitor) {
+                                      Visitor& visitor) {
         switch (*record) {
 #define WAITSCOPE_READ_EVENT(name, id) \
     case id:                           \
@@ -98,9 +98,11 @@ private:
 
     template <std::endian Order, class Record, class Visitor>
     [[gnu::always_inline]] Step read_event(const uint8_t* start, const uint8_t* limit,
-                                                  Visitor& visitor) {
+                                           Visitor& visitor) {
         Record record{};
-        constexpr bool wanted = requires { visitor.on(time_, record); };
+        constexpr bool wanted = requires {
+            visitor.on(time_, record);
+        };
         ByteReader<Order> in{start};
         const uint8_t* end = has_length<Record> ? in.record_end(limit) : limit;
         if (end == nullptr) [[unlikely]] {
@@ -111,8 +113,8 @@ private:
         if constexpr (wanted || is_flush || !has_length<Record>) {
             for_each_field(record, [&](auto& field) { read(in, end, field); });
             if (in.malformed || in.position > end) [[unlikely]] {
-                return {start, in.malformed || has_length<Record> ? Outcome::Corrupt
-                                                                  : Outcome::Truncated};
+                return {start,
+                        in.malformed || has_length<Record> ? Outcome::Corrupt : Outcome::Truncated};
             }
         }
         if constexpr (wanted) {

@@ -113,10 +113,11 @@ public:
 
 private:
     uint64_t interpolate(uint64_t time) {
-        while (rest_.size() > 2 && time > rest_[1].time) [[unlikely]] {
-            rest_ = rest_.subspan(1);
-            enter_interval();
-        }
+        while (rest_.size() > 2 && time > rest_[1].time)
+            [[unlikely]] {
+                rest_ = rest_.subspan(1);
+                enter_interval();
+            }
         const uint64_t begin = rest_[0].time;
         const double distance =
             time >= begin ? static_cast<double>(time - begin) : -static_cast<double>(begin - time);

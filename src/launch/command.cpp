@@ -40,7 +40,7 @@ std::optional<Path> search(const std::string& name) {
 }
 
 bool is_launcher(const std::string& word) {
-    constexpr std::array launchers{"mpirun", "mpiexec", "orterun", "prterun", "srun",   "aprun",
+    constexpr std::array launchers{"mpirun", "mpiexec", "orterun", "prterun", "srun",    "aprun",
                                    "jsrun",  "env",     "time",    "timeout", "taskset", "numactl",
                                    "nice",   "stdbuf",  "sh",      "bash"};
     const std::string name = Path(word).filename().stem();
@@ -66,7 +66,9 @@ std::string program_name(const Command& command) {
         return !is_launcher(word) && (search(word) || obstacle_to_running(word) == 0);
     });
     std::string name = Path(program == command.end() ? command.front() : *program).filename();
-    const auto is_awkward = [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; };
+    const auto is_awkward = [](unsigned char c) {
+        return std::isalnum(c) == 0 && c != '-' && c != '.';
+    };
     std::replace_if(name.begin(), name.end(), is_awkward, '_');
     return name.substr(0, 64);
 }

@@ -49,8 +49,9 @@ Path find_recorder() {
     const Path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
     Path recorder = prefix / "lib/waitscope/libwaitscope-record.so";
     if (!fs::exists(recorder)) {
-        throw Error(fmt::format("cannot record: {} is missing; was waitscope built without Open MPI?",
-                                recorder.string()));
+        throw Error(
+            fmt::format("cannot record: {} is missing; was waitscope built without Open MPI?",
+                        recorder.string()));
     }
     if (recorder.string().find(':') != std::string::npos) {
         throw Error(fmt::format("cannot record: {} cannot be preloaded from a path with a colon",

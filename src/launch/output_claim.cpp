@@ -83,8 +83,8 @@ bool OutputClaim::try_claim(bool force) {
                 return false;
             }
             if (folder_.is_live()) {
-                throw Error(fmt::format("{} is being recorded into by another run",
-                                        directory.string()));
+                throw Error(
+                    fmt::format("{} is being recorded into by another run", directory.string()));
             }
             remove_earlier(folder_);
         }
@@ -97,9 +97,10 @@ bool OutputClaim::try_claim(bool force) {
 OutputClaim OutputClaim::named(const Path& directory, bool force, const std::optional<Job>& job) {
     OutputClaim claim(directory, job);
     if (!claim.try_claim(force)) {
-        throw Error(fmt::format("{} already holds a recording; choose another folder, or replace "
-                                "it with --force",
-                                directory.string()));
+        throw Error(
+            fmt::format("{} already holds a recording; choose another folder, or replace "
+                        "it with --force",
+                        directory.string()));
     }
     return claim;
 }

@@ -27,7 +27,8 @@ std::string why_nothing(int status, const std::vector<std::string>& notes) {
         return notes.front();
     }
     if (status != 0) {
-        return fmt::format("the command failed with status {} before any MPI_Init was seen", status);
+        return fmt::format("the command failed with status {} before any MPI_Init was seen",
+                           status);
     }
     return "no process was seen to call MPI_Init; waitscope records C and C++ programs that are "
            "dynamically linked to Open MPI, and started with its LD_PRELOAD intact";
@@ -38,7 +39,8 @@ void finish(const OutputClaim& claim, Recorded& recorded) {
     const archive::Finished finished = archive::finish(claim.folder());
     if (!finished.has_archive) {
         claim.withdraw();
-        recorded.warnings = {"nothing was recorded: " + why_nothing(recorded.status, finished.notes)};
+        recorded.warnings = {"nothing was recorded: " +
+                             why_nothing(recorded.status, finished.notes)};
         return;
     }
     recorded.directory = claim.folder().directory();
@@ -70,9 +72,10 @@ Recorded record(const RecordOptions& options) {
             finish(claim, recorded);
         }
     } catch (const std::exception& error) {
-        recorded.failure = fmt::format("{}; the recording is kept, and `waitscope analyze {}` "
-                                       "finishes it",
-                                       error.what(), claim.folder().directory().string());
+        recorded.failure = fmt::format(
+            "{}; the recording is kept, and `waitscope analyze {}` "
+            "finishes it",
+            error.what(), claim.folder().directory().string());
     }
     return recorded;
 }

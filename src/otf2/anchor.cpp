@@ -107,6 +107,11 @@ void check_anchor_fields(const Path& anchor, std::string_view bytes) {
     fields.take(anchor_version > 2 ? 9 : 1);
 }
 
+std::string location_file(const Path& anchor, trace::LocationRef location, const char* extension) {
+    const std::string_view name = anchor.native();
+    return fmt::format("{}/{}.{}", name.substr(0, name.rfind('.')), raw(location), extension);
+}
+
 }  // namespace
 
 Path ArchivePaths::global_definitions() const {
@@ -117,12 +122,12 @@ Path ArchivePaths::folder() const {
     return Path(anchor).replace_extension();
 }
 
-Path ArchivePaths::events(trace::LocationRef location) const {
-    return folder() / fmt::format("{}.evt", raw(location));
+std::string ArchivePaths::events(trace::LocationRef location) const {
+    return location_file(anchor, location, "evt");
 }
 
-Path ArchivePaths::local_definitions(trace::LocationRef location) const {
-    return folder() / fmt::format("{}.def", raw(location));
+std::string ArchivePaths::local_definitions(trace::LocationRef location) const {
+    return location_file(anchor, location, "def");
 }
 
 ArchivePaths archive_in(const Path& directory) {

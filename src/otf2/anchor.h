@@ -13,8 +13,9 @@ struct ArchivePaths {
 
     Path global_definitions() const;
     Path folder() const;
-    Path events(trace::LocationRef location) const;
-    Path local_definitions(trace::LocationRef location) const;
+    // Strings, since splitting thousands of paths into their parts takes longer than opening them.
+    std::string events(trace::LocationRef location) const;
+    std::string local_definitions(trace::LocationRef location) const;
 };
 
 // The archive that waitscope writes into `directory`.

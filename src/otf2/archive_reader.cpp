@@ -1,7 +1,9 @@
 #include "otf2/archive_reader.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <charconv>
@@ -16,7 +18,6 @@
 namespace waitscope::otf2 {
 namespace {
 
-namespace fs = std::filesystem;
 using trace::ProblemKind;
 
 // As seen from the anchor, so that a result does not depend on where the archive is.
@@ -29,6 +30,14 @@ ProblemKind kind_of(codec::ChunkEnd damage) {
                                                 : ProblemKind::CorruptFile;
 }
 
+std::optional<uint64_t> location_of_event_file(std::string_view name) {
+    uint64_t ref = 0;
+    const auto number = std::from_chars(name.begin(), name.end(), ref);
+    const bool fits =
+        number.ec == std::errc() && std::string_view(number.ptr, name.end()) == ".evt";
+    return fits ? std::optional(ref) : std::nullopt;
+}
+
 }  // namespace
 
 ArchiveReader::ArchiveReader(const Path& trace)
@@ -38,19 +47,14 @@ ArchiveReader::ArchiveReader(const Path& trace)
     if (definitions_.locations.empty()) {
         throw Error(fmt::format("{} defines no process or thread", paths_.anchor.string()));
     }
-    for (const trace::Location& location : definitions_.locations) {
-        std::error_code error;
-        const uint64_t size = fs::file_size(paths_.events(location.ref), error);
-        event_bytes_.push_back(error ? 0 : size);
-    }
-    note_stray_files();
+    list_event_files();
     note_recorded_losses();
 }
 
 codec::Translation ArchiveReader::read_translation(trace::LocationId location, ChunkBuffer& buffer,
                                                    trace::Problems& problems) const {
     codec::Translation translation;
-    const Path path = paths_.local_definitions(definitions_.locations[location].ref);
+    const std::string path = paths_.local_definitions(definitions_.locations[location].ref);
     const std::optional<File> file = File::open_if_present(path, O_RDONLY);
     if (!file) {
         problems.add(ProblemKind::MissingDefinitions, short_name(path));
@@ -71,12 +75,12 @@ void ArchiveReader::read_event_chunks(
     const std::function<codec::ChunkEnd(std::span<const uint8_t>)>& decode, ChunkBuffer& buffer,
     trace::Problems& problems) const {
     const trace::Location& definition = definitions_.locations[location];
-    const Path path = paths_.events(definition.ref);
+    const std::string path = paths_.events(definition.ref);
     const std::optional<File> file = File::open_if_present(path, O_RDONLY);
     if (!file) {
-        problems.add(ProblemKind::MissingLocation,
-                     fmt::format("rank {} has no file {}", raw(definition.process),
-                                 short_name(path)));
+        problems.add(
+            ProblemKind::MissingLocation,
+            fmt::format("rank {} has no file {}", raw(definition.process), short_name(path)));
         return;
     }
     const FileEnd end = read_chunks(*file, raw_.event_chunk_size, buffer, decode);
@@ -88,26 +92,28 @@ void ArchiveReader::read_event_chunks(
     }
 }
 
-void ArchiveReader::note_stray_files() {
-    FlatMap<uint64_t, bool> defined;
-    for (const trace::Location& location : definitions_.locations) {
-        defined[raw(location.ref)] = true;
+void ArchiveReader::list_event_files() {
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(paths_.folder().c_str()),
+                                                     ::closedir);
+    if (!folder) {
+        throw_file_error("read the trace's events in", paths_.folder(), errno);
     }
-    std::error_code error;
+    FlatMap<uint64_t, trace::LocationId> defined;
+    for (const trace::LocationId location : definitions_.locations.ids()) {
+        defined[raw(definitions_.locations[location].ref)] = location;
+    }
+    event_bytes_.resize(definitions_.locations.size());
     std::vector<uint64_t> strays;
-    for (const auto& entry : fs::directory_iterator(paths_.folder(), error)) {
-        const std::string& path = entry.path().native();
-        const char* end = path.data() + path.size();
-        uint64_t ref = 0;
-        const auto number = std::from_chars(path.data() + path.rfind('/') + 1, end, ref);
-        const bool is_event_file =
-            number.ec == std::errc() && std::string_view(number.ptr, end) == ".evt";
-        if (is_event_file && defined.find(ref) == nullptr) {
-            strays.push_back(ref);
+    while (const dirent* entry = ::readdir(folder.get())) {
+        const std::optional<uint64_t> ref = location_of_event_file(entry->d_name);
+        const trace::LocationId* location = ref ? defined.find(*ref) : nullptr;
+        struct stat status {};
+        if (location != nullptr &&
+            ::fstatat(::dirfd(folder.get()), entry->d_name, &status, 0) == 0) {
+            event_bytes_[*location] = status.st_size;
+        } else if (ref && location == nullptr) {
+            strays.push_back(*ref);
         }
-    }
-    if (error) {
-        throw_file_error("read the trace's events in", paths_.folder(), error.value());
     }
     if (!strays.empty()) {
         const trace::LocationRef first{*std::min_element(strays.begin(), strays.end())};

@@ -53,7 +53,7 @@ private:
     void read_event_chunks(trace::LocationId location, const codec::EventDecoder& decoder,
                            const std::function<codec::ChunkEnd(std::span<const uint8_t>)>& decode,
                            ChunkBuffer& buffer, trace::Problems& problems) const;
-    void note_stray_files();
+    void list_event_files();
     void note_recorded_losses();
 
     ArchivePaths paths_;

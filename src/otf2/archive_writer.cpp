@@ -31,10 +31,9 @@ ArchiveWriter::ArchiveWriter(const Path& directory, size_t longest_list)
     : paths_(archive_in(directory)),
       archive_(nullptr, [](OTF2_Archive* archive) { OTF2_Archive_Close(archive); }) {
     silence_library();
-    archive_.reset(OTF2_Archive_Open(directory.c_str(), paths_.anchor.stem().c_str(),
-                                     OTF2_FILEMODE_WRITE, event_chunk_size,
-                                     definition_chunk_size(longest_list), OTF2_SUBSTRATE_POSIX,
-                                     OTF2_COMPRESSION_NONE));
+    archive_.reset(OTF2_Archive_Open(
+        directory.c_str(), paths_.anchor.stem().c_str(), OTF2_FILEMODE_WRITE, event_chunk_size,
+        definition_chunk_size(longest_list), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
     check_written(archive_ ? OTF2_SUCCESS : OTF2_ERROR_FILE_CAN_NOT_OPEN);
     check_written(OTF2_Archive_SetFlushCallbacks(archive_.get(), &flush_callbacks, nullptr));
     check_written(OTF2_Archive_SetSerialCollectiveCallbacks(archive_.get()));
@@ -52,9 +51,9 @@ void ArchiveWriter::set_property(const std::string& name, const std::string& val
 }
 
 void ArchiveWriter::set_clock(const ClockProperties& clock) {
-    check_written(OTF2_GlobalDefWriter_WriteClockProperties(
-        writer_, clock.ticks_per_second, clock.global_offset, clock.length,
-        clock.unix_nanoseconds));
+    check_written(OTF2_GlobalDefWriter_WriteClockProperties(writer_, clock.ticks_per_second,
+                                                            clock.global_offset, clock.length,
+                                                            clock.unix_nanoseconds));
 }
 
 void ArchiveWriter::add_paradigm_mpi() {

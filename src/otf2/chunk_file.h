@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "base/file.h"
 #include "codec/wire.h"
@@ -10,7 +10,21 @@
 namespace waitscope::otf2 {
 
 // Memory for one chunk, kept from file to file.
-using ChunkBuffer = std::vector<uint8_t>;
+class ChunkBuffer {
+public:
+    // Not zeroed: a small file touches only a little of a large chunk.
+    std::span<uint8_t> take(size_t size) {
+        if (size > size_) {
+            bytes_ = std::make_unique_for_overwrite<uint8_t[]>(size);
+            size_ = size;
+        }
+        return {bytes_.get(), size};
+    }
+
+private:
+    std::unique_ptr<uint8_t[]> bytes_;
+    size_t size_ = 0;
+};
 
 struct FileEnd {
     codec::ChunkEnd state = codec::ChunkEnd::EndOfFile;  // Never MoreChunks.

@@ -127,7 +127,8 @@ private:
         }
         const RawGroup* mpi_ranks = pointer_at(location_lists_, Paradigm::Mpi);
         for (size_t rank = 0; mpi_ranks != nullptr && rank < mpi_ranks->members.size(); ++rank) {
-            const RawLocation* first = pointer_at(locations_, LocationRef{mpi_ranks->members[rank]});
+            const RawLocation* first =
+                pointer_at(locations_, LocationRef{mpi_ranks->members[rank]});
             if (first == nullptr) {
                 // Reading reports it as missing, or finds its events after all.
                 const RawLocation stand_in{LocationRef{mpi_ranks->members[rank]}, none<StringRef>,

@@ -79,9 +79,10 @@ std::string diagnosis(const Result& result, bool coloured) {
     }
     if (result.findings.size() > most_findings) {
         page.blank_line();
-        page.paragraph(fmt::format("--json lists {}.", counted(result.findings.size() - most_findings,
-                                                               "smaller finding")),
-                       Style::Faint);
+        page.paragraph(
+            fmt::format("--json lists {}.",
+                        counted(result.findings.size() - most_findings, "smaller finding")),
+            Style::Faint);
     }
     return page.text();
 }

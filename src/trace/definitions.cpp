@@ -27,15 +27,4 @@ std::optional<uint32_t> Group::rank_of(ProcessId wanted) const {
     return *found;
 }
 
-ProcessId Definitions::peer(CommId comm_id, ProcessId from, uint32_t rank) const {
-    const Comm& comm = comms[comm_id];
-    if (comm.is_self()) {
-        return rank == 0 ? from : none<ProcessId>;
-    }
-    if (comm.is_inter() && groups[comm.group].contains(from)) {
-        return groups[comm.second_group].process(rank);
-    }
-    return groups[comm.rank_space].process(rank);
-}
-
 }  // namespace waitscope::trace

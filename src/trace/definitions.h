@@ -99,7 +99,16 @@ struct Definitions {
     double seconds(double ticks) const { return ticks / static_cast<double>(ticks_per_second); }
 
     // The process that `from` means by `rank`, or none.
-    ProcessId peer(CommId comm, ProcessId from, uint32_t rank) const;
+    ProcessId peer(CommId comm_id, ProcessId from, uint32_t rank) const {
+        const Comm& comm = comms[comm_id];
+        if (comm.is_self()) {
+            return rank == 0 ? from : none<ProcessId>;
+        }
+        if (comm.is_inter() && groups[comm.group].contains(from)) {
+            return groups[comm.second_group].process(rank);
+        }
+        return groups[comm.rank_space].process(rank);
+    }
 };
 
 }  // namespace waitscope::trace

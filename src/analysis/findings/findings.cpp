@@ -27,49 +27,57 @@ struct Row {
 struct Tally {
     double ticks = 0;
     uint64_t instances = 0;
-    std::map<ProcessId, double> by_waiter;
-    std::map<ProcessId, double> by_causer;
+    FlatMap<ProcessId, double> by_waiter;
+    FlatMap<ProcessId, double> by_causer;
 };
 
-std::vector<Row> summarise(const Partition& partition) {
+std::vector<Row> summarise(const Partition& partition, const Timeline& timeline) {
     FlatMap<Key, Row> sums;
-    for (const Timeline& timeline : partition.timelines()) {
-        for (const Wait& wait : timeline.waits) {
-            const Key key{raw(wait.metric), timeline.path_of(wait.point),
-                          partition.process_of(timeline.location),
-                          partition.process_of(wait.cause.location)};
-            Row& row = *sums.insert(key, {key, 0, 0});
-            row.ticks += static_cast<double>(wait.duration);
-            ++row.instances;
-        }
+    const ProcessId waiter = partition.process_of(timeline.location);
+    for (const Wait& wait : timeline.waits) {
+        const Key key{raw(wait.metric), timeline.path_of(wait.point), waiter,
+                      partition.process_of(wait.cause.location)};
+        Row& row = *sums.insert(key, {key, 0, 0});
+        row.ticks += static_cast<double>(wait.duration);
+        ++row.instances;
     }
     std::vector<Row> rows;
+    rows.reserve(sums.size());
     sums.for_each([&](const Key& /*key*/, const Row& row) { rows.push_back(row); });
     return rows;
 }
 
-std::vector<uint32_t> notable_ranks(const std::map<ProcessId, double>& amounts) {
+std::vector<uint32_t> notable_ranks(const FlatMap<ProcessId, double>& amounts) {
     double largest = 0;
-    for (const auto& [process, amount] : amounts) {
-        largest = std::max(largest, amount);
-    }
+    amounts.for_each(
+        [&](ProcessId /*rank*/, double amount) { largest = std::max(largest, amount); });
     std::vector<uint32_t> ranks;
-    for (const auto& [process, amount] : amounts) {
+    amounts.for_each([&](ProcessId process, double amount) {
         if (amount >= notable_share_of_largest_rank * largest) {
             ranks.push_back(raw(process));
         }
-    }
+    });
+    std::sort(ranks.begin(), ranks.end());
     return ranks;
 }
 
 }  // namespace
 
 std::vector<Finding> gather_findings(const Partition& partition, const profile::Profile& profile) {
+    std::vector<std::vector<Row>> rows(partition.timelines().size());
+    parallel_for(rows.size(), [&](size_t index) {
+        rows[index] = summarise(partition, partition.timelines()[index]);
+    });
     exchange::Batch own;
-    own.put_list(summarise(partition));
+    for (const std::vector<Row>& list : rows) {
+        for (const Row& row : list) {
+            own.put(row);
+        }
+    }
     std::map<std::pair<MetricId, CallPathId>, Tally> tallies;
     for (exchange::Batch& batch : partition.exchange().gather(std::move(own))) {
-        for (const Row& row : batch.take_list<std::vector<Row>>()) {
+        while (!batch.exhausted()) {
+            const auto row = batch.take<Row>();
             Tally& tally = tallies[{id_at<MetricId>(row.key.metric), row.key.path}];
             tally.ticks += row.ticks;
             tally.instances += row.instances;

@@ -39,9 +39,9 @@ std::string Membership::describe(uint32_t sequence) const {
     if (comm_ == nullptr) {
         return series_.kind == Series::Kind::Init ? "MPI_Init" : "MPI_Finalize";
     }
-    return fmt::format("operation {} on {}", sequence + 1,
-                       comm_->name.empty() ? fmt::format("a communicator of {}", size())
-                                           : comm_->name);
+    return fmt::format(
+        "operation {} on {}", sequence + 1,
+        comm_->name.empty() ? fmt::format("a communicator of {}", size()) : comm_->name);
 }
 
 }  // namespace waitscope::analysis

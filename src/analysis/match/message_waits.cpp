@@ -71,6 +71,9 @@ void charge_late_receivers(Timeline& timeline, std::vector<LateReceiver> candida
     for (size_t i = 0; !candidates.empty() && i < timeline.waits.size(); ++i) {
         call_has_wait[raw(timeline.waits[i].point.call)] = true;
     }
+    std::erase_if(candidates, [&](const LateReceiver& late) {
+        return call_has_wait[raw(late.wait.point.call)];
+    });
     // Within a call, the longest comes first, and of equals the latest send.
     std::sort(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
         return std::tie(a.wait.point.call, b.wait.duration, b.send_order, b.wait.point.order) <

@@ -11,11 +11,42 @@ namespace {
 
 using Tickets = std::vector<SendQueues::Ticket>;
 
+// Counts messages by call path in an array, which is several times quicker than the ledger.
+class MessageCounts {
+public:
+    explicit MessageCounts(Timeline& timeline)
+        : timeline_(timeline), by_path_(timeline.paths.size()) {}
+
+    void add(Point point, uint64_t bytes) {
+        Counts& counts = by_path_[timeline_.calls[point.call].path];
+        ++(bytes > 0 ? counts.with_data : counts.empty);
+        counts.bytes += bytes;
+    }
+
+    void charge(MetricId with_data, MetricId empty, MetricId bytes) const {
+        for (const LocalPathId path : by_path_.ids()) {
+            const CallPathId global = timeline_.global_paths[path];
+            timeline_.ledger.charge(with_data, global, by_path_[path].with_data);
+            timeline_.ledger.charge(empty, global, by_path_[path].empty);
+            timeline_.ledger.charge(bytes, global, by_path_[path].bytes);
+        }
+    }
+
+private:
+    struct Counts {
+        uint64_t with_data = 0;
+        uint64_t empty = 0;
+        uint64_t bytes = 0;
+    };
+
+    Timeline& timeline_;
+    IdVector<LocalPathId, Counts> by_path_;
+};
+
 void count_sends(const Partition& partition, Timeline& timeline) {
+    MessageCounts counts(timeline);
     for (const Send& send : timeline.sends) {
-        const CallPathId path = timeline.path_of(send.start);
-        timeline.ledger.charge(send.bytes > 0 ? "comms_send"_metric : "syncs_send"_metric, path, 1);
-        timeline.ledger.charge("bytes_sent"_metric, path, send.bytes);
+        counts.add(send.start, send.bytes);
         if (send.to.peer == none<ProcessId>) {
             timeline.problems.note(ProblemKind::UnmatchedSend, [&] {
                 return describe_message(partition.process_of(timeline.location), send.to.peer,
@@ -23,6 +54,7 @@ void count_sends(const Partition& partition, Timeline& timeline) {
             });
         }
     }
+    counts.charge("comms_send"_metric, "syncs_send"_metric, "bytes_sent"_metric);
 }
 
 // MPI pairs receives with sends in the order of posting, which need not be that of completion.
@@ -38,6 +70,7 @@ std::vector<Tickets> pair_receives(const Partition& partition, ProcessId process
     std::vector<Posted> order;
     for (uint32_t thread = 0; thread < threads.size(); ++thread) {
         tickets[thread].resize(partition[threads[thread]].receives.size());
+        order.reserve(threads.size() == 1 ? tickets[thread].size() : 0);
         for (uint32_t index = 0; index < tickets[thread].size(); ++index) {
             order.push_back({thread, index});
         }
@@ -66,21 +99,20 @@ std::vector<Tickets> pair_receives(const Partition& partition, ProcessId process
 void examine_receives(const Partition& partition, const SendQueues& queues, const Tickets& tickets,
                       Timeline& timeline, LateReceivers& late_receivers) {
     ReceiverWaits waits(partition, timeline, late_receivers);
+    MessageCounts counts(timeline);
     const ProcessId process = partition.process_of(timeline.location);
     for (size_t index = 0; index < tickets.size(); ++index) {
         const Receive& receive = timeline.receives[index];
         const auto describe = [&] {
             return describe_message(receive.from.peer, process, receive.from.tag);
         };
-        const CallPathId path = timeline.path_of(receive.completion);
         if (tickets[index] == SendQueues::no_send) {
-            timeline.ledger.charge("comms_recv"_metric, path, 1);
+            timeline.charge("comms_recv"_metric, receive.completion, 1);
             timeline.problems.note(ProblemKind::UnmatchedReceive, describe);
             continue;
         }
         const SendSide send = queues.side(receive.from.peer, tickets[index]);
-        timeline.ledger.charge(send.bytes > 0 ? "comms_recv"_metric : "syncs_recv"_metric, path, 1);
-        timeline.ledger.charge("bytes_rcvd"_metric, path, send.bytes);
+        counts.add(receive.completion, send.bytes);
         if (receive.time < send.time) {
             timeline.problems.note(ProblemKind::ClockViolation, describe);
         }
@@ -90,6 +122,7 @@ void examine_receives(const Partition& partition, const SendQueues& queues, cons
                   receive.from);
     }
     waits.finish();
+    counts.charge("comms_recv"_metric, "syncs_recv"_metric, "bytes_rcvd"_metric);
 }
 
 }  // namespace

@@ -7,11 +7,6 @@
 
 namespace waitscope::analysis {
 
-Site site_of(const Partition& partition, const Place& place) {
-    const Call& call = partition.call_at(place);
-    return {call.enter, call.leave, place, call.kind};
-}
-
 std::string describe_message(ProcessId sender, ProcessId receiver, uint32_t tag) {
     const auto name = [](ProcessId process) {
         return process == none<ProcessId> ? "an undefined rank"

@@ -8,7 +8,10 @@
 
 namespace waitscope::analysis {
 
-Site site_of(const Partition& partition, const Place& place);
+inline Site site_of(const Partition& partition, const Place& place) {
+    const Call& call = partition.call_at(place);
+    return {call.enter, call.leave, place, call.kind};
+}
 
 // The sends that are addressed to a partition's processes, queued by sender and envelope.
 // Sends from within the partition are not copied; the others come through the exchange.

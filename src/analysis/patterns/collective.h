@@ -26,7 +26,7 @@ struct Operation {
 // One member's part in a synchronisation.
 struct Role {
     uint32_t member;
-    uint32_t causer;   // The member whose arrival it needed.
+    uint32_t causer;  // The member whose arrival it needed.
     Ticks wait;
     Ticks completion;  // Spent after the wait, and after the first participant had left.
 };

@@ -13,7 +13,9 @@ CallStack::CallStack(const Partition& partition, const RegionCatalog& regions, T
     : partition_(partition),
       regions_(regions),
       timeline_(timeline),
-      origin_(partition.definitions().global_offset) {}
+      origin_(partition.definitions().global_offset),
+      frames_(32, {0, none<LocalPathId>, none<trace::RegionRef>, none<CallId>, 0, CallKind::Other}),
+      top_(frames_.data()) {}
 
 std::string CallStack::where() const {
     return fmt::format("{} at {:.6f} s", partition_.name_of(timeline_.location),
@@ -37,18 +39,21 @@ void CallStack::excuse_until(uint64_t timestamp) {
 }
 
 void CallStack::make_room() {
-    if (callers_.size() >= max_depth) {
+    if (frames_.size() >= max_depth) {
         throw Error(fmt::format("calls on {} nest more than {} deep, which is waitscope's limit",
                                 partition_.name_of(timeline_.location),
                                 with_separators(max_depth)));
     }
-    callers_.reserve(std::max<size_t>(32, 2 * callers_.size()));
+    const size_t current = depth();
+    frames_.resize(2 * frames_.size());
+    top_ = &frames_[current];
 }
 
 LocalPathId CallStack::child(LocalPathId parent, RegionKey region) {
     const LocalPathId id = tree_.child(parent, region);
     if (id == timeline_.paths.next_id()) {
         timeline_.paths.push_back({parent, region, regions_.traits(region)});
+        guesses_.resize(guess_after(id) + 1);
     }
     return id;
 }
@@ -59,11 +64,18 @@ LocalPathId CallStack::add_child(trace::RegionRef ref) {
         timeline_.problems.note(ProblemKind::UndefinedReference,
                                 [&] { return fmt::format("region {} on {}", raw(ref), where()); });
     }
-    return children_[{top_.path, ref}] = child(top_.path, region);
+    return children_[{top_->path, ref}] = child(top_->path, region);
+}
+
+LocalPathId CallStack::correct_guess(trace::RegionRef region) {
+    const LocalPathId* known = children_.find({top_->path, region});
+    const LocalPathId path = known != nullptr ? *known : add_child(region);
+    guesses_[top_->next_guess] = {region, path};
+    return path;
 }
 
 void CallStack::enter(RegionKey region) {
-    push(child(top_.path, region), none<trace::RegionRef>);
+    push(child(top_->path, region), none<trace::RegionRef>);
 }
 
 void CallStack::note_unbalanced(RegionKey region, std::string_view what) {
@@ -79,24 +91,22 @@ void CallStack::leave_by_ref(trace::RegionRef region) {
 // If the region is open further down, the calls above it end with it. If not, nothing ends.
 void CallStack::leave(RegionKey region) {
     constexpr size_t deepest_search = 256;
-    LocalPathId path = top_.path;
-    for (size_t above = 0; above < std::min(callers_.size(), deepest_search); ++above) {
-        if (timeline_.paths[path].region == region) {
+    for (size_t above = 0; above < std::min(depth(), deepest_search); ++above) {
+        if (timeline_.paths[(top_ - above)->path].region == region) {
             for (; above > 0; --above) {
-                note_unbalanced(timeline_.paths[top_.path].region, "is not left");
+                note_unbalanced(timeline_.paths[top_->path].region, "is not left");
                 pop();
             }
             pop();
             return;
         }
-        path = callers_[callers_.size() - 1 - above].path;
     }
     note_unbalanced(region, "is left without being entered");
 }
 
 void CallStack::leave_program() {
-    while (!callers_.empty()) {
-        const RegionKey region = timeline_.paths[top_.path].region;
+    while (depth() > 0) {
+        const RegionKey region = timeline_.paths[top_->path].region;
         if (region.origin != RegionKey::Origin::Program) {
             note_unbalanced(region, "is not left");
         }
@@ -105,15 +115,15 @@ void CallStack::leave_program() {
 }
 
 Point CallStack::mark_instant() {
-    const LocalPathId path = top_.path != none<LocalPathId>
-                                 ? top_.path
+    const LocalPathId path = top_->path != none<LocalPathId>
+                                 ? top_->path
                                  : child(none<LocalPathId>, RegionKey::of(Artificial::NoRegion));
     return {timeline_.calls.add({now_, now_, path, CallKind::Other}), next_order_++};
 }
 
 void CallStack::finish() {
-    while (!callers_.empty()) {
-        const RegionKey region = timeline_.paths[top_.path].region;
+    while (depth() > 0) {
+        const RegionKey region = timeline_.paths[top_->path].region;
         if (region != RegionKey::of(Artificial::MeasurementOff)) {
             note_unbalanced(region, "is not left");
         }

@@ -26,13 +26,18 @@ public:
         }
     }
 
+    // Programs repeat themselves: the call that followed last time is tried before the table.
     void enter(trace::RegionRef region) {
-        const LocalPathId* known = children_.find({top_.path, region});
-        push(known != nullptr ? *known : add_child(region), region);
+        Guess& guess = guesses_[top_->next_guess];
+        if (guess.region != region || guess.path == none<LocalPathId>) [[unlikely]] {
+            push(correct_guess(region), region);
+        } else {
+            push(guess.path, region);
+        }
     }
 
     void leave(trace::RegionRef region) {
-        if (top_.ref == region && region != none<trace::RegionRef>) [[likely]] {
+        if (top_->ref == region && region != none<trace::RegionRef>) [[likely]] {
             pop();
         } else {
             leave_by_ref(region);
@@ -46,15 +51,16 @@ public:
     // Events up to this time were delayed by the recorder, and are not out of order.
     void excuse_until(uint64_t timestamp);
 
-    CallKind kind() const { return top_.kind; }
-    Ticks enter_time() const { return top_.enter; }
+    CallKind kind() const { return top_->kind; }
+    Ticks enter_time() const { return top_->enter; }
 
     // A new point in the current call.
-    Point mark() {
-        if (top_.call == none<CallId>) {
-            top_.call = timeline_.calls.add({top_.enter, now_, top_.path, top_.kind});
+    [[gnu::always_inline]] Point mark() {
+        if (top_->call == none<CallId>) {
+            top_->call = timeline_.calls.next_id();
+            timeline_.calls.emplace_back() = {top_->enter, now_, top_->path, top_->kind};
         }
-        return {top_.call, next_order_++};
+        return {top_->call, next_order_++};
     }
 
     // A new point in a call of its own that takes no time, for a record outside its proper call.
@@ -75,8 +81,18 @@ private:
         LocalPathId path;
         trace::RegionRef ref;
         CallId call;  // None until the call holds a point.
+        uint32_t next_guess;
         CallKind kind;
     };
+
+    struct Guess {
+        trace::RegionRef region{};
+        LocalPathId path = none<LocalPathId>;
+    };
+
+    // Each path has a guess for its first callee, and one for the call that comes after it.
+    static uint32_t guess_inside(LocalPathId path) { return 2 * raw(path) + 1; }
+    static uint32_t guess_after(LocalPathId path) { return 2 * raw(path) + 2; }
 
     struct Edge {
         LocalPathId parent;
@@ -86,33 +102,34 @@ private:
     };
 
     void charge_time() {
-        if (top_.path != none<LocalPathId>) [[likely]] {
-            timeline_.paths[top_.path].time += now_ - charged_until_;
+        if (top_->path != none<LocalPathId>) [[likely]] {
+            timeline_.paths[top_->path].time += now_ - charged_until_;
         }
         charged_until_ = now_;
     }
 
     void push(LocalPathId id, trace::RegionRef ref) {
         charge_time();
-        if (callers_.size() == callers_.capacity()) [[unlikely]] {
+        top_->next_guess = guess_after(id);
+        if (top_ == &frames_.back()) [[unlikely]] {
             make_room();
         }
-        callers_.push_back(top_);
         LocalPath& path = timeline_.paths[id];
         ++path.visits;
-        top_ = {now_, id, ref, none<CallId>, path.traits.kind};
+        *++top_ = {now_, id, ref, none<CallId>, guess_inside(id), path.traits.kind};
     }
 
     void pop() {
         charge_time();
-        if (top_.call != none<CallId>) {
-            timeline_.calls[top_.call].leave = now_;
+        if (top_->call != none<CallId>) {
+            timeline_.calls[top_->call].leave = now_;
         }
-        top_ = callers_.back();
-        callers_.pop_back();
+        --top_;
     }
 
+    size_t depth() const { return top_ - frames_.data(); }
     void advance_oddly(Ticks time);
+    LocalPathId correct_guess(trace::RegionRef region);
     void make_room();
     LocalPathId add_child(trace::RegionRef region);
     LocalPathId child(LocalPathId parent, RegionKey region);
@@ -129,8 +146,9 @@ private:
     Ticks excused_from_ = latest_time;
     Ticks excused_until_ = -latest_time;
     uint32_t next_order_ = 0;
-    Frame top_{0, none<LocalPathId>, none<trace::RegionRef>, none<CallId>, CallKind::Other};
-    std::vector<Frame> callers_;
+    std::vector<Frame> frames_;  // The first stands for "outside any call".
+    Frame* top_;
+    std::vector<Guess> guesses_{1};
     PathTree<LocalPathId> tree_;
     FlatMap<Edge, LocalPathId> children_;  // Saves looking up the ref and then the path.
 };

@@ -11,7 +11,7 @@ namespace waitscope::analysis {
 class LocationScanner {
 public:
     LocationScanner(const Partition& partition, const RegionCatalog& regions, Timeline& timeline,
-                    uint64_t total_bytes, std::function<void(size_t)> report_bytes);
+                    std::function<void(size_t)> after_chunk);
 
     void on(uint64_t time, const trace::Enter& event) {
         stack_.advance(time);
@@ -38,16 +38,13 @@ public:
     void on(uint64_t time, const trace::BufferFlush& event);
     void on(uint64_t time, const trace::MeasurementOnOff& event);
 
-    void on_chunk(size_t bytes);
+    void on_chunk(size_t bytes) const { after_chunk_(bytes); }
     void finish();
 
 private:
-    Timeline& timeline_;
     CallStack stack_;
     MpiRecords mpi_;
-    const uint64_t total_bytes_;
-    uint64_t bytes_read_ = 0;
-    std::function<void(size_t)> report_bytes_;
+    std::function<void(size_t)> after_chunk_;
 };
 
 }  // namespace waitscope::analysis

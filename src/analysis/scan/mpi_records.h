@@ -43,9 +43,11 @@ public:
 
 private:
     Place here(Point point) const { return {timeline_.location, point}; }
-    Point mark() { return is_mpi(stack_.kind()) ? stack_.mark() : stack_.mark_instant(); }
+    [[gnu::always_inline]] Point mark() {
+        return is_mpi(stack_.kind()) ? stack_.mark() : stack_.mark_instant();
+    }
 
-    Envelope envelope(trace::CommRef ref, uint32_t rank, uint32_t tag) {
+    [[gnu::always_inline]] Envelope envelope(trace::CommRef ref, uint32_t rank, uint32_t tag) {
         const CommId comm = comm_of(ref);
         const ProcessId peer =
             comm == none<CommId> ? none<ProcessId> : definitions_.peer(comm, process_, rank);

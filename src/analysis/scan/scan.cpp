@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "analysis/scan/location_scanner.h"
+#include "analysis/scan/record_growth.h"
 
 namespace waitscope::analysis {
 
@@ -21,13 +22,22 @@ void scan(const otf2::ArchiveReader& archive, const RegionCatalog& regions, Part
             partition.options().progress(scan_share * done / static_cast<double>(total_bytes));
         }
     };
-    tbb::enumerable_thread_specific<otf2::ChunkBuffer> buffers;
+    struct Workspace {
+        otf2::ChunkBuffer chunk;
+        Records spare;
+    };
+    tbb::enumerable_thread_specific<Workspace> workspaces;
     partition.for_each_timeline([&](Timeline& timeline) {
-        LocationScanner scanner(partition, regions, timeline,
-                                archive.event_bytes(timeline.location), report);
+        Workspace& workspace = workspaces.local();
+        RecordGrowth growth(timeline, workspace.spare, archive.event_bytes(timeline.location));
+        LocationScanner scanner(partition, regions, timeline, [&](size_t bytes) {
+            growth.after_chunk(bytes);
+            report(bytes);
+        });
         timeline.events =
-            archive.read_events(timeline.location, scanner, buffers.local(), timeline.problems);
+            archive.read_events(timeline.location, scanner, workspace.chunk, timeline.problems);
         scanner.finish();
+        growth.finish();
     });
 }
 

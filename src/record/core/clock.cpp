@@ -18,9 +18,9 @@ bool counter_is_reliable() {
     __get_cpuid(power_management_leaf, &unused, &unused, &unused, &features);
     // The kernel takes the TSC off this list when it sees cores disagree.
     char buffer[256];
-    const std::string_view sources = read_small_file(
-        "/sys/devices/system/clocksource/clocksource0/available_clocksource", buffer,
-        sizeof(buffer));
+    const std::string_view sources =
+        read_small_file("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                        buffer, sizeof(buffer));
     return (features & invariant_tsc) != 0 && sources.find("tsc ") != std::string_view::npos;
 #elif defined(__aarch64__)
     return true;

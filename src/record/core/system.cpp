@@ -34,7 +34,8 @@ int close_after(int descriptor, int error) {
 
 void* PageMemory::allocate(size_t bytes) {
     const Unnoticed unnoticed;
-    void* block = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* block =
+        ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return block == MAP_FAILED ? nullptr : block;
 }
 

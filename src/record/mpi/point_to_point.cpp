@@ -61,9 +61,9 @@ void activate(uint64_t time, Request& request) {
     request.id = this_thread.new_request_id();
     request.may_be_cancelled = false;
     if (request.is_send) {
-        this_thread.write(time, trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
-                                                static_cast<uint32_t>(request.tag), request.bytes,
-                                                request.id});
+        this_thread.write(
+            time, trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
+                                  static_cast<uint32_t>(request.tag), request.bytes, request.id});
     } else {
         this_thread.write(time, trace::MpiIrecvRequest{request.id});
     }

@@ -49,7 +49,8 @@ public:
 
     template <class... Arguments>
     [[gnu::always_inline]] int run(Arguments... arguments) {
-        const int result = reinterpret_cast<Signature<F>*>(next_functions[index_of(F)])(arguments...);
+        const int result =
+            reinterpret_cast<Signature<F>*>(next_functions[index_of(F)])(arguments...);
         time_ = this_thread.now();
         return result;
     }

@@ -1,0 +1,111 @@
+#include <nlohmann/json.hpp>
+
+#include "end_to_end/shell.h"
+
+namespace waitscope::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using CommandLine = Shell;
+
+const std::string sample = " \"$SOURCE/tests/samples/score-p/late_sender\" ";
+
+TEST_F(CommandLine, AWrongCallExitsWith2) {
+    expect_refusal("waitscope analyse x", 2, "analyse is not a command");
+    expect_refusal("waitscope analyze", 2, "TRACE is required");
+    expect_refusal("waitscope analyze a b", 2, "not expected: b");
+    expect_refusal("waitscope analyze x --threads 0", 2, "--threads");
+    expect_refusal("waitscope analyze x --patterns some", 2, "--patterns");
+    expect_refusal("waitscope run --", 2, "a command to run");
+    expect_refusal("waitscope record --frce -- true", 2, "--frce");
+    expect_refusal("WAITSCOPE_MMAP=no waitscope record -- true", 2, "--mmap");
+    EXPECT_EQ(sh("waitscope").status, 2);
+    EXPECT_THAT(sh("waitscope --help").out, HasSubstr("analyze"));
+    EXPECT_THAT(sh("waitscope run --help").out, HasSubstr("--force"));
+}
+
+TEST_F(CommandLine, UnusableInputExitsWith1AndLeavesNothing) {
+    expect_refusal("waitscope analyze missing --json out.json", 1, "missing: No such file");
+    expect_refusal("waitscope analyze" + sample + "--json no/out.json", 1,
+                   "cannot write no/out.json");
+    expect_refusal("waitscope analyze" + sample + "--json /dev/full", 1, "No space left");
+    expect_refusal("waitscope analyze" + sample + ">/dev/full", 1, "cannot write standard output");
+    expect_refusal("waitscope run -- no-such-program", 1, "no-such-program: command not found");
+    expect_refusal("waitscope run -o out -- /etc/passwd", 1, "Permission denied");
+    expect_refusal("waitscope run -o /proc/out -- touch ran", 1, "cannot record into /proc/out");
+    expect_refusal("waitscope run -o /etc/passwd -- touch ran", 1, "Not a directory");
+    EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST_F(CommandLine, JsonOnStandardOutputIsAloneThereAndTheSameOnAnyThreads) {
+    const Outcome one = sh("waitscope analyze" + sample + "--json - --threads 1");
+    EXPECT_EQ(one.err, "");
+    EXPECT_NEAR(nlohmann::json::parse(one.out)["metrics"]["mpi_latesender"]["total"], 0.075, 0.002);
+    const Outcome seven = sh("waitscope analyze" + sample + "--json out.json --threads 7");
+    EXPECT_THAT(seven.out, HasSubstr("Rank 1 waits"));
+    EXPECT_EQ(read_file(folder / "out.json"), one.out);
+}
+
+TEST_F(CommandLine, TheCommandGetsItsArgumentsInputAndStatusUnchanged) {
+    const Outcome outcome = sh(
+        R"(echo in | waitscope run -- sh -c 'cat; printf "<%s>" "$@"; exit 7' x '' '[a,b]' -- -o)");
+    EXPECT_EQ(outcome.out, "in\n<><[a,b]><--><-o>");
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_EQ(sh("waitscope record echo -o --force -- x").out, "-o --force -- x\n");
+    EXPECT_EQ(sh("waitscope record -- sh -c 'kill -USR1 $$'").status, 128 + SIGUSR1);
+    EXPECT_EQ(sh("echo 'echo hi' >job; chmod +x job; waitscope record -- ./job").out, "hi\n");
+}
+
+TEST_F(CommandLine, ARunWithoutMpiSaysSoAndLeavesNoFolder) {
+    expect_refusal("waitscope run -- sh -c 'true | true'", 0, "nothing was recorded: no process");
+    expect_refusal("waitscope run -o out -- false", 1, "failed with status 1 before any MPI_Init");
+    EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST_F(CommandLine, AnotherMpiRunsUnharmedAndIsNamed) {
+    const Outcome outcome = sh("waitscope run -- other_mpi_user");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.out, "-77\n");
+    EXPECT_THAT(outcome.err, HasSubstr("libother_mpi.so, and waitscope records only"));
+}
+
+TEST_F(CommandLine, ARecordingIsReplacedOnlyWithForce) {
+    ASSERT_EQ(sh("waitscope record -o out -- $MPIRUN -n 3 coverage oddities").status, 0);
+    const std::string snapshot = "echo mine >out/notes.txt; find out -type f | sort | xargs cksum";
+    const std::string before = sh(snapshot).out;
+    expect_refusal("waitscope record -o out -- touch ran", 1, "out already holds a recording");
+    expect_refusal("waitscope record -o out --force -- no-such-program", 1, "not found");
+    EXPECT_EQ(sh(snapshot).out, before);
+
+    ASSERT_EQ(sh("waitscope record -o out --force -- $MPIRUN -n 2 planted finalize").status, 0);
+    const Analysed replaced = valid_archive();
+    EXPECT_EQ(replaced.result.run.ranks, 2);
+    EXPECT_TRUE(replaced.problems().empty());
+    EXPECT_EQ(read_file(folder / "out/notes.txt"), "mine\n");
+}
+
+TEST_F(CommandLine, DefaultFoldersAreNamedAfterTheProgramAndNumbered) {
+    const Outcome outcome = sh(R"(waitscope record -- $MPIRUN -n 1 planted finalize
+                                  $MPIRUN -n 2 waitscope record -- planted finalize; ls)");
+    EXPECT_EQ(outcome.out, "waitscope-planted-1\nwaitscope-planted-2\n");
+    EXPECT_EQ(valid_archive("waitscope-planted-2").result.run.ranks, 2);
+}
+
+TEST_F(CommandLine, WorksFromAndIntoPathsWithSpaces) {
+    const Outcome outcome = sh(R"(mkdir 'my tools'; cp -r "$BUILD/bin" "$BUILD/lib" 'my tools'
+        'my tools/bin/waitscope' run -o 'my run/1' -- $MPIRUN -n 2 planted late_sender)");
+    EXPECT_THAT(outcome.err, HasSubstr("Rank 1 waits"));
+}
+
+TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
+    const std::string library = " \"$BUILD/lib/waitscope/libwaitscope-record.so\" ";
+    EXPECT_EQ(
+        sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
+        "[libc.so.6]\n");
+    EXPECT_EQ(sh("nm -D --defined-only" + library + "| cut -d' ' -f3 | cut -c1-4 | uniq").out,
+              "MPI_\n");
+}
+
+}  // namespace
+}  // namespace waitscope::test

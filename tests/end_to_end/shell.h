@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "support/test_trace.h"
+
+namespace waitscope::test {
+
+struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+};
+
+// Tests that use waitscope as its users do, each in a folder of its own.
+class Shell : public testing::Test {
+protected:
+    // waitscope and the test programs are on the PATH, and $MPIRUN may oversubscribe.
+    Outcome sh(const std::string& script) const;
+    bool has(const std::string& program) const { return sh("command -v " + program).status == 0; }
+
+    // Analyses the archive in `directory`, once otf2-print has accepted it.
+    Analysed valid_archive(const std::string& directory = "out") const;
+
+    // The script fails with `status` and one line on standard error that holds `cause`.
+    void expect_refusal(const std::string& script, int status, const std::string& cause) const;
+
+    const Scratch folder;
+
+private:
+    const Scratch private_;
+};
+
+}  // namespace waitscope::test

@@ -1,0 +1,102 @@
+// However a run ends, the program is not harmed and what it did is not lost.
+
+#include <cstring>
+
+#include "end_to_end/shell.h"
+
+namespace waitscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr double all_messages = 30000;
+
+class Survival : public Shell {
+protected:
+    Outcome record(const std::string& scenario, const std::string& options = "") const {
+        return sh("waitscope record -o out " + options + " -- $MPIRUN -n 1 awkward " + scenario);
+    }
+
+    // Starts `endless` under `waitscope run`, and then runs `script` with $waitscope and $rank set.
+    Outcome while_running(const std::string& script) const {
+        return sh(R"sh(
+            waitscope run -o out -- endless & waitscope=$!
+            word() { od -An -tu8 -j$1 -N8 progress 2>/dev/null | tr -d ' '; }
+            until [ "$(word 8)" -gt 20000 ] 2>/dev/null; do sleep 0.01; done
+            rank=$(word 0)
+            )sh" + script);
+    }
+
+    // The kill may have come between the last message's records and the count.
+    void expect_every_finished_message() const {
+        uint64_t finished = 0;
+        std::memcpy(&finished, read_file(folder / "progress").data() + 8, sizeof(finished));
+        const Analysed a = valid_archive();
+        EXPECT_NEAR(a.total("comms_recv"), static_cast<double>(finished) + 0.5, 0.5);
+        EXPECT_NEAR(a.total("comms_send"), static_cast<double>(finished) + 0.5, 0.5);
+    }
+};
+
+TEST_F(Survival, ForkSystemAndChdirChangeNothing) {
+    EXPECT_EQ(record("forks").status, 0);
+    const Analysed a = valid_archive();
+    EXPECT_EQ(a.total("comms_recv"), all_messages);
+    EXPECT_TRUE(a.problems().empty());
+}
+
+TEST_F(Survival, AnyEndKeepsItsStatusAndAllEvents) {
+    for (const char* scenario : {"exits", "aborts", "crashes", "closes_descriptors"}) {
+        SCOPED_TRACE(scenario);
+        const int plain_status = sh(std::string("$MPIRUN -n 1 awkward ") + scenario).status;
+        EXPECT_EQ(record(scenario, "--force").status, plain_status);
+        EXPECT_EQ(valid_archive().total("comms_recv"), all_messages);
+    }
+}
+
+TEST_F(Survival, WhenWritingFailsTheProgramGoesOnAndTheLossIsReported) {
+    const Outcome outcome = record("runs_out_of_space");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.out, "done\n");
+    const Analysed a = valid_archive();
+    EXPECT_GT(a.total("comms_recv"), 10000);
+    EXPECT_LT(a.total("comms_recv"), all_messages);
+    EXPECT_THAT(sh("waitscope analyze out").err,
+                testing::ContainsRegex("rank 0, from [0-9.]+ s on: File too large"));
+}
+
+TEST_F(Survival, WithoutMappingACleanRunIsWholeAndACrashReportsItsLoss) {
+    record("forks", "--mmap off");
+    EXPECT_EQ(valid_archive().total("comms_recv"), all_messages);
+    record("crashes", "--mmap off --force");
+    const Analysed crashed = valid_archive();
+    EXPECT_GT(crashed.total("comms_recv"), 20000);
+    EXPECT_EQ(crashed.problems()["data_loss"], 1);
+}
+
+TEST_F(Survival, SigkillOfTheRankLosesNothing) {
+    EXPECT_EQ(while_running("kill -KILL $rank; wait $waitscope").status, 128 + SIGKILL);
+    expect_every_finished_message();
+}
+
+TEST_F(Survival, SigtermReachesTheProgramAndRunStillReports) {
+    const Outcome outcome = while_running("kill -TERM $waitscope; wait $waitscope");
+    EXPECT_EQ(outcome.status, 128 + SIGTERM);
+    EXPECT_THAT(outcome.err, HasSubstr("Trace: out/traces.otf2"));
+    expect_every_finished_message();
+}
+
+TEST_F(Survival, AfterSigkillOfAllAnalyzeFinishesTheRecordingButNotBefore) {
+    const Outcome outcome = while_running(R"(
+        kill -STOP $rank; kill -KILL $waitscope; wait $waitscope
+        waitscope analyze out; echo "live: $?"
+        waitscope record --force -o out -- true; echo "force: $?"
+        kill -KILL $rank
+        for try in $(seq 100); do waitscope analyze out >/dev/null && break; sleep 0.1; done)");
+    EXPECT_EQ(outcome.out, "live: 1\nforce: 1\n");
+    EXPECT_THAT(outcome.err, HasSubstr("out is still being recorded"));
+    EXPECT_THAT(outcome.err, HasSubstr("made an archive of the unfinished recording"));
+    expect_every_finished_message();
+}
+
+}  // namespace
+}  // namespace waitscope::test

@@ -1,0 +1,16 @@
+add_custom_target(test_programs)
+foreach(name awkward coverage endless planted)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE MPI::MPI_C Threads::Threads)
+  add_dependencies(test_programs ${name})
+endforeach()
+
+# An MPI that waitscope has no wrappers for, and a program that loads its MPI late.
+add_library(other_mpi SHARED other_mpi.c)
+add_executable(other_mpi_user other_mpi_user.c)
+target_link_libraries(other_mpi_user PRIVATE other_mpi)
+add_library(planted_plugin MODULE planted.c)
+target_link_libraries(planted_plugin PRIVATE MPI::MPI_C)
+add_executable(plugin_host plugin_host.c)
+target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(test_programs other_mpi_user planted_plugin plugin_host)

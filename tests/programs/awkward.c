@@ -1,0 +1,69 @@
+/* What programs do to the tools inside them. Scenarios that end well exchange ROUNDS messages. */
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common.h"
+
+enum { ROUNDS = 30000 };
+
+static void talk(void) {
+    for (int round = 0; round < ROUNDS; ++round) {
+        int value = round;
+        errno = EDOM;
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        REQUIRE(errno == EDOM);
+    }
+}
+
+static void forks(void) {
+    const pid_t child = fork();
+    if (child == 0) {
+        exit(0);
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    REQUIRE(status == 0);
+    REQUIRE(system("true") == 0);
+    REQUIRE(chdir("/") == 0);
+    talk();
+}
+
+static void closes_descriptors(void) {
+    for (int descriptor = 3; descriptor < 1024; ++descriptor) {
+        close(descriptor);
+    }
+    talk();
+    _exit(0);
+}
+
+static void exits(void) {
+    talk();
+    exit(5);
+}
+
+static void aborts(void) {
+    talk();
+    MPI_Abort(WORLD, 6);
+}
+
+static void crashes(void) {
+    talk();
+    raise(SIGSEGV);
+}
+
+static void runs_out_of_space(void) {
+    const struct rlimit limit = {600000, 600000};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    talk();
+    puts("done");
+}
+
+int main(int argc, char** argv) {
+    const Scenario scenarios[] = {{"forks", forks},     {"closes_descriptors", closes_descriptors},
+                                  {"exits", exits},     {"aborts", aborts},
+                                  {"crashes", crashes}, {"runs_out_of_space", runs_out_of_space},
+                                  {NULL, NULL}};
+    return run_scenario(argc, argv, scenarios);
+}

@@ -1,0 +1,111 @@
+#include <gmock/gmock.h>
+#include <pty.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "report/phrases.h"
+#include "report/progress_bar.h"
+#include "report/terminal.h"
+#include "support/test_trace.h"
+
+namespace waitscope::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Ranks 1 to 3 wait 60 s each for rank 0, inside `region`.
+Analysed imbalance_in(const std::string& region) {
+    TestTrace t(4);
+    for (uint32_t rank = 0; rank < 4; ++rank) {
+        const uint64_t arrival = rank == 0 ? 99 : 39;
+        t[rank].enter(0, region).call("work", 0, arrival).barrier(arrival, 100).leave(100, region);
+    }
+    return t.analyze();
+}
+
+TEST(Terminal, SaysWhoWaitsForWhomWhereAndHowLong) {
+    const std::string text = report::diagnosis(imbalance_in("solve").result, false);
+    EXPECT_THAT(text, HasSubstr("4 ranks, 100 s."));
+    EXPECT_THAT(text, HasSubstr("1. Ranks 1-3 wait 180 s (45% of all time) for rank 0"));
+    EXPECT_THAT(text, HasSubstr("MPI_Barrier <- solve"));
+    EXPECT_THAT(text, Not(HasSubstr("\033")));
+    EXPECT_THAT(report::diagnosis(imbalance_in("solve").result, true), HasSubstr("\033[1m"));
+}
+
+TEST(Terminal, KeepsAnyNameAsTextWithin80Columns) {
+    const std::string name = "\033[2J\r\n\xff" + std::string(300, 'x') + "<int>(char)";
+    const std::string text = report::diagnosis(imbalance_in(name).result, false);
+    EXPECT_THAT(text, HasSubstr("\\x1b[2J"));
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        EXPECT_LE(line.size(), 80) << line;
+        EXPECT_EQ(line.find_first_of("\033\r\xff"), std::string::npos);
+    }
+}
+
+TEST(Phrases, UseTwoDigitsAndAFittingUnit) {
+    EXPECT_EQ(report::duration_phrase(3.04), "3.0 s");
+    EXPECT_EQ(report::duration_phrase(0.9999), "1.0 s");
+    EXPECT_EQ(report::duration_phrase(0.0123), "12 ms");
+    EXPECT_EQ(report::duration_phrase(0.00085), "850 us");
+    EXPECT_EQ(report::duration_phrase(90000), "25 h");
+    EXPECT_EQ(report::percent_phrase(0.0142), "1.4%");
+    EXPECT_EQ(report::percent_phrase(0.0001), "<0.1%");
+    EXPECT_EQ(report::short_name("Solver<double, std::allocator<double>>::step(int, Grid const&)"),
+              "Solver<>::step");
+}
+
+TEST(Json, HasThePromisedShape) {
+    const auto json = nlohmann::json::parse(imbalance_in("a\"b\\\n\xff").json());
+    EXPECT_EQ(json["format"], 1);
+    EXPECT_EQ(json["patterns"], "all");
+    EXPECT_EQ(
+        json["locations"][1],
+        nlohmann::json::parse(
+            R"({"rank": 1, "thread": 0, "kind": "thread", "name": "Master thread", "host": "n1"})"));
+    EXPECT_EQ(json["callpaths"][0],
+              nlohmann::json::parse(
+                  R"({"parent": null, "region": "a\"b\\\n\ufffd", "file": "", "line": 0})"));
+    EXPECT_EQ(json["metrics"]["mpi_barrier_wait"],
+              nlohmann::json::parse(
+                  R"({"unit": "s", "parent": "mpi_sync_collective", "total": 180,
+            "values": [[2, 1, 60], [2, 2, 60], [2, 3, 60]]})"));
+    EXPECT_EQ(json["metrics"]["time"]["parent"], nullptr);
+    EXPECT_EQ(json["metrics"]["time"]["total"], 400);
+    const auto& finding = json["findings"][0];
+    EXPECT_EQ(finding["metric"], "mpi_barrier_wait");
+    EXPECT_EQ(finding["seconds"], 180);
+    EXPECT_EQ(finding["wait"], nlohmann::json::parse(R"({"callpath": 2, "ranks": [1, 2, 3]})"));
+    EXPECT_EQ(finding["cause"]["ranks"], nlohmann::json::array({0}));
+    EXPECT_EQ(json["problems"], nlohmann::json::array());
+}
+
+std::string drawn_on(int output, int input, report::ProgressBar::Duration delay) {
+    report::ProgressBar(output, "busy", delay).show(0.5);
+    EXPECT_EQ(::write(output, "$", 1), 1);
+    std::string text;
+    for (char letter = 0; ::read(input, &letter, 1) == 1 && letter != '$';) {
+        text += letter;
+    }
+    return text;
+}
+
+TEST(ProgressBar, ShowsOnlyOnATerminalAndOnlyForLongWork) {
+    using namespace std::chrono_literals;
+    int screen = 0;
+    int terminal = 0;
+    ASSERT_EQ(::openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
+    const std::string text = drawn_on(terminal, screen, 0ms);
+    EXPECT_THAT(text, HasSubstr("busy [" + std::string(20, '#') + std::string(20, ' ') + "]  50%"));
+    EXPECT_THAT(text, testing::EndsWith("   \r"));
+    EXPECT_EQ(drawn_on(terminal, screen, 1h), "");
+    int pipe[2];
+    ASSERT_EQ(::pipe(pipe), 0);
+    EXPECT_EQ(drawn_on(pipe[1], pipe[0], 0ms), "");
+}
+
+}  // namespace
+}  // namespace waitscope::test
