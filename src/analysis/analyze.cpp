@@ -5,11 +5,20 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
+#include "analysis/causes/delay_costs.h"
+#include "analysis/causes/impact.h"
+#include "analysis/clocks/correction.h"
 #include "analysis/findings/findings.h"
-#include "analysis/gather.h"
 #include "analysis/match/collectives.h"
 #include "analysis/match/messages.h"
+#include "analysis/match/one_sided.h"
+#include "analysis/match/threads.h"
 #include "analysis/scan/scan.h"
+#include "analysis/summary/efficiency.h"
+#include "analysis/summary/gather.h"
+#include "analysis/summary/hang.h"
+#include "analysis/summary/imbalance.h"
+#include "analysis/summary/statistics.h"
 #include "base/error.h"
 #include "exchange/in_process.h"
 
@@ -33,22 +42,111 @@ void require_events(const otf2::ArchiveReader& archive, const Result& result) {
     }
 }
 
-Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
-                  exchange::Exchange& exchange) {
-    const RegionCatalog regions(archive.definitions());
-    Partition partition(archive.definitions(), options, exchange, bytes_per_process(archive));
-    scan(archive, regions, partition);
-    const CallTree tree = unify_paths(partition);
-    match_messages(partition);
-    match_collectives(partition);
+// The trace as far as matching takes it, which is as far as it takes to judge its clocks.
+struct Matched {
+    Matched(const otf2::ArchiveReader& archive, const RegionCatalog& regions, const Options& options,
+            exchange::Exchange& exchange, const TimeMaps& corrections)
+        : partition(archive.definitions(), options, exchange, bytes_per_process(archive)), dependencies(partition) {
+        scan(archive, regions, corrections, partition);
+        tree = unify_paths(partition);
+        match_messages(partition, dependencies);
+        subsets = match_collectives(partition, dependencies);
+        partition.report_progress(0.75);
+    }
 
+    Partition partition;
+    Dependencies dependencies;
+    CallTree tree;
+    Subsets subsets;
+};
+
+std::unique_ptr<Matched> match_on_sound_clocks(const otf2::ArchiveReader& archive, const RegionCatalog& regions,
+                                               const Options& options, exchange::Exchange& exchange, ClockFacts& clocks) {
+    auto matched = std::make_unique<Matched>(archive, regions, options, exchange, TimeMaps());
+    clocks.violations = clocks.remaining = count_violations(matched->partition);
+    if (options.clock_correction == ClockCorrection::Auto && needs_correction(matched->partition, clocks.violations)) {
+        const TimeMaps corrections = correct_clocks(matched->partition, clocks);
+        if (clocks.largest_shift > 0) {
+            matched.reset();
+            matched = std::make_unique<Matched>(archive, regions, options, exchange, corrections);
+            clocks.remaining = count_violations(matched->partition);
+        }
+    }
+    return matched;
+}
+
+// Of two waits at one point, the one that Scalasca does not know ends later.
+void sort_waits(Timeline& timeline) {
+    const auto in_order = [](const Wait& a, const Wait& b) {
+        const auto tie_break = [](const Wait& wait) {
+            return std::tuple(profile::spec_of(wait.metric).relation, wait.metric, wait.duration, wait.cause.location, wait.cause.point.order);
+        };
+        return a.point.order != b.point.order ? a.point.order < b.point.order : tie_break(a) < tie_break(b);
+    };
+    std::stable_sort(timeline.waits.begin(), timeline.waits.end(), in_order);
+    std::sort(timeline.origins.begin(), timeline.origins.end(),
+              [](const Origin& a, const Origin& b) { return a.point.order < b.point.order; });
+}
+
+void find_remaining_waits(Matched& matched) {
+    Partition& partition = matched.partition;
+    partition.for_each_timeline([](Timeline& timeline) {
+        timeline.sends = std::vector<Send>();
+        timeline.receives = std::vector<Receive>();
+        timeline.collectives = std::vector<Collective>();
+    });
+    settle_dependencies(partition, matched.dependencies);
+    match_one_sided(partition);
+    match_threads(partition);
+    partition.for_each_timeline(sort_waits);
+}
+
+Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result) {
+    Partition& partition = matched.partition;
+    const size_t paths = matched.tree.size();
+    if (!partition.finds_all()) {
+        partition.for_each_timeline([](Timeline& timeline) {
+            std::erase_if(timeline.waits, [](const Wait& wait) { return scalasca_ignores(wait.metric); });
+        });
+    }
+    const std::vector<CriticalTimes> critical = find_critical_path(partition);
+    charge_critical_path(partition, critical, paths);
+    result.efficiency = measure_efficiency(partition, critical);
+    const Debts debts(partition, matched.subsets, paths);
+    partition.report_progress(0.9);
+    const Propagation propagation(partition, debts, charge_idle_threads(partition, debts));
+    charge_delay_costs(partition, debts, propagation, paths);
+    return tally_causes(partition, regions, matched.tree, debts, propagation);
+}
+
+void add_corrected_violations(const ClockFacts& clocks, trace::Problems& problems) {
+    if (clocks.violations > clocks.remaining) {
+        const std::string shift = fmt::format("corrected by shifts of up to {:.3g} s", clocks.largest_shift);
+        problems.add(ProblemKind::ClockViolation,
+                     clocks.remaining == 0 ? shift : fmt::format("all but {} {}", clocks.remaining, shift),
+                     clocks.violations - clocks.remaining);
+    }
+}
+
+Result run_passes(const otf2::ArchiveReader& archive, const Options& options, exchange::Exchange& exchange) {
     Result result;
     result.patterns = options.patterns;
+    const RegionCatalog regions(archive.definitions());
+    const std::unique_ptr<Matched> matched = match_on_sound_clocks(archive, regions, options, exchange, result.clocks);
+    Partition& partition = matched->partition;
+    find_remaining_waits(*matched);
+    result.statistics = measure_patterns(partition);
+    const Tally tally = find_causes(*matched, regions, result);
+    charge_imbalance(partition, matched->tree.size());
+
+    trace::Problems problems = archive.problems();
+    add_corrected_violations(result.clocks, problems);
+    diagnose_hang(partition, regions, matched->tree, problems);
+    result.problems = gather_problems(partition, std::move(problems)).list();
     result.run = gather_run_facts(partition);
-    result.profile = gather_profile(partition, regions, tree);
-    result.findings = gather_findings(partition, result.profile);
-    result.problems = gather_problems(partition, archive.problems()).list();
+    result.profile = gather_profile(partition, regions, matched->tree);
     if (exchange.self() == 0) {
+        add_findings(archive.definitions(), tally, result);
         require_events(archive, result);
     }
     return result;

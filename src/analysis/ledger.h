@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "analysis/vocabulary.h"
 #include "base/flat_map.h"
 
@@ -7,16 +9,24 @@ namespace waitscope::analysis {
 
 // What has been charged to one location, in ticks, counts or bytes. Whole numbers add up exactly
 // in a double, in any order, up to 2^53: a month of a 3 GHz clock.
-class Ledger {
+template <TypedId PathId>
+class BasicLedger {
 public:
     template <class Number>
-    void charge(MetricId metric, CallPathId path, Number amount) {
+    void charge(MetricId metric, PathId path, Number amount) {
         if (amount != 0) {
             amounts_[{raw(metric), path}] += static_cast<double>(amount);
         }
     }
 
-    double amount(MetricId metric, CallPathId path) const {
+    // Quicker, for a metric that is charged to each path just once. `amount` does not see it.
+    void charge_once(MetricId metric, PathId path, double amount) {
+        if (amount != 0) {
+            singles_.push_back({{raw(metric), path}, amount});
+        }
+    }
+
+    double amount(MetricId metric, PathId path) const {
         const double* found = amounts_.find({raw(metric), path});
         return found == nullptr ? 0 : *found;
     }
@@ -27,17 +37,23 @@ public:
         amounts_.for_each([&](const Key& key, double amount) {
             visit(id_at<MetricId>(key.metric), key.path, amount);
         });
+        for (const auto& [key, amount] : singles_) {
+            visit(id_at<MetricId>(key.metric), key.path, amount);
+        }
     }
 
 private:
     struct Key {
         uint32_t metric;
-        CallPathId path;
+        PathId path;
 
         bool operator==(const Key&) const = default;
     };
 
     FlatMap<Key, double> amounts_;
+    std::vector<std::pair<Key, double>> singles_;
 };
+
+using Ledger = BasicLedger<CallPathId>;
 
 }  // namespace waitscope::analysis

@@ -29,6 +29,7 @@ public:
             }
         }
 
+        void reserve(size_t letters) { letters_.reserve(letters); }
         void post(LocationId to, const T& content) { letters_.push_back({to, content}); }
 
     private:

@@ -22,9 +22,13 @@ public:
 
     const Definitions& definitions() const { return definitions_; }
     const Options& options() const { return options_; }
+    bool finds_all() const { return options_.patterns == Patterns::All; }
     exchange::Exchange& exchange() const { return exchange_; }
 
     IdRange<ProcessId> processes() const { return processes_; }
+    bool is_thread(LocationId location) const {
+        return definitions_.locations[location].kind == trace::LocationKind::Thread;
+    }
     IdRange<LocationId> locations() const { return locations_; }
     IdRange<LocationId> locations_of(ProcessId process) const {
         return definitions_.processes[process].locations;
@@ -48,6 +52,12 @@ public:
     // Both run in parallel.
     void for_each_timeline(const std::function<void(Timeline&)>& work);
     void for_each_process(const std::function<void(ProcessId)>& work) const;
+
+    void report_progress(double fraction) const {
+        if (options_.progress) {
+            options_.progress(fraction);
+        }
+    }
 
     // "rank 3" or "rank 3 thread 1", for messages.
     std::string name_of(LocationId location) const;

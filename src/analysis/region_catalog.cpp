@@ -20,6 +20,14 @@ std::string name_of(Artificial region) {
         return "MEASUREMENT OFF";
     case Artificial::NoRegion:
         return "(no region)";
+    case Artificial::Threads:
+        return "THREADS";
+    case Artificial::Tasks:
+        return "TASKS";
+    case Artificial::CopyIn:
+        return "COPY TO DEVICE";
+    case Artificial::CopyOut:
+        return "COPY FROM DEVICE";
     }
     return {};
 }
@@ -43,6 +51,9 @@ RegionTraits RegionCatalog::traits(RegionKey key) const {
     }
     if (key == RegionKey::of(Artificial::BufferFlush)) {
         return {CallKind::Other, "overhead"_metric};
+    }
+    if (key == RegionKey::of(Artificial::CopyIn) || key == RegionKey::of(Artificial::CopyOut)) {
+        return {CallKind::Other, "device_copies"_metric};
     }
     return {};
 }

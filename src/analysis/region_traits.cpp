@@ -44,29 +44,27 @@ std::string mpi_function(const std::string& region_name) {
     return name;
 }
 
+bool is_neighbourhood(std::string_view function) {
+    return starts_with_any(function, {"neighbor_", "ineighbor_"});
+}
+
 CallKind mpi_kind(std::string_view function) {
-    if (is_any(function, {"init", "init_thread"})) {
-        return CallKind::Init;
+    using K = CallKind;
+    constexpr std::pair<std::string_view, CallKind> kinds[] = {
+        {"init", K::Init},          {"init_thread", K::Init},   {"finalize", K::Finalize},
+        {"send", K::BlockingSend},  {"ssend", K::BlockingSend}, {"sendrecv", K::Sendrecv},
+        {"sendrecv_replace", K::Sendrecv}, {"wait", K::WaitOne}, {"waitany", K::WaitOne},
+        {"waitall", K::WaitAll}, {"waitsome", K::WaitSome}, {"test", K::Test}, {"testany", K::Test},
+        {"testall", K::Test}, {"testsome", K::Test}, {"probe", K::Probe}, {"mprobe", K::Probe},
+        {"iprobe", K::Iprobe}, {"improbe", K::Iprobe}, {"win_fence", K::WinFence},
+        {"win_post", K::WinPost}, {"win_start", K::WinStart}, {"win_complete", K::WinComplete},
+        {"win_wait", K::WinWait}, {"win_test", K::WinWait}};
+    for (const auto& [name, kind] : kinds) {
+        if (name == function) {
+            return kind;
+        }
     }
-    if (function == "finalize") {
-        return CallKind::Finalize;
-    }
-    if (is_any(function, {"send", "ssend"})) {
-        return CallKind::BlockingSend;
-    }
-    if (is_any(function, {"sendrecv", "sendrecv_replace"})) {
-        return CallKind::Sendrecv;
-    }
-    if (is_any(function, {"wait", "waitany"})) {
-        return CallKind::WaitOne;
-    }
-    if (is_any(function, {"waitall", "waitsome"})) {
-        return CallKind::WaitMany;
-    }
-    if (is_any(function, {"test", "testany", "testall", "testsome"})) {
-        return CallKind::Test;
-    }
-    return CallKind::OtherMpi;
+    return is_neighbourhood(function) ? K::Neighbours : K::OtherMpi;
 }
 
 bool is_point_to_point(std::string_view function) {
@@ -116,7 +114,7 @@ MetricId file_metric(std::string_view function) {
 RegionTraits window_traits(std::string_view function) {
     if (is_any(function,
                {"win_fence", "win_post", "win_start", "win_complete", "win_wait", "win_test"})) {
-        return {CallKind::OtherMpi, "mpi_rma_sync_active"_metric, "syncs_rma"_metric};
+        return {mpi_kind(function), "mpi_rma_sync_active"_metric, "syncs_rma"_metric};
     }
     if (starts_with_any(function, {"win_lock", "win_unlock", "win_flush", "win_sync"})) {
         return {CallKind::OtherMpi, "mpi_rma_sync_passive"_metric, "syncs_rma"_metric};
@@ -155,15 +153,50 @@ RegionTraits mpi_traits(std::string_view function, RegionRole role) {
     return {kind, "mpi"_metric};
 }
 
+bool creates_communicator(std::string_view function) {
+    return starts_with_any(function, {"comm_dup", "comm_split", "intercomm_", "dist_graph_create"}) ||
+           is_any(function,
+                  {"comm_create", "comm_create_group", "cart_create", "cart_sub", "graph_create"});
+}
+
+void add_waiting_habits(std::string_view function, RegionTraits& traits) {
+    const MetricId metric = traits.time_metric;
+    const bool is_collective_call =
+        metric == "mpi_collective"_metric || metric == "mpi_sync_collective"_metric;
+    const bool is_immediate = function.starts_with('i') || function.starts_with("file_i");
+    const bool synchronises = is_collective_call || creates_communicator(function) ||
+                              metric == "mpi_io_collective"_metric ||
+                              metric == "mpi_rma_sync_active"_metric;
+    if (function == "mrecv" || (is_collective_call && is_immediate)) {
+        traits.needs = Needs::Records;
+    } else if (synchronises || traits.kind == CallKind::Sendrecv || function == "recv") {
+        traits.needs = Needs::RecordsIfLong;
+    }
+    traits.can_block = (synchronises && (!is_immediate || function.starts_with("intercomm_"))) ||
+                       starts_with_any(function, {"wait", "sendrecv", "win_lock", "win_free"}) ||
+                       is_any(function, {"send", "ssend", "rsend", "recv", "mrecv", "probe",
+                                         "mprobe", "init", "init_thread", "finalize"});
+}
+
+RegionTraits blocking(CallKind kind, MetricId time_metric) {
+    return {kind, time_metric, none<MetricId>, Needs::Nothing, true};
+}
+
 RegionTraits openmp_traits(const Region& region) {
     if (region.name.starts_with("omp_") && region.name.ends_with("_lock")) {
-        return {CallKind::Other, "omp_lock_api"_metric};
+        return blocking(CallKind::Other, "omp_lock_api"_metric);
+    }
+    if (region.role == RegionRole::Barrier || region.name.starts_with("!$omp barrier")) {
+        return blocking(CallKind::OmpBarrier, "omp_ebarrier"_metric);
+    }
+    if (region.role == RegionRole::ImplicitBarrier ||
+        region.name.starts_with("!$omp implicit barrier")) {
+        return blocking(CallKind::OmpBarrier, "omp_ibarrier"_metric);
+    }
+    if (region.name.starts_with("!$omp critical") && !contains(region.name, "sblock")) {
+        return blocking(CallKind::Other, "omp_critical"_metric);
     }
     switch (region.role) {
-    case RegionRole::Barrier:
-        return {CallKind::Other, "omp_ebarrier"_metric};
-    case RegionRole::ImplicitBarrier:
-        return {CallKind::Other, "omp_ibarrier"_metric};
     case RegionRole::Critical:
     case RegionRole::Atomic:
         return {CallKind::Other, "omp_critical"_metric};
@@ -216,7 +249,8 @@ RegionTraits traits_of(const Region& region) {
     const std::string function = mpi_function(region.name);
     const bool marked_mpi = region.paradigm == Paradigm::Mpi || region.file == "MPI";
     if (!function.empty()) {
-        const RegionTraits traits = mpi_traits(function, region.role);
+        RegionTraits traits = mpi_traits(function, region.role);
+        add_waiting_habits(function, traits);
         // MPI reserves the prefix in capitals; "mpi_setup" may well be the user's.
         if (marked_mpi || region.name.starts_with("MPI_") || traits.time_metric != "mpi"_metric) {
             return traits;
@@ -230,7 +264,10 @@ RegionTraits traits_of(const Region& region) {
         return openmp_traits(region);
     }
     if (region.name.starts_with("pthread_")) {
-        return pthread_traits(region.name);
+        RegionTraits traits = pthread_traits(region.name);
+        traits.can_block = region.name.ends_with("wait") || region.name.ends_with("_join") ||
+                           region.name.ends_with("_lock");
+        return traits;
     }
     return device_api_traits(region);
 }

@@ -6,25 +6,53 @@ namespace waitscope::analysis {
 
 // As much about a call as the patterns need to know.
 enum class CallKind : uint8_t {
-    Other,  // Not a call of a parallel runtime.
+    Other,
     OtherMpi,
-    Init,
-    Finalize,
     BlockingSend,  // Send and Ssend, which may wait for the receiver.
     Sendrecv,
-    WaitOne,   // Wait and Waitany.
-    WaitMany,  // Waitall and Waitsome.
-    Test,      // Test, Testany, Testall and Testsome.
+    WaitOne,  // Wait and Waitany.
+    WaitAll,
+    WaitSome,
+    Neighbours,  // Neighbourhood collectives.
+    WinFence,
+    WinPost,
+    WinStart,
+    WinComplete,
+    WinWait,  // And Win_test.
+    // The scan watches these being entered and left.
+    Init,
+    Finalize,
+    Test,  // Test, Testany, Testall and Testsome.
+    Probe,
+    Iprobe,
+    OmpBarrier,
 };
 
 constexpr bool is_mpi(CallKind kind) {
-    return kind != CallKind::Other;
+    return kind != CallKind::Other && kind != CallKind::OmpBarrier;
 }
+
+constexpr bool is_watched(CallKind kind) {
+    return kind >= CallKind::Init;
+}
+
+constexpr bool waits_for_many(CallKind kind) {
+    return kind == CallKind::WaitAll || kind == CallKind::WaitSome;
+}
+
+constexpr bool polls(CallKind kind) {
+    return kind == CallKind::Test || kind == CallKind::Iprobe;
+}
+
+// Whether a call's waits can be found only from records inside it, which some recorders leave out.
+enum class Needs : uint8_t { Nothing, Records, RecordsIfLong };
 
 struct RegionTraits {
     CallKind kind = CallKind::Other;
     MetricId time_metric = "comp"_metric;    // Where the region's own time belongs.
     MetricId visit_metric = none<MetricId>;  // What its visits count as, besides `visits`.
+    Needs needs = Needs::Nothing;
+    bool can_block = false;
 };
 
 // Goes by the name wherever it can: paradigms and roles differ from one recorder to the next.

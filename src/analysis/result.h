@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/options.h"
 #include "analysis/vocabulary.h"
+
+// Times are in seconds here.
 
 namespace waitscope::analysis {
 
@@ -16,23 +19,90 @@ struct RunFacts {
     double seconds = 0;  // From the first event to the last.
 };
 
+struct ClockFacts {
+    uint64_t violations = 0;  // In the trace as it is.
+    uint64_t remaining = 0;   // After the correction, if any.
+    bool was_estimated = false;
+    double largest_shift = 0;
+    std::optional<double> uncertainty{};
+};
+
+// parallel = load_balance x communication
+struct Factors {
+    double parallel = 1;
+    double load_balance = 1;
+    double communication = 1;
+};
+
+struct Efficiency {
+    double seconds = 0;  // From the end of MPI_Init to the start of MPI_Finalize.
+    Factors overall;
+    std::optional<double> serialisation;  // communication = serialisation x transfer
+    std::optional<double> transfer;
+    std::optional<Factors> mpi;  // overall = mpi x threads, in a program that has both.
+    std::optional<Factors> threads;
+};
+
+struct Instance {
+    double seconds = 0;  // For a collective, of all members.
+    LocationId location{};
+    CallPathId path{};
+    double start = 0;  // Of the location's own wait.
+    double end = 0;
+};
+
+struct PatternStatistics {
+    MetricId metric{};
+    uint64_t count = 0;
+    double median = 0;
+    double maximum = 0;
+    std::vector<Instance> worst;  // On different call paths; the worst first.
+};
+
+struct Cause {
+    CallPathId path{};
+    bool includes_callees = false;
+    std::vector<LocationId> locations;  // Ascending; those with a notable share.
+    // How much longer one of them spends there than one of those that wait. May be negative.
+    double extra_seconds = 0;
+    double saving = 0;  // Of run time, at most, from balancing it.
+};
+
 // Waiting that matters, and that has one explanation.
 struct Finding {
-    MetricId metric{};
-    double seconds = 0;
-    uint64_t instances = 0;
+    MetricId metric{};  // With `wait_path`, where most of it is waited.
     CallPathId wait_path{};
-    std::vector<uint32_t> waiting_ranks;  // Ascending; those with a notable share.
-    std::vector<uint32_t> causing_ranks;
+    uint64_t instances = 0;
+    uint32_t other_places = 0;
+    double seconds = 0;
+    double chained_seconds = 0;  // The part of `seconds` that reached others through further waits.
+    std::vector<LocationId> waiters;
+    std::vector<LocationId> waited_for;
+    std::optional<Cause> cause;
     std::string advice;
 };
 
 struct Result {
     Patterns patterns = Patterns::All;
     RunFacts run;
+    ClockFacts clocks;
+    Efficiency efficiency;
     profile::Profile profile;
-    std::vector<Finding> findings;  // Largest first.
+    std::vector<PatternStatistics> statistics;
+    std::vector<Finding> findings;    // Largest first.
+    std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
+
+    // Ascending and distinct.
+    std::vector<uint32_t> ranks_of(const std::vector<LocationId>& locations) const {
+        std::vector<uint32_t> ranks;
+        for (const LocationId location : locations) {
+            if (ranks.empty() || ranks.back() != profile.locations[location].rank) {
+                ranks.push_back(profile.locations[location].rank);
+            }
+        }
+        return ranks;
+    }
 };
 
 }  // namespace waitscope::analysis

@@ -1,131 +1,68 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "analysis/ledger.h"
-#include "analysis/region_catalog.h"
+#include "analysis/wait.h"
 
-// What the analysis keeps of a location: its profile and its synchronisation, but not its events.
 namespace waitscope::analysis {
 
-enum class LocalPathId : uint32_t {};
-enum class CallId : uint32_t {};
-
-struct LocalPath {
-    LocalPathId parent;
-    RegionKey region;
-    RegionTraits traits;
-    Ticks time = 0;  // Exclusive.
-    uint64_t visits = 0;
+// A stretch of a location, between the cuts of two calls.
+struct Stretch {
+    CallId from;  // None for the location's start.
+    CallId to;    // None for its end.
 };
 
-// A call that holds a synchronisation record.
-struct Call {
-    Ticks enter;
-    Ticks leave;
-    LocalPathId path;
-    CallKind kind;
+// Where a location was when its events ended.
+struct Ending {
+    LocalPathId path = none<LocalPathId>;  // None if it had left all calls.
+    std::vector<Pending> pending;
+    std::optional<Envelope> open_send;  // If the call is a blocking send.
 };
 
-// A synchronisation record's place on its location.
-struct Point {
-    CallId call;
-    uint32_t order;  // Counts the location's synchronisation records.
-};
-
-// A point on any location.
-struct Place {
-    LocationId location;
-    Point point;
-};
-
-// Messages with the same envelope arrive in the order in which they were sent.
-struct Envelope {
-    ProcessId peer;  // None if the trace does not define it.
-    CommId comm;
-    uint32_t tag;
-
-    bool operator==(const Envelope&) const = default;
-};
-
-struct Send {
-    Ticks time;
-    uint64_t bytes;
-    Envelope to;
-    Point start;
-    Place completion;  // The start, if the send is blocking or was never completed.
-};
-
-// As a send's peer: it is counted, but never matched.
-inline constexpr ProcessId cancelled_send = id_at<ProcessId>(raw(none<ProcessId>) - 1);
-
-struct Receive {
-    Ticks time;
-    Envelope from;
-    Point completion;
-    Place posting;  // The completion, if the receive is blocking.
-};
-
-// The k-th collective of a series is the same operation on all members.
-struct Series {
-    enum class Kind : uint32_t { Blocking, Init, Finalize };
-
-    Kind kind;
-    uint32_t id;  // A communicator; for Init and Finalize, a world.
-
-    auto operator<=>(const Series&) const = default;
-};
-
-struct Collective {
-    Series series;
-    Ticks begin;
-    Ticks end;
-    uint64_t bytes_sent;
-    uint64_t bytes_received;
-    Point point;
-    uint32_t root;
-    trace::CollectiveOp op;
-};
-
-// The one kind of wait: time lost at a point, until another location reached its `cause`.
-struct Wait {
-    Ticks duration;
-    Point point;
-    Place cause;
-    MetricId metric;
-};
-
-// The lists that grow with the run's length.
-struct Records {
-    IdVector<CallId, Call> calls;
-    std::vector<Send> sends;        // In order of start.
-    std::vector<Receive> receives;  // In order of completion.
-    std::vector<Collective> collectives;
-
-    // Calls visit(list, the same list of `other`) for each.
-    template <class Visit>
-    void zip(Records& other, Visit&& visit) {
-        visit(calls, other.calls);
-        visit(sends, other.sends);
-        visit(receives, other.receives);
-        visit(collectives, other.collectives);
-    }
-};
-
+// What the analysis keeps of a location: its profile and its synchronisation, but not its events.
 struct Timeline : Records {
     LocationId location{};
     uint64_t events = 0;
     Ticks first_time = 0;
     Ticks last_time = 0;
+    bool has_clock_offsets = false;
+    uint32_t gaps = 0;  // How often recording was switched off and on again.
 
     IdVector<LocalPathId, LocalPath> paths;
     IdVector<LocalPathId, CallPathId> global_paths;  // Set once all locations are scanned.
+    BasicLedger<LocalPathId> scanned;                // Moves to `ledger` then.
+    std::vector<Polls> polls;                        // In order of `for_call`.
+    std::vector<LooseEnd> loose_ends;
+    std::vector<OneSided> one_sided;
+    std::map<CommId, std::vector<Fork>> forks;
+    std::vector<TeamEvent> team_events;
+    std::vector<LockEvent> lock_events;
+    std::vector<ThreadEvent> thread_events;
+    std::vector<Stretch> serial_stretches;  // Of a process's first thread.
+    bool is_worker = false;                 // Of an OpenMP team.
+    bool is_pthread = false;
+    Stretch working{none<CallId>, none<CallId>};  // From MPI_Init to MPI_Finalize.
+    uint32_t finalize_order = 0;
+    Ending ending;
 
     std::vector<Wait> waits;
+    std::vector<SyncPoint> sync_points;
+    std::vector<Origin> origins;
+    std::vector<Envelope> unreceived;  // The envelopes of unmatched sends to this process.
     Ledger ledger;
     trace::Problems problems;
 
     CallPathId path_of(Point point) const { return global_paths[calls[point.call].path]; }
+    const RegionTraits& traits_of(Point point) const { return paths[calls[point.call].path].traits; }
+
+    std::span<const uint32_t> times_in(Stretch stretch) const {
+        const size_t first = stretch.from == none<CallId> ? 0 : calls[stretch.from].log_size;
+        const size_t last = stretch.to == none<CallId> ? time_log.size() : calls[stretch.to].log_size;
+        return std::span(time_log).subspan(first, std::max(first, last) - first);
+    }
 
     template <class Number>
     void charge(MetricId metric, Point point, Number amount) {

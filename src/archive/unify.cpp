@@ -97,7 +97,7 @@ private:
         std::map<std::string, otf2::NodeRef> hosts;
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
-            const auto [host, is_new] = hosts.try_emplace(journal ? journal->host : "(unknown)");
+            const auto [host, is_new] = hosts.try_emplace(journal ? journal->host : trace::unknown_host);
             if (is_new) {
                 host->second =
                     writer_.add_node("node", host->first, otf2::Domain::SharedMemory, machine);

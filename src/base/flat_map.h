@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -60,14 +61,13 @@ public:
 
     Value& operator[](const Key& key) { return *insert(key); }
 
-    void erase(const Key& key) {
-        if (size_ == 0) {
-            return;
+    // Removes the key, and returns its value.
+    std::optional<Value> take(const Key& key) {
+        size_t hole = size_ == 0 ? 0 : probe(key);
+        if (size_ == 0 || !slots_[hole].used) {
+            return std::nullopt;
         }
-        size_t hole = probe(key);
-        if (!slots_[hole].used) {
-            return;
-        }
+        const Value taken = slots_[hole].value;
         // Later members of the cluster move up, so that lookups need no tombstones.
         for (size_t next = (hole + 1) & mask_; slots_[next].used; next = (next + 1) & mask_) {
             const size_t displacement = (next - home(slots_[next].key)) & mask_;
@@ -78,6 +78,7 @@ public:
         }
         slots_[hole].used = false;
         --size_;
+        return taken;
     }
 
     // Calls visit(key, value) in no particular order.
@@ -101,6 +102,7 @@ private:
 
     size_t home(const Key& key) const {
         // Words no wider than the key's fields: a load that spans two fresh stores stalls.
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a key may be a pointer
         const auto words = std::bit_cast<std::array<uint32_t, sizeof(Key) / 4>>(key);
         // The capacity is mixed in, or copying one table into another in slot order would cluster.
         uint64_t hash = mask_;

@@ -62,22 +62,22 @@ std::string counted(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", with_separators(count), noun, count == 1 ? "" : "s");
 }
 
-std::string rank_ranges(std::span<const uint32_t> ranks) {
+std::string number_ranges(std::string_view noun, std::span<const uint32_t> numbers) {
     constexpr int most_ranges = 4;
-    std::string text = ranks.size() == 1 ? "rank " : "ranks ";
+    std::string text = fmt::format("{}{} ", noun, numbers.size() == 1 ? "" : "s");
     size_t next = 0;
-    for (int shown = 0; shown < most_ranges && next < ranks.size(); ++shown) {
+    for (int shown = 0; shown < most_ranges && next < numbers.size(); ++shown) {
         const size_t first = next++;
-        while (next < ranks.size() && ranks[next] == ranks[next - 1] + 1) {
+        while (next < numbers.size() && numbers[next] == numbers[next - 1] + 1) {
             ++next;
         }
-        text += fmt::format("{}{}", shown == 0 ? "" : ", ", ranks[first]);
+        text += fmt::format("{}{}", shown == 0 ? "" : ", ", numbers[first]);
         if (next - first > 1) {
-            text += fmt::format("-{}", ranks[next - 1]);
+            text += fmt::format("-{}", numbers[next - 1]);
         }
     }
-    if (next < ranks.size()) {
-        text += fmt::format(" and {} more", with_separators(ranks.size() - next));
+    if (next < numbers.size()) {
+        text += fmt::format(" and {} more", with_separators(numbers.size() - next));
     }
     return text;
 }

@@ -19,7 +19,11 @@ std::string with_separators(uint64_t number);
 // "1 rank", "2,048 ranks"
 std::string counted(uint64_t count, std::string_view noun);
 
-// "rank 3", "ranks 0-5, 9", "ranks 0, 2, 4 and 61 more". The ranks must ascend.
-std::string rank_ranges(std::span<const uint32_t> ranks);
+// "rank 3", "ranks 0-5, 9", "ranks 0, 2, 4 and 61 more". The numbers must ascend.
+std::string number_ranges(std::string_view noun, std::span<const uint32_t> numbers);
+
+inline std::string rank_ranges(std::span<const uint32_t> ranks) {
+    return number_ranges("rank", ranks);
+}
 
 }  // namespace waitscope

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "record/layout.h"
 #include "report/progress_bar.h"
+#include "report/terminal.h"
 
 namespace waitscope::cli {
 
@@ -50,7 +51,9 @@ analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
 
 void warn_of_problems(const analysis::Result& result) {
     for (const trace::Problem& problem : result.problems) {
-        tell("warning: " + problem.message());
+        if (!report::is_part_of_diagnosis(problem)) {
+            tell("warning: " + problem.message());
+        }
     }
 }
 

@@ -36,12 +36,7 @@ public:
     std::vector<T> join(const std::vector<T>& own) {
         Batch batch;
         batch.put_list(own);
-        std::vector<T> all;
-        for (Batch& from : all_gather(batch)) {
-            const auto values = from.take_list<std::vector<T>>();
-            all.insert(all.end(), values.begin(), values.end());
-        }
-        return all;
+        return joined<T>(all_gather(batch));
     }
 
     uint64_t sum(uint64_t own) {
@@ -50,6 +45,42 @@ public:
             total += value;
         }
         return total;
+    }
+
+    // The sums, place by place, of every partition's values.
+    template <Plain T>
+    std::vector<T> sum_each(std::vector<T> own) {
+        if (size() == 1) {
+            return own;
+        }
+        const std::vector<T> all = join(own);
+        std::vector<T> sums(own.size());
+        for (size_t index = 0; index < all.size(); ++index) {
+            sums[index % sums.size()] += all[index];
+        }
+        return sums;
+    }
+
+    // Every partition's values on the first partition, and none on the others.
+    template <Plain T>
+    std::vector<T> collect(std::vector<T> own) {
+        if (size() == 1) {
+            return own;
+        }
+        Batch batch;
+        batch.put_list(own);
+        return joined<T>(gather(std::move(batch)));
+    }
+
+private:
+    template <Plain T>
+    static std::vector<T> joined(std::vector<Batch> batches) {
+        std::vector<T> all;
+        for (Batch& from : batches) {
+            const auto values = from.take_list<std::vector<T>>();
+            all.insert(all.end(), values.begin(), values.end());
+        }
+        return all;
     }
 };
 

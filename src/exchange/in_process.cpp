@@ -16,7 +16,7 @@ public:
 
     uint32_t size() const { return size_; }
 
-    std::vector<Batch> swap(uint32_t self, std::vector<Batch> outgoing) {
+    std::vector<Batch> meet(uint32_t self, std::vector<Batch> outgoing) {
         std::unique_lock lock(mutex_);
         const uint64_t round = round_;
         arriving_[self] = std::move(outgoing);
@@ -75,7 +75,7 @@ public:
     uint32_t size() const override { return meeting_.size(); }
     std::vector<Batch> all_to_all(std::vector<Batch> outgoing) override {
         assert(outgoing.size() == size());
-        return meeting_.swap(self_, std::move(outgoing));
+        return meeting_.meet(self_, std::move(outgoing));
     }
 
 private:

@@ -28,12 +28,16 @@ public:
     uint64_t event_bytes(trace::LocationId location) const { return event_bytes_[location]; }
 
     // Shows a location's events to a visitor of codec::EventDecoder, and returns their number.
-    // If the visitor has on_chunk(bytes), that is called after each chunk. A missing or damaged
+    // If the visitor has them, on_translation(translation) is called first, and on_chunk(bytes)
+    // after each chunk. A missing or damaged
     // file is added to `problems`, and the events before the damage are still shown.
     template <class Visitor>
     uint64_t read_events(trace::LocationId location, Visitor& visitor, ChunkBuffer& buffer,
                          trace::Problems& problems) const {
         const codec::Translation translation = read_translation(location, buffer, problems);
+        if constexpr (requires { visitor.on_translation(translation); }) {
+            visitor.on_translation(translation);
+        }
         codec::EventDecoder decoder(translation);
         const auto decode = [&](std::span<const uint8_t> chunk) {
             const codec::ChunkEnd end = decoder.decode(chunk, visitor);

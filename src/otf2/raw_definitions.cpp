@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/id.h"
+#include "base/text.h"
 #include "codec/definition_records.h"
 #include "otf2/chunk_file.h"
 #include "otf2/library.h"
@@ -20,10 +21,25 @@ using namespace trace;
 template <class T>
 using Malloced = std::unique_ptr<T, decltype(&std::free)>;
 
+constexpr uint64_t most_locations = uint64_t{1} << 24;
+constexpr uint64_t most_definitions = uint64_t{1} << 27;
+
+void check_limit(const Path& path, const char* what, uint64_t count, uint64_t limit) {
+    if (count > limit) {
+        throw Error(fmt::format("{} has more than {} {}, which is waitscope's limit", path.string(),
+                                with_separators(limit), what));
+    }
+}
+
 // libotf2 trusts a definition file: it reads past a cut, and allocates what a group's count says.
 void check_framing(const Path& path, size_t chunk_size) {
     constexpr uint8_t group_id = 18;
-    const auto check_group = [](uint8_t id, auto& in, const uint8_t* end) {
+    constexpr uint8_t location_id = 14;
+    uint64_t records = 0;
+    uint64_t locations = 0;
+    const auto check_record = [&](uint8_t id, auto& in, const uint8_t* end) {
+        check_limit(path, "definitions", ++records, most_definitions);
+        check_limit(path, "locations", locations += id == location_id ? 1 : 0, most_locations);
         if (id == group_id) {
             in.template compressed<uint32_t>();
             in.template compressed<uint32_t>();
@@ -38,7 +54,7 @@ void check_framing(const Path& path, size_t chunk_size) {
     }
     ChunkBuffer buffer;
     const FileEnd end = read_chunks(file, chunk_size, buffer, [&](std::span<const uint8_t> chunk) {
-        return codec::for_each_definition(chunk, check_group);
+        return codec::for_each_definition(chunk, check_record);
     });
     if (end.state != codec::ChunkEnd::EndOfFile) {
         throw Error(fmt::format("{} is {}, and a trace cannot be read without its definitions",
@@ -115,7 +131,9 @@ void subscribe_to_program(Callbacks* callbacks) {
        });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetStringCallback,
        [](RawDefinitions& out, auto self, const char* text) {
-           out.strings.try_emplace(StringRef{self}, text);
+           if (!out.strings.try_emplace(StringRef{self}, text).second) {
+               out.repeated_strings.push_back(StringRef{self});
+           }
        });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetRegionCallback,
        [](RawDefinitions& out, auto self, auto name, auto /*canonical_name*/, auto /*description*/,
@@ -146,6 +164,60 @@ void subscribe_to_communicators(Callbacks* callbacks) {
        });
 }
 
+void subscribe_to_users_of_communicators(Callbacks* callbacks) {
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback,
+       [](RawDefinitions& out, auto self, auto /*name*/, auto comm, auto /*flags*/) {
+           out.windows.push_back({WindowRef{self}, CommRef{comm}});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback,
+       [](RawDefinitions& out, auto self, auto /*name*/, auto /*file*/, auto /*paradigm*/,
+          auto /*flags*/, auto comm, auto /*parent*/) {
+           out.io_handles.push_back({IoHandleRef{self}, CommRef{comm}});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCartDimensionCallback,
+       [](RawDefinitions& out, auto self, auto /*name*/, auto size, auto periodicity) {
+           out.dimensions.push_back({self, size, periodicity == OTF2_CART_PERIODIC_TRUE});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCartTopologyCallback,
+       [](RawDefinitions& out, auto /*self*/, auto /*name*/, auto comm, auto count,
+          const uint32_t* dimensions) {
+           out.topologies.push_back({CommRef{comm}, std::vector(dimensions, dimensions + count)});
+       });
+}
+
+void subscribe_to_annotations(Callbacks* callbacks) {
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback,
+       [](RawDefinitions& out, auto self, auto region, auto /*source*/, auto parent) {
+           out.contexts.push_back(
+               {CallingContextRef{self}, RegionRef{region}, CallingContextRef{parent}});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
+       [](RawDefinitions& out, auto self, auto name, auto /*description*/, auto /*type*/) {
+           out.attributes.push_back({AttributeRef{self}, StringRef{name}});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetParameterCallback,
+       [](RawDefinitions& out, auto self, auto name, auto /*type*/) {
+           out.parameters.push_back({ParameterRef{self}, StringRef{name}});
+       });
+}
+
+void subscribe_to_counters(Callbacks* callbacks) {
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback,
+       [](RawDefinitions& out, auto self, auto name, auto /*description*/, auto /*type*/, auto mode,
+          auto /*value_type*/, auto base, auto exponent, auto unit) {
+           out.counters.push_back(
+               {self, StringRef{name}, mode, base == OTF2_BASE_DECIMAL, exponent, StringRef{unit}});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback,
+       [](RawDefinitions& out, auto self, auto count, const uint32_t* members, auto /*occurrence*/,
+          auto /*kind*/) {
+           out.metric_classes.push_back({MetricRef{self}, std::vector(members, members + count)});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback,
+       [](RawDefinitions& out, auto self, auto of_class, auto /*recorder*/, auto /*scope_type*/,
+          auto /*scope*/) { out.metric_instances.push_back({MetricRef{self}, MetricRef{of_class}}); });
+}
+
 void read_records(OTF2_Reader* reader, const Path& path, RawDefinitions& definitions) {
     OTF2_GlobalDefReader* records = OTF2_Reader_GetGlobalDefReader(reader);
     check(records == nullptr ? OTF2_ERROR_INVALID_DATA : OTF2_SUCCESS, "read", path);
@@ -154,6 +226,9 @@ void read_records(OTF2_Reader* reader, const Path& path, RawDefinitions& definit
     subscribe_to_system_tree(callbacks.get());
     subscribe_to_program(callbacks.get());
     subscribe_to_communicators(callbacks.get());
+    subscribe_to_users_of_communicators(callbacks.get());
+    subscribe_to_annotations(callbacks.get());
+    subscribe_to_counters(callbacks.get());
     check(OTF2_Reader_RegisterGlobalDefCallbacks(reader, records, callbacks.get(), &definitions),
           "read", path);
     uint64_t count = 0;

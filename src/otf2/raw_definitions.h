@@ -68,6 +68,34 @@ struct RawComm {
     trace::CommRef parent;
 };
 
+// A definition that gives a ref a name or a target, and no more that we use.
+template <class Ref, class Value>
+struct RawPair {
+    Ref self;
+    Value value;
+};
+
+struct RawContext {
+    trace::CallingContextRef self;
+    trace::RegionRef region;
+    trace::CallingContextRef parent;
+};
+
+struct RawCounter {
+    uint32_t self;
+    trace::StringRef name;
+    uint8_t mode;
+    bool is_decimal;
+    int64_t exponent;
+    trace::StringRef unit;
+};
+
+struct RawDimension {
+    uint32_t self;
+    uint32_t size;
+    bool is_periodic;
+};
+
 struct RawDefinitions {
     uint64_t event_chunk_size = 0;
     uint64_t definition_chunk_size = 0;
@@ -76,6 +104,7 @@ struct RawDefinitions {
     uint64_t ticks_per_second = 0;
     uint64_t global_offset = 0;
     std::unordered_map<trace::StringRef, std::string> strings;
+    std::vector<trace::StringRef> repeated_strings;
     std::vector<RawNode> nodes;
     std::vector<std::pair<NodeRef, Domain>> domains;
     std::vector<RawLocationGroup> location_groups;
@@ -83,6 +112,16 @@ struct RawDefinitions {
     std::vector<RawRegion> regions;
     std::vector<RawGroup> groups;
     std::vector<RawComm> comms;
+    std::vector<RawPair<trace::WindowRef, trace::CommRef>> windows;
+    std::vector<RawPair<trace::IoHandleRef, trace::CommRef>> io_handles;
+    std::vector<RawDimension> dimensions;
+    std::vector<RawPair<trace::CommRef, std::vector<uint32_t>>> topologies;
+    std::vector<RawContext> contexts;
+    std::vector<RawCounter> counters;
+    std::vector<RawPair<trace::MetricRef, std::vector<uint32_t>>> metric_classes;
+    std::vector<RawPair<trace::MetricRef, trace::MetricRef>> metric_instances;
+    std::vector<RawPair<trace::AttributeRef, trace::StringRef>> attributes;
+    std::vector<RawPair<trace::ParameterRef, trace::StringRef>> parameters;
 };
 
 RawDefinitions read_raw_definitions(const ArchivePaths& paths);

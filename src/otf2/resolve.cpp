@@ -7,26 +7,13 @@
 #include <set>
 #include <tuple>
 
+#include "otf2/by_ref.h"
+#include "otf2/resolve_details.h"
+
 namespace waitscope::otf2 {
 namespace {
 
 using namespace trace;
-
-// The first definition of each ref.
-template <class Raw>
-auto by_ref(const std::vector<Raw>& definitions) {
-    std::map<decltype(Raw::self), const Raw*> index;
-    for (const Raw& definition : definitions) {
-        index.try_emplace(definition.self, &definition);
-    }
-    return index;
-}
-
-template <class Map>
-typename Map::mapped_type pointer_at(const Map& map, const typename Map::key_type& key) {
-    const auto found = map.find(key);
-    return found == map.end() ? nullptr : found->second;
-}
 
 LocationKind kind_of(LocationType type) {
     switch (type) {
@@ -52,6 +39,7 @@ public:
         resolve_processes();
         resolve_comms();
         resolve_worlds();
+        resolve_details(file_, out_, problems_);
         return std::move(out_);
     }
 
@@ -200,6 +188,9 @@ private:
     }
 
     void resolve_comms() {
+        for (const auto& [ref, group] : comm_groups_) {
+            out_.group_ids[ref] = resolve_group(*group);
+        }
         for (const auto& [ref, source] : by_ref(file_.comms)) {
             const RawGroup* group = pointer_at(comm_groups_, source->group);
             const RawGroup* second = pointer_at(comm_groups_, source->second_group);
@@ -207,7 +198,7 @@ private:
                 undefined("the group of communicator", raw(ref));
                 continue;
             }
-            Comm comm{text(source->name)};
+            Comm comm{text(source->name), group->paradigm};
             if (group->type != GroupType::CommSelf) {
                 const RawGroup* list = pointer_at(location_lists_, group->paradigm);
                 const bool global = group->global_ranks && list != nullptr;

@@ -88,21 +88,92 @@ void write_metrics(JsonWriter& json, const Result& result) {
     });
 }
 
-void write_findings(JsonWriter& json, const Result& result) {
-    write_objects(json, "findings", result.findings, [&](const analysis::Finding& finding) {
-        json.key("metric").value(result.profile.metrics[finding.metric].name);
-        json.key("seconds").value(finding.seconds);
-        json.key("instances").value(finding.instances);
-        json.key("advice").value(finding.advice);
-        json.key("wait").object([&] {
-            write_index(json.key("callpath"), finding.wait_path);
-            json.key("ranks").value(finding.waiting_ranks);
-        });
-        json.key("cause").object([&] {
-            json.key("callpath").value(nullptr);
-            json.key("ranks").value(finding.causing_ranks);
+void write_optional(JsonWriter& json, const std::optional<double>& number) {
+    if (number) {
+        json.value(*number);
+    } else {
+        json.value(nullptr);
+    }
+}
+
+void write_factors(JsonWriter& json, const analysis::Factors& factors, const std::string& prefix = "") {
+    json.key(prefix + "parallel").value(factors.parallel);
+    json.key(prefix + "load_balance").value(factors.load_balance);
+    json.key(prefix + "communication").value(factors.communication);
+}
+
+void write_efficiency(JsonWriter& json, const analysis::Efficiency& efficiency) {
+    json.new_line();
+    json.key("efficiency").object([&] {
+        write_factors(json, efficiency.overall);
+        if (efficiency.serialisation && efficiency.transfer) {
+            json.key("serialisation").value(*efficiency.serialisation);
+            json.key("transfer").value(*efficiency.transfer);
+        }
+        for (const auto& [prefix, factors] : {std::pair("mpi_", efficiency.mpi), std::pair("thread_", efficiency.threads)}) {
+            if (factors) {
+                write_factors(json, *factors, prefix);
+            }
+        }
+    });
+}
+
+void write_clocks(JsonWriter& json, const analysis::ClockFacts& clocks) {
+    json.new_line();
+    json.key("clocks").object([&] {
+        json.key("violations").value(clocks.violations);
+        json.key("remaining").value(clocks.remaining);
+        json.key("largest_shift").value(clocks.largest_shift);
+        write_optional(json.key("uncertainty"), clocks.uncertainty);
+    });
+}
+
+void write_statistics(JsonWriter& json, const Result& result) {
+    write_objects(json, "statistics", result.statistics, [&](const analysis::PatternStatistics& pattern) {
+        json.key("metric").value(result.profile.metrics[pattern.metric].name);
+        json.key("count").value(pattern.count);
+        json.key("median").value(pattern.median);
+        json.key("maximum").value(pattern.maximum);
+        write_objects(json, "worst", pattern.worst, [&](const analysis::Instance& instance) {
+            json.key("seconds").value(instance.seconds);
+            json.key("callpath").value(raw(instance.path));
+            json.key("location").value(raw(instance.location));
+            json.key("start").value(instance.start);
+            json.key("end").value(instance.end);
         });
     });
+}
+
+void write_whereabouts(JsonWriter& json, const Result& result, profile::CallPathId path, const std::vector<trace::LocationId>& locations) {
+    write_index(json.key("callpath"), path);
+    json.key("ranks").value(result.ranks_of(locations));
+    json.key("locations").array(locations, [&](trace::LocationId location) { json.value(raw(location)); });
+}
+
+void write_finding(JsonWriter& json, const Result& result, const analysis::Finding& finding) {
+    json.key("metric").value(result.profile.metrics[finding.metric].name);
+    json.key("seconds").value(finding.seconds);
+    json.key("chained_seconds").value(finding.chained_seconds);
+    json.key("instances").value(finding.instances);
+    json.key("advice").value(finding.advice);
+    json.key("wait").object([&] { write_whereabouts(json, result, finding.wait_path, finding.waiters); });
+    if (!finding.cause) {
+        json.key("cause").value(nullptr);
+        return;
+    }
+    json.key("cause").object([&] {
+        write_whereabouts(json, result, finding.cause->path, finding.cause->locations);
+        json.key("extra_seconds").value(finding.cause->extra_seconds);
+    });
+}
+
+void write_findings(JsonWriter& json, const Result& result) {
+    write_objects(json, "findings", result.findings, [&](const analysis::Finding& finding) { write_finding(json, result, finding); });
+    if (result.shutdown) {
+        json.key("shutdown").object([&] { write_finding(json, result, *result.shutdown); });
+    } else {
+        json.key("shutdown").value(nullptr);
+    }
 }
 
 }  // namespace
@@ -115,6 +186,9 @@ void write_json(const Result& result, const Sink& sink) {
         write_run(json, result.run);
         write_structure(json, result.profile);
         write_metrics(json, result);
+        write_efficiency(json, result.efficiency);
+        write_clocks(json, result.clocks);
+        write_statistics(json, result);
         write_findings(json, result);
         write_objects(json, "problems", result.problems, [&](const trace::Problem& problem) {
             json.key("kind").value(trace::name_of(problem.kind));

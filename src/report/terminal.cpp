@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+
+#include "analysis/causes/delay_kind.h"
 #include "base/text.h"
 #include "report/page.h"
 #include "report/phrases.h"
@@ -11,80 +14,188 @@ namespace {
 
 using analysis::Finding;
 using analysis::Result;
+using Locations = std::vector<trace::LocationId>;
 
 constexpr size_t most_findings = 5;
 constexpr size_t item_columns = 64;
+constexpr double acceptable_efficiency = 0.8;
 
-double share_of_time(const Result& result, double seconds) {
-    const double time = result.profile.total("time"_metric);
-    return time > 0 ? seconds / time : 0;
+std::string capitalised(std::string text) {
+    text[0] = static_cast<char>(std::toupper(text[0]));
+    return text;
 }
 
-double waiting_time(const profile::Profile& profile) {
-    double seconds = 0;
-    for (size_t index = 0; index < profile::built_in_metric_count; ++index) {
-        const auto metric = id_at<profile::MetricId>(index);
-        seconds += profile::spec_of(metric).is_wait() ? profile.total(metric) : 0;
+class Diagnosis {
+public:
+    Diagnosis(const Result& result, bool coloured)
+        : result_(result), page_(coloured), all_time_(result.profile.total("time"_metric) + result.profile.total("omp_idle_threads"_metric)) {}
+
+    std::string text() {
+        bool has_hung = false;
+        for (const trace::Problem& problem : result_.problems) {
+            if (is_part_of_diagnosis(problem)) {
+                page_.paragraph(problem.message(), Style::Bad);
+                page_.blank_line();
+                has_hung = true;
+            }
+        }
+        write_run();
+        write_clocks();
+        if (result_.findings.empty() && !has_hung) {
+            write_all_clear();
+        }
+        const size_t shown = std::min(result_.findings.size(), most_findings);
+        for (size_t index = 0; index < shown; ++index) {
+            write_finding(result_.findings[index], fmt::format("{}. ", index + 1));
+        }
+        if (result_.shutdown) {
+            write_finding(*result_.shutdown, "At the end: ");
+        }
+        if (result_.findings.size() > shown) {
+            page_.blank_line();
+            page_.paragraph(fmt::format("--json lists {}.", counted(result_.findings.size() - shown, "smaller finding")), Style::Faint);
+        }
+        return page_.text();
     }
-    return seconds;
-}
 
-void write_run(Page& page, const Result& result) {
-    const analysis::RunFacts& run = result.run;
-    std::string size = counted(run.ranks, "rank");
-    if (run.threads > run.ranks) {
-        size += " with " + counted(run.threads, "thread");
+private:
+    void write_run() {
+        const analysis::RunFacts& run = result_.run;
+        std::string size = counted(run.ranks, "rank");
+        size += run.threads > run.ranks ? " with " + counted(run.threads, "thread") : "";
+        size += run.hosts > 1 ? " on " + counted(run.hosts, "host") : "";
+        const auto percent = [](double fraction) { return fmt::format("{:.0f}%", 100 * fraction); };
+        const analysis::Factors& factors = result_.efficiency.overall;
+        page_.paragraph(fmt::format("{}, {}. Parallel efficiency {}: load balance {}, communication {}.", size,
+                                    duration_phrase(run.seconds), percent(factors.parallel),
+                                    percent(factors.load_balance), percent(factors.communication)));
     }
-    if (run.hosts > 1) {
-        size += " on " + counted(run.hosts, "host");
+
+    void write_clocks() {
+        const analysis::ClockFacts& clocks = result_.clocks;
+        if (clocks.was_estimated) {
+            const std::string shift = clocks.largest_shift > 0 ? "were shifted by up to " + duration_phrase(clocks.largest_shift) : "needed no shift";
+            const std::string rest = clocks.uncertainty ? "agree to about " + duration_phrase(*clocks.uncertainty)
+                                                        : "not all could be compared both ways";
+            page_.paragraph(fmt::format("Clocks {}, and {}.", shift, rest), Style::Faint);
+        }
     }
-    const double waiting = waiting_time(result.profile);
-    page.paragraph(fmt::format("{}, {}. Waiting takes {}, {} of all time.", size,
-                               duration_phrase(run.seconds), duration_phrase(waiting),
-                               percent_phrase(share_of_time(result, waiting))));
-}
 
-std::string headline(const Result& result, const Finding& finding) {
-    std::string waiters = rank_ranges(finding.waiting_ranks);
-    waiters[0] = 'R';
-    const bool mutual = finding.waiting_ranks == finding.causing_ranks;
-    const bool alone = finding.waiting_ranks.size() == 1;
-    return fmt::format("{} {} {} ({} of all time) for {}", waiters, alone ? "waits" : "wait",
-                       duration_phrase(finding.seconds),
-                       percent_phrase(share_of_time(result, finding.seconds)),
-                       mutual && !alone ? "each other" : rank_ranges(finding.causing_ranks));
-}
+    // Only a whole trace of an efficient run is called healthy.
+    void write_all_clear() {
+        const auto hides_waits = [](const trace::Problem& problem) { return problem.kind <= trace::ProblemKind::MissingRecords; };
+        page_.blank_line();
+        if (std::any_of(result_.problems.begin(), result_.problems.end(), hides_waits)) {
+            page_.paragraph("No waiting of note was found, but the trace's problems may hide some.");
+        } else if (result_.efficiency.overall.parallel >= acceptable_efficiency) {
+            page_.paragraph("The run is healthy: nothing causes waits of 1% of its time.", Style::Good);
+        } else {
+            page_.paragraph("Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's own calls and "
+                            "transfers: try fewer and larger ones.");
+        }
+    }
 
-void write_finding(Page& page, const Result& result, size_t index) {
-    const Finding& finding = result.findings[index];
-    page.blank_line();
-    page.paragraph(headline(result, finding), Style::Strong, fmt::format("{}. ", index + 1));
-    page.item("waits in", path_phrase(result.profile, finding.wait_path, item_columns));
-    page.item("pattern", fmt::format("{}, {}", profile::spec_of(finding.metric).title,
-                                     counted(finding.instances, "time")));
-    page.item("try", finding.advice);
-}
+    // Threads are named where they wait for each other.
+    std::string name_of(const Locations& locations, bool as_threads) const {
+        const std::vector<uint32_t> ranks = result_.ranks_of(locations);
+        if (!as_threads || ranks.size() != 1) {
+            return (as_threads ? "threads of " : "") + rank_ranges(ranks);
+        }
+        std::vector<uint32_t> threads;
+        for (const trace::LocationId location : locations) {
+            threads.push_back(result_.profile.locations[location].thread);
+        }
+        const std::string of_rank = result_.run.ranks > 1 ? " of " + rank_ranges(ranks) : "";
+        return number_ranges("thread", threads) + of_rank;
+    }
+
+    static bool is_among_threads(const Finding& finding) {
+        return analysis::is_among_threads(analysis::delay_kind_of(finding.metric));
+    }
+
+    bool is_one(const Locations& locations, bool as_threads) const {
+        return (as_threads ? locations.size() : result_.ranks_of(locations).size()) == 1;
+    }
+
+    std::string headline(const Finding& finding) const {
+        const bool threads = is_among_threads(finding);
+        const std::string waiters = name_of(finding.waiters, threads);
+        const std::string causers = name_of(finding.waited_for, threads);
+        const bool alone = is_one(finding.waiters, threads);
+        const std::string share = percent_phrase(finding.seconds / all_time_) + " of all time";
+        const std::string subject = fmt::format("{} wait{}", waiters, alone ? "s" : "");
+        const std::string object = waiters == causers && !alone ? "each other" : causers;
+        if (finding.metric == "omp_idle_threads"_metric) {
+            return fmt::format("{} idle{} {} ({}) in serial code", waiters, alone ? "s" : "", duration_phrase(finding.seconds), share);
+        }
+        if (finding.chained_seconds < 0.05 * finding.seconds) {
+            return fmt::format("{} {} ({}) for {}", subject, duration_phrase(finding.seconds), share, object);
+        }
+        return fmt::format("{} {} for {}, and chains of waits add {} ({})", subject,
+                           duration_phrase(finding.seconds - finding.chained_seconds), object,
+                           duration_phrase(finding.chained_seconds), share);
+    }
+
+    std::string work_of(const analysis::Cause& cause) const {
+        const profile::Profile& profile = result_.profile;
+        const bool is_program = profile.paths[cause.path].parent == none<profile::CallPathId> &&
+                                profile.region_of(cause.path).role == trace::RegionRole::Artificial;
+        const std::string where = path_phrase(profile, cause.path, item_columns);
+        if (cause.includes_callees) {
+            return "functions under " + where;
+        }
+        return is_program ? where + "'s own code" : where;
+    }
+
+    std::string because(const Finding& finding) const {
+        if (!finding.cause) {
+            return "no extra work explains it; the two sides were out of step already";
+        }
+        const analysis::Cause& cause = *finding.cause;
+        const bool threads = is_among_threads(finding);
+        const std::string who = name_of(cause.locations, threads);
+        const char* verb_ending = is_one(cause.locations, threads) ? "s" : "";
+        const double direct = finding.seconds - finding.chained_seconds;
+        if (finding.metric == "omp_idle_threads"_metric) {
+            return fmt::format("the master thread alone spends {} in {}", duration_phrase(cause.extra_seconds), work_of(cause));
+        }
+        if (analysis::delay_kind_of(finding.metric) == analysis::DelayKind::Thread) {
+            return fmt::format("{} keep{} them waiting while in {}", who, verb_ending, work_of(cause));
+        }
+        if (4 * cause.extra_seconds * static_cast<double>(finding.waiters.size()) < direct) {
+            return fmt::format("now one, now another of them takes longer in {}", work_of(cause));
+        }
+        return fmt::format("{} spend{} {} longer in {}", who, verb_ending, duration_phrase(cause.extra_seconds), work_of(cause));
+    }
+
+    void write_finding(const Finding& finding, const std::string& lead) {
+        page_.blank_line();
+        page_.paragraph(capitalised(headline(finding)), Style::Strong, lead);
+        if (finding.metric != "omp_idle_threads"_metric) {
+            const std::string elsewhere = finding.other_places > 0 ? ", and in " + counted(finding.other_places, "other place") : "";
+            page_.item("waits in", path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere);
+            page_.item("pattern", fmt::format("{}, {}", profile::spec_of(finding.metric).title, counted(std::max<uint64_t>(1, finding.instances), "time")));
+        }
+        page_.item("because", because(finding));
+        page_.item("try", finding.advice);
+        if (finding.cause && finding.cause->saving > 0.001 * result_.run.seconds && analysis::delay_kind_of(finding.metric) != analysis::DelayKind::Thread) {
+            page_.item("to gain", fmt::format("up to {} of run time, by balancing it", duration_phrase(finding.cause->saving)));
+        }
+    }
+
+    const Result& result_;
+    Page page_;
+    double all_time_;
+};
 
 }  // namespace
 
+bool is_part_of_diagnosis(const trace::Problem& problem) {
+    return problem.kind == trace::ProblemKind::Deadlock || problem.kind == trace::ProblemKind::BlockedAtEnd;
+}
+
 std::string diagnosis(const Result& result, bool coloured) {
-    Page page(coloured);
-    write_run(page, result);
-    if (result.findings.empty()) {
-        page.blank_line();
-        page.paragraph("No single wait takes 1% of all time.", Style::Good);
-    }
-    for (size_t index = 0; index < std::min(result.findings.size(), most_findings); ++index) {
-        write_finding(page, result, index);
-    }
-    if (result.findings.size() > most_findings) {
-        page.blank_line();
-        page.paragraph(
-            fmt::format("--json lists {}.",
-                        counted(result.findings.size() - most_findings, "smaller finding")),
-            Style::Faint);
-    }
-    return page.text();
+    return Diagnosis(result, coloured).text();
 }
 
 }  // namespace waitscope::report

@@ -6,7 +6,10 @@
 
 namespace waitscope::report {
 
-// A line on the run, then the few findings that matter.
+// A hang, if there was one; a line on the run; then the few findings that matter.
 std::string diagnosis(const analysis::Result& result, bool coloured);
+
+// The other problems are warnings.
+bool is_part_of_diagnosis(const trace::Problem& problem);
 
 }  // namespace waitscope::report

@@ -27,4 +27,8 @@ std::optional<uint32_t> Group::rank_of(ProcessId wanted) const {
     return *found;
 }
 
+bool Group::contains(LocationId location) const {
+    return std::find(locations_.begin(), locations_.end(), location) != locations_.end();
+}
+
 }  // namespace waitscope::trace

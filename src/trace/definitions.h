@@ -22,6 +22,9 @@ enum class LocationId : uint32_t {};
 enum class ProcessId : uint32_t {};  // Equal to the rank that users see.
 enum class GroupId : uint32_t {};
 enum class CommId : uint32_t {};
+enum class WindowId : uint32_t {};
+enum class ContextId : uint32_t {};
+enum class CounterId : uint32_t {};
 
 struct Region {
     std::string name;
@@ -40,6 +43,8 @@ struct Location {
     ProcessId process{};
     uint32_t thread = 0;  // Counts the process's threads, then its streams.
 };
+
+inline constexpr const char* unknown_host = "(unknown)";
 
 struct Process {
     std::string host;
@@ -63,6 +68,7 @@ public:
     }
     std::optional<uint32_t> rank_of(ProcessId process) const;
     bool contains(ProcessId process) const { return rank_of(process).has_value(); }
+    bool contains(LocationId location) const;
 
 private:
     std::vector<LocationId> locations_;
@@ -70,14 +76,41 @@ private:
     std::vector<uint32_t> ranks_by_process_;
 };
 
+struct GridDimension {
+    uint32_t size;
+    bool is_periodic;
+};
+
 struct Comm {
     std::string name;
+    Paradigm paradigm = Paradigm::Unknown;
     GroupId group = none<GroupId>;         // None for MPI_COMM_SELF and its like.
     GroupId second_group = none<GroupId>;  // The other side of an inter-communicator.
     GroupId rank_space = none<GroupId>;    // What the ranks in events index; usually `group`.
+    std::vector<GridDimension> grid{};     // Its Cartesian topology, if it has one.
 
     bool is_self() const { return group == none<GroupId>; }
     bool is_inter() const { return second_group != none<GroupId>; }
+};
+
+// A frame of an unwound call stack.
+struct CallingContext {
+    RegionRef region;
+    ContextId parent;
+    uint32_t depth;  // 1 for an outermost frame.
+};
+
+struct Counter {
+    enum class Mode : uint8_t {
+        Total,      // A value counts from the start.
+        Increment,  // A value counts from the one before.
+        Level,      // A value holds until the next, as of a temperature.
+    };
+
+    std::string name;
+    std::string unit;
+    Mode mode;
+    double scale;
 };
 
 struct Definitions {
@@ -91,10 +124,20 @@ struct Definitions {
     IdVector<GroupId, Group> groups;
     IdVector<CommId, Comm> comms;
     std::vector<uint32_t> world_sizes;
+    IdVector<WindowId, CommId> windows;
+    IdVector<ContextId, CallingContext> contexts;
+    IdVector<CounterId, Counter> counters;
 
     std::unordered_map<StringRef, std::string> strings;
     FlatMap<RegionRef, RegionId> region_ids;
     FlatMap<CommRef, CommId> comm_ids;
+    FlatMap<GroupRef, GroupId> group_ids;
+    FlatMap<WindowRef, WindowId> window_ids;
+    FlatMap<CallingContextRef, ContextId> context_ids;
+    FlatMap<IoHandleRef, CommId> file_comms;
+    std::unordered_map<MetricRef, std::vector<CounterId>> metric_counters;
+    std::map<std::string, AttributeRef, std::less<>> attributes;  // By name.
+    std::map<std::string, ParameterRef, std::less<>> parameters;
 
     double seconds(double ticks) const { return ticks / static_cast<double>(ticks_per_second); }
 

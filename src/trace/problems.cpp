@@ -9,12 +9,20 @@ namespace {
 
 struct Wording {
     std::string_view name;
-    std::string_view noun;
+    std::string_view noun;  // Empty where the example says it all.
     std::string_view what;
 };
 
 Wording wording_of(ProblemKind kind) {
     switch (kind) {
+    case ProblemKind::Deadlock:
+        return {"deadlock", "", "deadlock"};
+    case ProblemKind::BlockedAtEnd:
+        return {"blocked_at_end", "", "blocked at the end"};
+    case ProblemKind::MetricLeftOut:
+        return {"metric_left_out", "", "left out"};
+    case ProblemKind::MissingRecords:
+        return {"missing_records", "call", "without the records that would show waits"};
     case ProblemKind::MissingLocation:
         return {"missing_location", "location", "missing from the trace"};
     case ProblemKind::TruncatedFile:
@@ -56,8 +64,11 @@ std::string_view name_of(ProblemKind kind) {
 
 std::string Problem::message() const {
     const Wording wording = wording_of(kind);
+    if (wording.noun.empty()) {
+        return fmt::format("{}: {}", wording.what, example);
+    }
     return fmt::format("{} {} ({}{})", counted(count, wording.noun), wording.what,
-                       count > 1 ? "first: " : "", example);
+                       count > 1 && kind != ProblemKind::ClockViolation ? "first: " : "", example);
 }
 
 void Problems::add(ProblemKind kind, std::string example, uint64_t count) {

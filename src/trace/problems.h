@@ -10,6 +10,8 @@ namespace waitscope::trace {
 
 // Most serious first, which is the order of reporting.
 enum class ProblemKind : uint8_t {
+    Deadlock,
+    BlockedAtEnd,
     MissingLocation,
     TruncatedFile,
     CorruptFile,
@@ -18,12 +20,14 @@ enum class ProblemKind : uint8_t {
     UnmatchedReceive,
     IncompleteReceive,
     UnmatchedCollective,
+    MissingRecords,
     ClockViolation,
     TimeOrder,
     UnbalancedRegion,
     UndefinedReference,
     MissingDefinitions,
     StrayFile,
+    MetricLeftOut,
 };
 
 // The name in JSON.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 // The properties that waitscope's own archives carry in their anchor file.
 namespace waitscope::trace::property {
 
@@ -14,3 +16,17 @@ inline constexpr const char* losses = "WAITSCOPE::LOSSES";
 inline constexpr const char* wall_clock_offsets = "WAITSCOPE::WALL_CLOCK_OFFSETS";
 
 }  // namespace waitscope::trace::property
+
+// If a run ended inside a blocking call, the call's last events say what it was waiting for: a
+// ParameterUnsignedInt for each operation, with its Kind as the value and these attributes.
+namespace waitscope::trace::pending {
+
+inline constexpr const char* parameter = "waitscope::pending";
+inline constexpr const char* comm = "waitscope::comm";
+inline constexpr const char* peer = "waitscope::peer";  // A rank in `comm`, or `any`.
+inline constexpr const char* tag = "waitscope::tag";    // Or `any`.
+
+enum class Kind : uint32_t { Receive = 1, Send = 2, Collective = 3 };
+inline constexpr uint32_t any = UINT32_MAX;
+
+}  // namespace waitscope::trace::pending

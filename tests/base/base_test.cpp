@@ -22,8 +22,7 @@ TEST(FlatMap, BehavesLikeAMapUnderRandomInsertionAndRemoval) {
         if (random() % 2 == 0) {
             flat[key] = reference[key] = random();
         } else {
-            flat.erase(key);
-            reference.erase(key);
+            ASSERT_EQ(flat.take(key).has_value(), reference.erase(key) == 1);
         }
         ASSERT_EQ(flat.size(), reference.size());
     }

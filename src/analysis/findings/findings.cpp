@@ -1,103 +1,145 @@
 #include "analysis/findings/findings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+
+#include "analysis/region_traits.h"
+#include "base/text.h"
 
 namespace waitscope::analysis {
 namespace {
 
-constexpr double notable_share_of_time = 0.01;
-constexpr double notable_share_of_largest_rank = 0.25;
+using Topic = Tally::Topic;
+using Amounts = FlatMap<LocationId, double>;
 
-struct Key {
-    uint32_t metric;
-    CallPathId path;
-    ProcessId waiter;
-    ProcessId causer;
-
-    bool operator==(const Key&) const = default;
-};
-
-struct Row {
-    Key key;
-    double ticks;
-    uint64_t instances;
-};
-
-struct Tally {
-    double ticks = 0;
-    uint64_t instances = 0;
-    FlatMap<ProcessId, double> by_waiter;
-    FlatMap<ProcessId, double> by_causer;
-};
-
-std::vector<Row> summarise(const Partition& partition, const Timeline& timeline) {
-    FlatMap<Key, Row> sums;
-    const ProcessId waiter = partition.process_of(timeline.location);
-    for (const Wait& wait : timeline.waits) {
-        const Key key{raw(wait.metric), timeline.path_of(wait.point), waiter,
-                      partition.process_of(wait.cause.location)};
-        Row& row = *sums.insert(key, {key, 0, 0});
-        row.ticks += static_cast<double>(wait.duration);
-        ++row.instances;
-    }
-    std::vector<Row> rows;
-    rows.reserve(sums.size());
-    sums.for_each([&](const Key& /*key*/, const Row& row) { rows.push_back(row); });
-    return rows;
-}
-
-std::vector<uint32_t> notable_ranks(const FlatMap<ProcessId, double>& amounts) {
+// Those with at least a quarter of what the largest has.
+std::vector<LocationId> notable(const Amounts& amounts) {
     double largest = 0;
-    amounts.for_each(
-        [&](ProcessId /*rank*/, double amount) { largest = std::max(largest, amount); });
-    std::vector<uint32_t> ranks;
-    amounts.for_each([&](ProcessId process, double amount) {
-        if (amount >= notable_share_of_largest_rank * largest) {
-            ranks.push_back(raw(process));
+    amounts.for_each([&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
+    std::vector<LocationId> locations;
+    amounts.for_each([&](LocationId location, double amount) {
+        if (amount > 0 && 4 * amount >= largest) {
+            locations.push_back(location);
         }
     });
-    std::sort(ranks.begin(), ranks.end());
-    return ranks;
+    std::sort(locations.begin(), locations.end());
+    return locations;
+}
+
+double mean_over(const std::vector<LocationId>& locations, const Amounts& amounts) {
+    double sum = 0;
+    for (const LocationId location : locations) {
+        const double* amount = amounts.find(location);
+        sum += amount == nullptr ? 0 : *amount;
+    }
+    return locations.empty() ? 0 : sum / static_cast<double>(locations.size());
+}
+
+// The rows of one subject.
+struct Case {
+    struct Place {
+        double ticks = 0;
+        uint64_t instances = 0;
+    };
+
+    void add(const Tally::Victim& victim) {
+        Place& place = places[{victim.metric, victim.path}];
+        place = {place.ticks + victim.ticks, place.instances + victim.instances};
+        waiting[victim.location] += victim.ticks;
+    }
+
+    void add(const Tally::Culprit& culprit) {
+        causing[culprit.location] += culprit.direct + culprit.chained;
+        time[culprit.location] += culprit.time;
+        direct += culprit.direct;
+        chained += culprit.chained;
+        saving += culprit.saving;
+    }
+
+    std::map<std::pair<MetricId, CallPathId>, Place> places;
+    Amounts waiting;
+    Amounts causing;
+    Amounts time;
+    double direct = 0;
+    double chained = 0;
+    double saving = 0;
+};
+
+// Evening out work is no cure for a lock, and no option for time in a runtime.
+std::string advice_for(const Result& result, const Finding& finding) {
+    std::string for_pattern(profile::spec_of(finding.metric).advice);
+    if (!finding.cause || finding.metric == "omp_idle_threads"_metric || is_among_threads(delay_kind_of(finding.metric)) ||
+        traits_of(result.profile.region_of(finding.cause->path)).time_metric != "comp"_metric) {
+        return for_pattern;
+    }
+    const std::vector<uint32_t> ranks = result.ranks_of(finding.cause->locations);
+    const std::string balancing = 4 * finding.cause->extra_seconds * static_cast<double>(finding.waiters.size()) >= finding.seconds - finding.chained_seconds
+                                      ? fmt::format("giving {} less of this work", rank_ranges(ranks))
+                                      : "evening out this work in every step";
+    const DelayKind kind = delay_kind_of(finding.metric);
+    const size_t alternative = for_pattern.find(", or ");
+    if (for_pattern.starts_with("evening out") && alternative != std::string::npos) {
+        return balancing + for_pattern.substr(alternative);
+    }
+    return kind == DelayKind::Finalize ? for_pattern : balancing + "; or " + for_pattern;
+}
+
+Finding finding_of(const Definitions& definitions, const Result& result, const Tally::Subject& subject, const Case& rows) {
+    const auto main_place = std::max_element(rows.places.begin(), rows.places.end(), [](const auto& a, const auto& b) {
+        return a.second.ticks < b.second.ticks;
+    });
+    Finding finding;
+    std::tie(finding.metric, finding.wait_path) = main_place->first;
+    finding.instances = main_place->second.instances;
+    for (const auto& [where, place] : rows.places) {
+        finding.other_places += where != main_place->first && 20 * place.ticks >= rows.direct ? 1 : 0;
+    }
+    finding.seconds = definitions.seconds(rows.direct + rows.chained);
+    finding.chained_seconds = definitions.seconds(rows.chained);
+    finding.waiters = notable(rows.waiting);
+    finding.waited_for = notable(rows.causing);
+    if (subject.cause.path != none<CallPathId>) {
+        const double extra = subject.topic == Topic::IdleThreads
+                                 ? rows.direct / static_cast<double>(std::max<size_t>(1, finding.waiters.size()))
+                                 : mean_over(finding.waited_for, rows.time) - mean_over(finding.waiters, rows.time);
+        finding.cause = {subject.cause.path, subject.cause.includes_callees, finding.waited_for,
+                         definitions.seconds(extra), definitions.seconds(rows.saving)};
+    }
+    finding.advice = advice_for(result, finding);
+    return finding;
 }
 
 }  // namespace
 
-std::vector<Finding> gather_findings(const Partition& partition, const profile::Profile& profile) {
-    std::vector<std::vector<Row>> rows(partition.timelines().size());
-    parallel_for(rows.size(), [&](size_t index) {
-        rows[index] = summarise(partition, partition.timelines()[index]);
-    });
-    exchange::Batch own;
-    for (const std::vector<Row>& list : rows) {
-        for (const Row& row : list) {
-            own.put(row);
+void add_findings(const Definitions& definitions, const Tally& tally, Result& result) {
+    std::vector<Case> cases(tally.subjects.size());
+    for (const Tally::Victim& victim : tally.victims) {
+        cases[victim.subject].add(victim);
+    }
+    for (const Tally::Culprit& culprit : tally.culprits) {
+        cases[culprit.subject].add(culprit);
+    }
+    for (size_t index = 0; index < cases.size(); ++index) {
+        const Case& rows = cases[index];
+        // Rounding may take a group that reached the threshold just under it.
+        const double needed = tally.subjects[index].topic == Topic::Delay ? tally.threshold / 2 : tally.threshold;
+        if (rows.places.empty() || rows.direct + rows.chained < needed) {
+            continue;
+        }
+        Finding finding = finding_of(definitions, result, tally.subjects[index], rows);
+        if (tally.subjects[index].topic == Topic::Shutdown) {
+            result.shutdown = std::move(finding);
+        } else {
+            result.findings.push_back(std::move(finding));
         }
     }
-    std::map<std::pair<MetricId, CallPathId>, Tally> tallies;
-    for (exchange::Batch& batch : partition.exchange().gather(std::move(own))) {
-        while (!batch.exhausted()) {
-            const auto row = batch.take<Row>();
-            Tally& tally = tallies[{id_at<MetricId>(row.key.metric), row.key.path}];
-            tally.ticks += row.ticks;
-            tally.instances += row.instances;
-            tally.by_waiter[row.key.waiter] += row.ticks;
-            tally.by_causer[row.key.causer] += row.ticks;
-        }
-    }
-    const double threshold = notable_share_of_time * profile.total("time"_metric);
-    std::vector<Finding> findings;
-    for (const auto& [key, tally] : tallies) {
-        const double seconds = partition.definitions().seconds(tally.ticks);
-        if (seconds >= threshold) {
-            findings.push_back({key.first, seconds, tally.instances, key.second,
-                                notable_ranks(tally.by_waiter), notable_ranks(tally.by_causer),
-                                std::string(profile::spec_of(key.first).advice)});
-        }
-    }
-    std::stable_sort(findings.begin(), findings.end(),
+    std::stable_sort(result.findings.begin(), result.findings.end(),
                      [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
-    return findings;
+    if (result.shutdown && (result.findings.empty() || result.shutdown->seconds <= result.findings.back().seconds)) {
+        result.findings.push_back(*std::exchange(result.shutdown, std::nullopt));
+    }
 }
 
 }  // namespace waitscope::analysis

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "analysis/partition.h"
+#include "analysis/findings/tally.h"
 #include "analysis/result.h"
 
 namespace waitscope::analysis {
 
-// Groups the waits by pattern and call path, and keeps the groups that matter. Only the first
-// partition gets them.
-std::vector<Finding> gather_findings(const Partition& partition, const profile::Profile& profile);
+// Turns the subjects that matter into the result's findings. Needs the result's profile.
+void add_findings(const Definitions& definitions, const Tally& tally, Result& result);
 
 }  // namespace waitscope::analysis

@@ -1,40 +1,64 @@
 #include "analysis/match/message_waits.h"
 
-#include <algorithm>
-#include <tuple>
-
 namespace waitscope::analysis {
 
 ReceiverWaits::ReceiverWaits(const Partition& partition, Timeline& timeline,
-                             LateReceivers& late_receivers)
-    : definitions_(partition.definitions()),
+                             Dependencies& dependencies)
+    : partition_(partition),
       timeline_(timeline),
-      late_receivers_(late_receivers),
+      dependencies_(dependencies),
       wrong_order_(timeline.ledger) {}
 
 void ReceiverWaits::add(const SendSide& send, const ReceiveSide& receive, const Envelope& from) {
+    add_late_sender(send, receive, from);
+    wrong_order_.receive(send.time, [&] { return relative_rank(from); });
+    post_late_receiver(send, receive);
+    if (partition_.finds_all()) {
+        post_polling(send, receive.posting);
+        post_polling(send, receive.completion);
+    }
+}
+
+void ReceiverWaits::add_late_sender(const SendSide& send, const ReceiveSide& receive,
+                                    const Envelope& from) {
     const Point point = receive.completion.place.point;
     if (longest_in_call_ && longest_in_call_->wait.point.call != point.call) {
         finish();
     }
-    if (const Ticks waited = late_sender(send, receive); waited > 0) {
-        const LateSender late{{waited, point, send.start.place, "mpi_latesender"_metric},
-                              send.time,
-                              from,
-                              send.bytes > 0};
-        if (receive.completion.kind != CallKind::WaitMany) {
-            charge(late);
-        } else if (!longest_in_call_ || waited > longest_in_call_->wait.duration) {
-            longest_in_call_ = late;
-        }
+    const Ticks waited = late_sender(send, receive);
+    if (waited == 0) {
+        return;
     }
-    wrong_order_.receive(send.time, [&] { return relative_rank(from); });
+    const LateSender late{pair_wait("mpi_latesender"_metric, waited, point, receive.completion.leave,
+                                    send.start.place, send.start.leave),
+                          send.time, from, send.bytes > 0};
+    if (!waits_for_many(receive.completion.kind)) {
+        charge(late);
+    } else if (!longest_in_call_ || waited > longest_in_call_->wait.duration) {
+        longest_in_call_ = late;
+    }
+}
 
-    if (const Ticks waited = late_receiver(send, receive); waited > 0) {
-        const Place& blocked = send.completion.place;
-        const Wait wait{waited, blocked.point, receive.posting.place, "mpi_latereceiver"_metric};
-        late_receivers_.post(blocked.location,
-                             {wait, send.start.place.point.order, send.bytes > 0});
+void ReceiverWaits::post_late_receiver(const SendSide& send, const ReceiveSide& receive) {
+    const Site& blocked = send.completion;
+    const Ticks posted = receive.posting.enter;
+    const bool was_held = blocked.kind == CallKind::Test
+                              ? send.start.enter < posted
+                              : blocked.kind == CallKind::Sendrecv && blocked.enter < posted;
+    const bool is_classic = late_receiver(send, receive) > 0;
+    if (is_classic || (partition_.finds_all() && was_held && posted < blocked.leave)) {
+        dependencies_.post(blocked.place.location,
+                           {posted, receive.posting.leave, blocked.place.point, receive.posting.place,
+                            is_classic ? "mpi_latereceiver"_metric : "mpi_latereceiver_combined"_metric,
+                            send.bytes > 0, send.start.place.point.order});
+    }
+}
+
+void ReceiverWaits::post_polling(const SendSide& send, const Site& site) {
+    const bool is_poll = polls(site.kind) || site.kind == CallKind::Probe;
+    if (is_poll || !polls_for(partition_[site.place.location], site.place.point.call).empty()) {
+        dependencies_.post(site.place.location, {send.start.enter, send.start.leave, site.place.point,
+                                                 send.start.place, none<MetricId>});
     }
 }
 
@@ -55,39 +79,16 @@ void ReceiverWaits::charge(const LateSender& late) {
 }
 
 uint32_t ReceiverWaits::relative_rank(const Envelope& from) const {
-    const trace::Comm& comm = definitions_.comms[from.comm];
+    const Definitions& definitions = partition_.definitions();
+    const trace::Comm& comm = definitions.comms[id_at<CommId>(from.context % definitions.comms.size())];
     if (comm.is_self()) {
         return 0;
     }
-    const std::optional<uint32_t> rank = definitions_.groups[comm.rank_space].rank_of(from.peer);
+    const std::optional<uint32_t> rank = definitions.groups[comm.rank_space].rank_of(from.peer);
     if (rank || !comm.is_inter()) {
         return rank.value_or(0);
     }
-    return definitions_.groups[comm.second_group].rank_of(from.peer).value_or(0);
-}
-
-void charge_late_receivers(Timeline& timeline, std::vector<LateReceiver> candidates) {
-    std::vector<bool> call_has_wait(candidates.empty() ? 0 : timeline.calls.size());
-    for (size_t i = 0; !candidates.empty() && i < timeline.waits.size(); ++i) {
-        call_has_wait[raw(timeline.waits[i].point.call)] = true;
-    }
-    std::erase_if(candidates, [&](const LateReceiver& late) {
-        return call_has_wait[raw(late.wait.point.call)];
-    });
-    // Within a call, the longest comes first, and of equals the latest send.
-    std::sort(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
-        return std::tie(a.wait.point.call, b.wait.duration, b.send_order, b.wait.point.order) <
-               std::tie(b.wait.point.call, a.wait.duration, a.send_order, a.wait.point.order);
-    });
-    for (const LateReceiver& late : candidates) {
-        const Point point = late.wait.point;
-        if (!call_has_wait[raw(point.call)]) {
-            call_has_wait[raw(point.call)] = true;
-            timeline.add_wait(late.wait);
-            timeline.charge(late.has_data ? "mpi_clr_count"_metric : "mpi_slr_count"_metric, point,
-                            1);
-        }
-    }
+    return definitions.groups[comm.second_group].rank_of(from.peer).value_or(0);
 }
 
 }  // namespace waitscope::analysis

@@ -2,26 +2,16 @@
 
 #include <optional>
 
-#include "analysis/mail.h"
+#include "analysis/match/dependencies.h"
 #include "analysis/patterns/point_to_point.h"
 #include "analysis/patterns/wrong_order.h"
 
-// A call that completes several messages waits for all of them at once, so only one of their waits
-// counts. That choice is made here, on the location that waited.
 namespace waitscope::analysis {
-
-struct LateReceiver {
-    Wait wait;
-    uint32_t send_order;
-    bool has_data;
-};
-
-using LateReceivers = Mail<LateReceiver>;
 
 // Finds the waits in the messages that one location receives.
 class ReceiverWaits {
 public:
-    ReceiverWaits(const Partition& partition, Timeline& timeline, LateReceivers& late_receivers);
+    ReceiverWaits(const Partition& partition, Timeline& timeline, Dependencies& dependencies);
 
     // In order of completion.
     void add(const SendSide& send, const ReceiveSide& receive, const Envelope& from);
@@ -35,17 +25,17 @@ private:
         bool has_data;
     };
 
+    void add_late_sender(const SendSide& send, const ReceiveSide& receive, const Envelope& from);
+    void post_late_receiver(const SendSide& send, const ReceiveSide& receive);
+    void post_polling(const SendSide& send, const Site& site);
     void charge(const LateSender& late);
     uint32_t relative_rank(const Envelope& from) const;
 
-    const Definitions& definitions_;
+    const Partition& partition_;
     Timeline& timeline_;
-    LateReceivers::Outbox late_receivers_;
+    Dependencies::Outbox dependencies_;
     WrongOrder wrong_order_;
-    std::optional<LateSender> longest_in_call_;
+    std::optional<LateSender> longest_in_call_;  // Of a call that completes several messages.
 };
-
-// Must follow the late senders of the same timeline, which take precedence in a shared call.
-void charge_late_receivers(Timeline& timeline, std::vector<LateReceiver> candidates);
 
 }  // namespace waitscope::analysis

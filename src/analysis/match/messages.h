@@ -1,11 +1,10 @@
 #pragma once
 
-#include "analysis/partition.h"
+#include "analysis/match/dependencies.h"
 
 namespace waitscope::analysis {
 
-// Pairs sends with receives, in the receiver's partition, and charges the messages' counts and
-// waits to both ends. Consumes the timelines' sends and receives.
-void match_messages(Partition& partition);
+// Charges the messages' counts and late senders, and posts what else their calls depended on.
+void match_messages(Partition& partition, Dependencies& dependencies);
 
 }  // namespace waitscope::analysis

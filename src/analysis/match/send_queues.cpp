@@ -139,8 +139,10 @@ void SendQueues::report_unmatched(Partition& partition) const {
             for (Ticket ticket = head; ticket != no_send; ticket = sender.next[ticket]) {
                 ++count;
             }
-            partition[partition.locations_of(to.peer).first].problems.add(
-                ProblemKind::UnmatchedSend, describe_message(process, to.peer, to.tag), count);
+            Timeline& receiver = partition[partition.locations_of(to.peer).first];
+            receiver.problems.add(ProblemKind::UnmatchedSend,
+                                  describe_message(process, to.peer, to.tag), count);
+            receiver.unreceived.push_back({process, to.context, to.tag});
         }
     }
 }

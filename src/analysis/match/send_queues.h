@@ -9,8 +9,9 @@
 namespace waitscope::analysis {
 
 inline Site site_of(const Partition& partition, const Place& place) {
-    const Call& call = partition.call_at(place);
-    return {call.enter, call.leave, place, call.kind};
+    const Timeline& timeline = partition[place.location];
+    const Call& call = timeline.calls[place.point.call];
+    return {call.enter, call.leave, place, timeline.paths[call.path].traits.kind};
 }
 
 // The sends that are addressed to a partition's processes, queued by sender and envelope.
@@ -28,7 +29,7 @@ public:
             return no_send;
         }
         Sender& sender = senders_[from.peer];
-        Ticket* head = sender.heads.find({receiver, from.comm, from.tag});
+        Ticket* head = sender.heads.find({receiver, from.context, from.tag});
         if (head == nullptr || *head == no_send) {
             return no_send;
         }
@@ -36,6 +37,11 @@ public:
     }
 
     SendSide side(ProcessId sender, Ticket ticket) const;
+
+    bool has_send(ProcessId receiver, const Envelope& from) const {
+        const Ticket* head = senders_[from.peer].heads.find({receiver, from.context, from.tag});
+        return head != nullptr && *head != no_send;
+    }
 
     // Reports the sends that were not taken, on their receivers' timelines.
     void report_unmatched(Partition& partition) const;

@@ -125,12 +125,69 @@ std::vector<Role> without_waits(std::vector<Role> roles) {
     return roles;
 }
 
-Synchronisation blocking(const Operation& operation) {
+// For calls that MPI does not require to synchronise: only those wait that were still there when
+// the last one came.
+std::vector<Role> held_up(Members members) {
+    const uint32_t last = *latest(members, everyone);
+    return waiting_for(members, last,
+                       [&](uint32_t rank) { return members[rank].end >= members[last].begin; });
+}
+
+std::vector<Role> if_all_overlap(Members members) {
+    const bool overlap = first_end(members, everyone) >= members[*latest(members, everyone)].begin;
+    return overlap ? all_for_the_last(members) : std::vector<Role>();
+}
+
+// MPI numbers the ranks of a grid row by row.
+std::vector<Role> neighbours(Members members, std::span<const trace::GridDimension> grid) {
+    std::vector<Role> roles;
+    for (uint32_t rank = 0; rank < members.size() && !grid.empty(); ++rank) {
+        uint32_t causer = rank;
+        auto stride = static_cast<uint32_t>(members.size());
+        for (const auto& [size, is_periodic] : grid) {
+            stride /= size;
+            const uint32_t position = rank / stride % size;
+            for (const uint32_t other : {position + size - 1, position + size + 1}) {
+                const uint32_t neighbour = rank - position * stride + other % size * stride;
+                const bool exists = is_periodic || other / size == 1;
+                if (exists && members[neighbour].begin > members[causer].begin) {
+                    causer = neighbour;
+                }
+            }
+        }
+        roles.push_back(role_of(members, rank, causer, members[rank].end));
+    }
+    return roles;
+}
+
+// Data flows only from one group to the other.
+std::vector<Role> across_groups(const Operation& operation) {
+    const Members members = operation.members;
+    const bool is_barrier = operation.op == CollectiveOp::Barrier;
+    const auto in_first = [&](uint32_t rank) { return rank < operation.first_group_size; };
+    std::vector<Role> roles;
+    for (const bool first : {true, false}) {
+        const std::optional<uint32_t> causer = latest(members, [&](uint32_t rank) {
+            return in_first(rank) != first && (is_barrier || members[rank].sent);
+        });
+        for (uint32_t rank = 0; causer && rank < members.size(); ++rank) {
+            if (in_first(rank) == first && (is_barrier || members[rank].received)) {
+                roles.push_back(role_of(members, rank, *causer, members[rank].end));
+            }
+        }
+    }
+    return roles;
+}
+
+Synchronisation in_pairs(MetricId metric, std::vector<Role> roles) {
+    return {metric, none<MetricId>, std::move(roles), false};
+}
+
+Synchronisation within_group(const Operation& operation) {
     const Members members = operation.members;
     switch (operation.op) {
     case CollectiveOp::Barrier:
-        return {"mpi_barrier_wait"_metric, "mpi_barrier_completion"_metric,
-                all_for_the_last(members)};
+        return {"mpi_barrier_wait"_metric, "mpi_barrier_completion"_metric, all_for_the_last(members)};
     case CollectiveOp::Allreduce:
     case CollectiveOp::Allgather:
     case CollectiveOp::Allgatherv:
@@ -138,33 +195,73 @@ Synchronisation blocking(const Operation& operation) {
     case CollectiveOp::ReduceScatter:
     case CollectiveOp::ReduceScatterBlock:
         return {"mpi_wait_nxn"_metric, "mpi_nxn_completion"_metric, all_to_all(members)};
+    case CollectiveOp::Alltoallv:
+    case CollectiveOp::Alltoallw:
+        return {"mpi_alltoallv_wait"_metric, none<MetricId>, held_up(members)};
     case CollectiveOp::Bcast:
     case CollectiveOp::Scatter:
     case CollectiveOp::Scatterv:
-        return {"mpi_latebroadcast"_metric, none<MetricId>, one_to_all(members, operation.root)};
+        return in_pairs("mpi_latebroadcast"_metric, one_to_all(members, operation.root));
     case CollectiveOp::Reduce:
     case CollectiveOp::Gather:
     case CollectiveOp::Gatherv:
-        return {"mpi_earlyreduce"_metric, none<MetricId>, all_to_one(members, operation.root)};
+        return in_pairs("mpi_earlyreduce"_metric, all_to_one(members, operation.root));
     case CollectiveOp::Scan:
     case CollectiveOp::Exscan:
-        return {"mpi_earlyscan"_metric, none<MetricId>, prefix(members)};
+        return in_pairs("mpi_earlyscan"_metric, prefix(members));
     default:
         return {};
     }
 }
 
+bool creates(CollectiveOp op) {
+    return op == CollectiveOp::CreateHandle || op == CollectiveOp::Allocate ||
+           op == CollectiveOp::CreateHandleAndAllocate;
+}
+
+Synchronisation on_communicator(const Operation& operation) {
+    if (operation.op >= CollectiveOp::CreateHandle) {
+        const bool counts = creates(operation.op) && operation.call != CallKind::Init;
+        return {"mpi_comm_create_wait"_metric, none<MetricId>,
+                counts ? held_up(operation.members) : std::vector<Role>()};
+    }
+    if (operation.call == CallKind::Neighbours) {
+        return in_pairs("mpi_neighbor_wait"_metric, neighbours(operation.members, operation.grid));
+    }
+    if (operation.first_group_size < operation.members.size()) {
+        const bool is_barrier = operation.op == CollectiveOp::Barrier;
+        return in_pairs(is_barrier ? "mpi_intercomm_barrier_wait"_metric : "mpi_intercomm_wait"_metric,
+                        across_groups(operation));
+    }
+    return within_group(operation);
+}
+
+MetricId window_metric(const Operation& operation) {
+    if (operation.call == CallKind::WinFence) {
+        return "mpi_rma_wait_at_fence"_metric;
+    }
+    return creates(operation.op) ? "mpi_rma_wait_at_create"_metric : "mpi_rma_wait_at_free"_metric;
+}
+
 }  // namespace
 
 Synchronisation synchronisation_of(const Operation& operation) {
-    switch (operation.kind) {
+    const Members members = operation.members;
+    switch (operation.series.kind) {
     case Series::Kind::Init:
-        return {none<MetricId>, "mpi_init_completion"_metric,
-                without_waits(all_for_the_last(operation.members))};
+        return {none<MetricId>, "mpi_init_completion"_metric, without_waits(all_for_the_last(members))};
     case Series::Kind::Finalize:
-        return {"mpi_finalize_wait"_metric, none<MetricId>, all_for_the_last(operation.members)};
+        return {"mpi_finalize_wait"_metric, none<MetricId>, all_for_the_last(members)};
     case Series::Kind::Blocking:
-        return blocking(operation);
+        return on_communicator(operation);
+    case Series::Kind::NonBlocking:
+        return in_pairs("mpi_icollective_wait"_metric, on_communicator(operation).roles);
+    case Series::Kind::File:
+        return {operation.op >= CollectiveOp::CreateHandle ? "mpi_file_open_wait"_metric
+                                                           : "mpi_file_wait"_metric,
+                none<MetricId>, held_up(members)};
+    case Series::Kind::Window:
+        return {window_metric(operation), none<MetricId>, if_all_overlap(members)};
     }
     return {};
 }

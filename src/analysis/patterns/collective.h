@@ -10,17 +10,22 @@ namespace waitscope::analysis {
 struct Member {
     Ticks begin;
     Ticks end;
-    Place place;
+    LocationId location;
+    Point start;
+    Point completion;
     bool sent;
     bool received;
 };
 
 // One collective operation, with its members in order of rank.
 struct Operation {
-    Series::Kind kind;
+    Series series;
     trace::CollectiveOp op;
+    CallKind call;
     uint32_t root;
     std::span<const Member> members;
+    uint32_t first_group_size;  // Less than all only on an inter-communicator.
+    std::span<const trace::GridDimension> grid;
 };
 
 // One member's part in a synchronisation.
@@ -35,8 +40,16 @@ struct Synchronisation {
     MetricId wait_metric = none<MetricId>;
     MetricId completion_metric = none<MetricId>;
     std::vector<Role> roles{};  // Empty if no member depended on another.
+    bool is_mutual = true;      // All of `roles` are in step with each other, not only in pairs.
+
+    // Whether MPI guarantees that no member ends before its causer has begun.
+    bool is_binding() const {
+        return wait_metric != none<MetricId> && wait_metric != "mpi_finalize_wait"_metric &&
+               profile::spec_of(wait_metric).relation == profile::Relation::Wait;
+    }
 };
 
+// Includes the patterns that Scalasca does not have; their metrics say so.
 Synchronisation synchronisation_of(const Operation& operation);
 
 }  // namespace waitscope::analysis

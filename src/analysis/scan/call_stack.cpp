@@ -9,25 +9,49 @@
 
 namespace waitscope::analysis {
 
-CallStack::CallStack(const Partition& partition, const RegionCatalog& regions, Timeline& timeline)
+using trace::ContextId;
+using trace::RegionRef;
+
+CallStack::CallStack(const Partition& partition, const RegionCatalog& regions,
+                     const TimeMap* correction, Timeline& timeline)
     : partition_(partition),
       regions_(regions),
+      correction_(correction),
       timeline_(timeline),
       origin_(partition.definitions().global_offset),
-      frames_(32, {0, none<LocalPathId>, none<trace::RegionRef>, none<CallId>, 0, CallKind::Other}),
-      top_(frames_.data()) {}
+      frames_(empty_stack_under(none<LocalPathId>)),
+      top_(frames_.data()),
+      touched_(1),
+      guesses_(2) {
+    constexpr size_t usual_paths = 32;
+    timeline_.paths.reserve(usual_paths);
+    pending_.reserve(usual_paths);
+    touched_.reserve(usual_paths + 1);
+    guesses_.reserve(2 * usual_paths + 2);
+}
 
 std::string CallStack::where() const {
     return fmt::format("{} at {:.6f} s", partition_.name_of(timeline_.location),
                        partition_.definitions().seconds(static_cast<double>(now_)));
 }
 
+void CallStack::refuse(std::string_view what, size_t limit) const {
+    throw Error(fmt::format("{} has more than {} {}, which is waitscope's limit",
+                            partition_.name_of(timeline_.location), with_separators(limit), what));
+}
+
 void CallStack::advance_oddly(Ticks time) {
-    if (now_ > latest_time) {
-        now_ = std::clamp(time, -latest_time, latest_time);
-        timeline_.first_time = now_;
-        charged_until_ = now_;
-    } else if (time < excused_from_ || now_ > excused_until_ || time > latest_time) {
+    const bool is_plausible = -latest_time <= time && time <= latest_time;
+    time = std::clamp(time, -latest_time, latest_time);
+    if (correction_ != nullptr) {
+        time = std::clamp((*correction_)(time), -latest_time, latest_time);
+    }
+    if (!std::exchange(has_begun_, true)) {
+        timeline_.first_time = charged_until_ = now_ = time;
+        plain_until_ = correction_ == nullptr ? latest_time : INT64_MIN;
+    } else if (time >= now_ && is_plausible) {
+        now_ = time;
+    } else if (time < excused_from_ || now_ > excused_until_ || !is_plausible) {
         timeline_.problems.note(ProblemKind::TimeOrder, [&] { return where(); });
     }
 }
@@ -39,26 +63,56 @@ void CallStack::excuse_until(uint64_t timestamp) {
 }
 
 void CallStack::make_room() {
-    if (frames_.size() >= max_depth) {
-        throw Error(fmt::format("calls on {} nest more than {} deep, which is waitscope's limit",
-                                partition_.name_of(timeline_.location),
-                                with_separators(max_depth)));
-    }
     const size_t current = depth();
-    frames_.resize(2 * frames_.size());
+    if (current >= max_depth) {
+        refuse("nested calls", max_depth);
+    }
+    frames_.resize(std::min(2 * current + 16, max_depth + 1));
     top_ = &frames_[current];
+}
+
+CallStack::Suspended CallStack::empty_stack_under(LocalPathId base) const {
+    const uint32_t guess = base == none<LocalPathId> ? 0 : guess_inside(base);
+    return {{0, base, none<RegionRef>, none<CallId>, guess, none<ContextId>, CallKind::Other}};
+}
+
+CallStack::Suspended CallStack::switch_to(Suspended frames) {
+    const Ticks time = take_uncharged_time();
+    if (!is_empty()) {
+        charge(top_->path, time);
+    }
+    frames_.resize(depth() + 1);
+    frames_.swap(frames);
+    top_ = &frames_.back();
+    return frames;
 }
 
 LocalPathId CallStack::child(LocalPathId parent, RegionKey region) {
     const LocalPathId id = tree_.child(parent, region);
     if (id == timeline_.paths.next_id()) {
-        timeline_.paths.push_back({parent, region, regions_.traits(region)});
+        if (raw(id) >= most_call_paths) {
+            refuse("call paths", most_call_paths);
+        }
+        LocalPath path{parent, region, regions_.traits(region)};
+        path.is_threaded = parent != none<LocalPathId> && timeline_.paths[parent].is_threaded;
+        if (path.traits.time_metric == "comp"_metric && !partition_.is_thread(timeline_.location)) {
+            path.traits.time_metric = "device_time"_metric;
+        }
+        timeline_.paths.push_back(path);
+        pending_.push_back(0);
+        touched_.emplace_back();
         guesses_.resize(guess_after(id) + 1);
     }
     return id;
 }
 
-LocalPathId CallStack::add_child(trace::RegionRef ref) {
+LocalPathId CallStack::any_path() {
+    return top_->path != none<LocalPathId>
+               ? top_->path
+               : child(none<LocalPathId>, RegionKey::of(Artificial::NoRegion));
+}
+
+LocalPathId CallStack::add_child(RegionRef ref) {
     const RegionKey region = regions_.key_of(ref);
     if (region.origin == RegionKey::Origin::Undefined) {
         timeline_.problems.note(ProblemKind::UndefinedReference,
@@ -67,15 +121,43 @@ LocalPathId CallStack::add_child(trace::RegionRef ref) {
     return children_[{top_->path, ref}] = child(top_->path, region);
 }
 
-LocalPathId CallStack::correct_guess(trace::RegionRef region) {
+LocalPathId CallStack::correct_guess(RegionRef region) {
     const LocalPathId* known = children_.find({top_->path, region});
     const LocalPathId path = known != nullptr ? *known : add_child(region);
-    guesses_[top_->next_guess] = {region, path};
+    Guess& guess = guesses_[top_->next_guess];
+    guess = {{region, guess.regions[0]}, {path, guess.paths[0]}};
     return path;
 }
 
 void CallStack::enter(RegionKey region) {
-    push(child(top_->path, region), none<trace::RegionRef>);
+    push(child(top_->path, region), none<RegionRef>);
+}
+
+// Two samples in one function are different contexts, so frames are kept by their regions.
+void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
+    const auto& contexts = partition_.definitions().contexts;
+    const auto depth_of = [&](ContextId id) { return id == none<ContextId> ? 0 : contexts[id].depth; };
+    unwound_.clear();
+    while (context != top_->context || (new_frames > 0 && context != none<ContextId>)) {
+        const uint32_t current_depth = depth_of(top_->context);
+        if (current_depth > depth_of(context)) {
+            pop();
+            continue;
+        }
+        const trace::CallingContext& frame = contexts[context];
+        if (new_frames == 0 && current_depth == frame.depth && frame.region == top_->ref &&
+            frame.parent == top_[-1].context) {
+            top_->context = context;
+            break;
+        }
+        unwound_.push_back(context);
+        context = frame.parent;
+        new_frames -= new_frames > 0 ? 1 : 0;
+    }
+    for (; !unwound_.empty(); unwound_.pop_back()) {
+        enter(contexts[unwound_.back()].region);
+        top_->context = unwound_.back();
+    }
 }
 
 void CallStack::note_unbalanced(RegionKey region, std::string_view what) {
@@ -84,8 +166,13 @@ void CallStack::note_unbalanced(RegionKey region, std::string_view what) {
     });
 }
 
-void CallStack::leave_by_ref(trace::RegionRef region) {
-    leave(regions_.key_of(region));
+// Nobody expects a Leave for a sampled frame, or from a recorder that is switched off.
+void CallStack::abandon_top() {
+    const RegionKey region = timeline_.paths[top_->path].region;
+    if (top_->context == none<ContextId> && region != RegionKey::of(Artificial::MeasurementOff)) {
+        note_unbalanced(region, "is not left");
+    }
+    pop();
 }
 
 // If the region is open further down, the calls above it end with it. If not, nothing ends.
@@ -94,42 +181,74 @@ void CallStack::leave(RegionKey region) {
     for (size_t above = 0; above < std::min(depth(), deepest_search); ++above) {
         if (timeline_.paths[(top_ - above)->path].region == region) {
             for (; above > 0; --above) {
-                note_unbalanced(timeline_.paths[top_->path].region, "is not left");
-                pop();
+                abandon_top();
             }
             pop();
             return;
         }
     }
-    note_unbalanced(region, "is left without being entered");
+    if (region != RegionKey::of(Artificial::MeasurementOff)) {
+        note_unbalanced(region, "is left without being entered");
+    }
 }
 
 void CallStack::leave_program() {
-    while (depth() > 0) {
-        const RegionKey region = timeline_.paths[top_->path].region;
-        if (region.origin != RegionKey::Origin::Program) {
-            note_unbalanced(region, "is not left");
+    while (!is_empty()) {
+        if (timeline_.paths[top_->path].region.origin == RegionKey::Origin::Program) {
+            pop();
+        } else {
+            abandon_top();
         }
-        pop();
     }
+}
+
+void CallStack::write_log() {
+    for (size_t index = 0; index < touched_count_; ++index) {
+        const LocalPathId path = touched_[index];
+        const Ticks time = std::exchange(pending_[path], 0);
+        timeline_.paths[path].time_logged += time;
+        append_time(timeline_.time_log, raw(path), time);
+    }
+    touched_count_ = 0;
+}
+
+void CallStack::skip_logging() {
+    for (size_t index = 0; index < touched_count_; ++index) {
+        timeline_.paths[touched_[index]].time += std::exchange(pending_[touched_[index]], 0);
+    }
+    touched_count_ = 0;
+}
+
+CallId CallStack::add_call(Ticks enter, LocalPathId path) {
+    constexpr size_t most_records = size_t{1} << 31;
+    write_log();
+    if (timeline_.time_log.size() >= 2 * most_records || next_order_ >= most_records) [[unlikely]] {
+        refuse("synchronisation records", most_records);
+    }
+    timeline_.paths[path].holds_records = true;
+    const CallId call = timeline_.calls.next_id();
+    timeline_.calls.emplace_back() = {enter, now_, path,
+                                      static_cast<uint32_t>(timeline_.time_log.size())};
+    return call;
 }
 
 Point CallStack::mark_instant() {
-    const LocalPathId path = top_->path != none<LocalPathId>
-                                 ? top_->path
-                                 : child(none<LocalPathId>, RegionKey::of(Artificial::NoRegion));
-    return {timeline_.calls.add({now_, now_, path, CallKind::Other}), next_order_++};
+    const LocalPathId path = any_path();
+    const Ticks time = take_uncharged_time();
+    charge(path, is_empty() ? 0 : time);
+    return {add_call(now_, path), next_order_++};
 }
 
 void CallStack::finish() {
-    while (depth() > 0) {
-        const RegionKey region = timeline_.paths[top_->path].region;
-        if (region != RegionKey::of(Artificial::MeasurementOff)) {
-            note_unbalanced(region, "is not left");
-        }
-        pop();
+    timeline_.ending.path = is_empty() ? none<LocalPathId> : top_->path;
+    while (!is_empty()) {
+        abandon_top();
     }
-    timeline_.last_time = now_ > latest_time ? timeline_.first_time : now_;
+    write_log();
+    for (LocalPath& path : timeline_.paths) {
+        path.time += path.time_logged;
+    }
+    timeline_.last_time = has_begun_ ? now_ : 0;
 }
 
 }  // namespace waitscope::analysis

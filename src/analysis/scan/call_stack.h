@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/clocks/time_map.h"
 #include "analysis/partition.h"
 #include "analysis/path_tree.h"
 
@@ -9,38 +10,52 @@ namespace waitscope::analysis {
 
 // Follows a location's calls: builds its call paths, charges them time, and repairs bad nesting.
 class CallStack {
+    struct Frame {
+        Ticks enter;
+        LocalPathId path;
+        trace::RegionRef ref;
+        CallId call;  // None until the call holds a point.
+        uint32_t next_guess;
+        trace::ContextId context;  // None unless it comes from an unwound stack.
+        CallKind kind;
+    };
+
 public:
     static constexpr size_t max_depth = size_t{1} << 20;
 
-    CallStack(const Partition& partition, const RegionCatalog& regions, Timeline& timeline);
+    // The calls of a task or a thread that is not running. The first frame is no call: it is the
+    // path that the others hang under.
+    using Suspended = std::vector<Frame>;
+
+    CallStack(const Partition& partition, const RegionCatalog& regions, const TimeMap* correction,
+              Timeline& timeline);
 
     Ticks now() const { return now_; }
 
     // Lets time pass in the current call. Time never goes back.
     void advance(uint64_t timestamp) {
         const auto time = static_cast<Ticks>(timestamp - origin_);
-        if (time < now_ || time > latest_time) [[unlikely]] {
+        if (time < now_ || time > plain_until_) [[unlikely]] {
             advance_oddly(time);
         } else {
             now_ = time;
         }
     }
 
-    // Programs repeat themselves: the call that followed last time is tried before the table.
+    // Programs repeat themselves: the calls that followed before are tried ahead of the table.
     void enter(trace::RegionRef region) {
-        Guess& guess = guesses_[top_->next_guess];
-        if (guess.region != region || guess.path == none<LocalPathId>) [[unlikely]] {
-            push(correct_guess(region), region);
-        } else {
-            push(guess.path, region);
-        }
+        const Guess& guess = guesses_[top_->next_guess];
+        const LocalPathId path = guess.regions[0] == region   ? guess.paths[0]
+                                 : guess.regions[1] == region ? guess.paths[1]
+                                                              : none<LocalPathId>;
+        push(path != none<LocalPathId> ? path : correct_guess(region), region);
     }
 
     void leave(trace::RegionRef region) {
         if (top_->ref == region && region != none<trace::RegionRef>) [[likely]] {
             pop();
         } else {
-            leave_by_ref(region);
+            leave(regions_.key_of(region));
         }
     }
 
@@ -48,23 +63,47 @@ public:
     void enter(RegionKey region);
     void leave(RegionKey region);
     void leave_program();
+    // Makes an unwound stack the current one. Its innermost `new_frames` were entered anew.
+    void unwind_to(trace::ContextId context, uint32_t new_frames);
     // Events up to this time were delayed by the recorder, and are not out of order.
     void excuse_until(uint64_t timestamp);
 
+    // Runs other calls, and returns those that were running.
+    Suspended switch_to(Suspended frames);
+    Suspended empty_stack_under(LocalPathId base) const;
+    LocalPathId child(LocalPathId parent, RegionKey region);
+
+    bool is_empty() const { return top_ == frames_.data(); }
     CallKind kind() const { return top_->kind; }
     Ticks enter_time() const { return top_->enter; }
+    LocalPathId path() const { return top_->path; }
+    CallId call() const { return top_->call; }
+    // The current path, or a stand-in outside all calls.
+    LocalPathId any_path();
 
     // A new point in the current call.
     [[gnu::always_inline]] Point mark() {
         if (top_->call == none<CallId>) {
-            top_->call = timeline_.calls.next_id();
-            timeline_.calls.emplace_back() = {top_->enter, now_, top_->path, top_->kind};
+            top_->call = add_call(top_->enter, top_->path);
         }
         return {top_->call, next_order_++};
     }
 
-    // A new point in a call of its own that takes no time, for a record outside its proper call.
+    // A new point in a call of its own that takes no time.
     Point mark_instant();
+    Place here(Point point) const { return {timeline_.location, point}; }
+
+    // For time that belongs elsewhere than to the current call: that since the last Enter or Leave.
+    Ticks take_uncharged_time() { return now_ - std::exchange(charged_until_, now_); }
+    [[gnu::always_inline]] void charge(LocalPathId path, Ticks time) {
+        Ticks& pending = pending_[path];
+        // Without a branch, since it could not be predicted.
+        touched_[touched_count_] = path;
+        touched_count_ += static_cast<size_t>(pending == 0) & static_cast<size_t>(time > 0);
+        pending += time;
+    }
+    // Keeps the time since the last cut out of the time log.
+    void skip_logging();
 
     // "rank 3 at 1.250000 s"
     std::string where() const;
@@ -74,25 +113,16 @@ public:
 
 private:
     // Far enough from overflow that differences, and sums of a few, are safe.
-    static constexpr Ticks latest_time = Ticks{1} << 60;
-
-    struct Frame {
-        Ticks enter;
-        LocalPathId path;
-        trace::RegionRef ref;
-        CallId call;  // None until the call holds a point.
-        uint32_t next_guess;
-        CallKind kind;
-    };
+    static constexpr Ticks latest_time = Ticks{1} << 58;
 
     struct Guess {
-        trace::RegionRef region{};
-        LocalPathId path = none<LocalPathId>;
+        trace::RegionRef regions[2] = {};
+        LocalPathId paths[2] = {none<LocalPathId>, none<LocalPathId>};
     };
 
     // Each path has a guess for its first callee, and one for the call that comes after it.
-    static uint32_t guess_inside(LocalPathId path) { return 2 * raw(path) + 1; }
-    static uint32_t guess_after(LocalPathId path) { return 2 * raw(path) + 2; }
+    static uint32_t guess_inside(LocalPathId path) { return 2 * raw(path) + 2; }
+    static uint32_t guess_after(LocalPathId path) { return 2 * raw(path) + 3; }
 
     struct Edge {
         LocalPathId parent;
@@ -101,26 +131,23 @@ private:
         bool operator==(const Edge&) const = default;
     };
 
-    void charge_time() {
-        if (top_->path != none<LocalPathId>) [[likely]] {
-            timeline_.paths[top_->path].time += now_ - charged_until_;
+    [[gnu::always_inline]] void push(LocalPathId id, trace::RegionRef ref) {
+        const Ticks time = take_uncharged_time();
+        if (!is_empty()) [[likely]] {
+            charge(top_->path, time);
         }
-        charged_until_ = now_;
-    }
-
-    void push(LocalPathId id, trace::RegionRef ref) {
-        charge_time();
         top_->next_guess = guess_after(id);
         if (top_ == &frames_.back()) [[unlikely]] {
             make_room();
         }
         LocalPath& path = timeline_.paths[id];
         ++path.visits;
-        *++top_ = {now_, id, ref, none<CallId>, guess_inside(id), path.traits.kind};
+        *++top_ = {now_, id, ref, none<CallId>, guess_inside(id), none<trace::ContextId>,
+                   path.traits.kind};
     }
 
-    void pop() {
-        charge_time();
+    [[gnu::always_inline]] void pop() {
+        charge(top_->path, take_uncharged_time());
         if (top_->call != none<CallId>) {
             timeline_.calls[top_->call].leave = now_;
         }
@@ -128,27 +155,37 @@ private:
     }
 
     size_t depth() const { return top_ - frames_.data(); }
+    CallId add_call(Ticks enter, LocalPathId path);
+    void write_log();
     void advance_oddly(Ticks time);
     LocalPathId correct_guess(trace::RegionRef region);
     void make_room();
     LocalPathId add_child(trace::RegionRef region);
-    LocalPathId child(LocalPathId parent, RegionKey region);
-    void leave_by_ref(trace::RegionRef region);
+    void abandon_top();
     void note_unbalanced(RegionKey region, std::string_view what);
+    [[noreturn]] void refuse(std::string_view what, size_t limit) const;
 
     const Partition& partition_;
     const RegionCatalog& regions_;
+    const TimeMap* correction_;
     Timeline& timeline_;
     const uint64_t origin_;
 
-    Ticks now_ = latest_time + 1;  // Sends the first event down the slow path.
+    Ticks now_ = -latest_time;
+    // Later times take the slow path: at first all, and always all if they are to be corrected.
+    Ticks plain_until_ = INT64_MIN;
+    bool has_begun_ = false;
     Ticks charged_until_ = 0;
     Ticks excused_from_ = latest_time;
     Ticks excused_until_ = -latest_time;
     uint32_t next_order_ = 0;
-    std::vector<Frame> frames_;  // The first stands for "outside any call".
+    std::vector<Frame> frames_;
     Frame* top_;
-    std::vector<Guess> guesses_{1};
+    IdVector<LocalPathId, Ticks> pending_;  // Since the last cut.
+    std::vector<LocalPathId> touched_;      // The paths that have such time, and one more place.
+    size_t touched_count_ = 0;
+    std::vector<Guess> guesses_;
+    std::vector<trace::ContextId> unwound_;
     PathTree<LocalPathId> tree_;
     FlatMap<Edge, LocalPathId> children_;  // Saves looking up the ref and then the path.
 };

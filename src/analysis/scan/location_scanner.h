@@ -2,48 +2,107 @@
 
 #include <functional>
 
-#include "analysis/scan/call_stack.h"
-#include "analysis/scan/mpi_records.h"
+#include "analysis/scan/collective_records.h"
+#include "analysis/scan/counter_records.h"
+#include "analysis/scan/message_records.h"
+#include "analysis/scan/one_sided_records.h"
+#include "analysis/scan/thread_records.h"
+#include "codec/translation.h"
 
 namespace waitscope::analysis {
+
+template <class Part, class Event>
+concept Takes = requires(Part part, Event event) { part.on(event); };
+
+struct ScanSetting {
+    const Partition& partition;
+    const RegionCatalog& regions;
+    const ScanRounds& rounds;
+    const TimeMap* correction;
+};
 
 // The visitor of one location's events. It hands each to the part that knows it.
 class LocationScanner {
 public:
-    LocationScanner(const Partition& partition, const RegionCatalog& regions, Timeline& timeline,
+    LocationScanner(const ScanSetting& setting, Timeline& timeline,
                     std::function<void(size_t)> after_chunk);
 
-    void on(uint64_t time, const trace::Enter& event) {
+    [[gnu::always_inline]] void on(uint64_t time, const trace::Enter& event) {
         stack_.advance(time);
-        stack_.enter(event.region);
+        enter([&]() __attribute__((always_inline)) { stack_.enter(event.region); });
     }
 
-    void on(uint64_t time, const trace::Leave& event) {
+    [[gnu::always_inline]] void on(uint64_t time, const trace::Leave& event) {
         stack_.advance(time);
-        if (stack_.kind() == CallKind::Init || stack_.kind() == CallKind::Finalize) [[unlikely]] {
-            mpi_.end_world_call();
+        if (is_watched(stack_.kind())) [[unlikely]] {
+            leaving_watched_call();
         }
         stack_.leave(event.region);
     }
 
     template <class Event>
-    requires requires(MpiRecords records, Event event) { records.on(event); }
+    requires Takes<MessageRecords, Event> || Takes<CollectiveRecords, Event> ||
+        Takes<OneSidedRecords, Event> || Takes<ThreadRecords, Event> || Takes<CounterRecords, Event>
     void on(uint64_t time, const Event& event) {
         stack_.advance(time);
-        mpi_.on(event);
+        const auto offer = [&]<class Part>(Part& part) {
+            if constexpr (Takes<Part, Event>) {
+                part.on(event);
+            }
+        };
+        offer(messages_);
+        offer(collectives_);
+        offer(one_sided_);
+        offer(threads_);
+        offer(counters_);
     }
 
+    void on(uint64_t time, const trace::CallingContextEnter& event);
+    void on(uint64_t time, const trace::CallingContextLeave& event);
+    void on(uint64_t time, const trace::CallingContextSample& event);
     void on(uint64_t time, const trace::ProgramBegin& event);
     void on(uint64_t time, const trace::ProgramEnd& event);
     void on(uint64_t time, const trace::BufferFlush& event);
     void on(uint64_t time, const trace::MeasurementOnOff& event);
+    void on(uint64_t time, const trace::ParameterUnsignedInt& event);
 
+    void on_attributes(std::span<const trace::Attribute> attributes) { attributes_ = attributes; }
+    void on_translation(const codec::Translation& translation);
     void on_chunk(size_t bytes) const { after_chunk_(bytes); }
     void finish();
 
 private:
+    template <class Push>
+    [[gnu::always_inline]] void enter(Push&& push) {
+        const bool is_parallel_region = threads_.expects_region();
+        if (is_parallel_region) [[unlikely]] {
+            threads_.before_region();
+        }
+        push();
+        if (is_parallel_region) [[unlikely]] {
+            threads_.after_region();
+        }
+        if (is_watched(stack_.kind())) [[unlikely]] {
+            entered_watched_call();
+        }
+    }
+
+    void entered_watched_call();
+    void leaving_watched_call();
+    std::optional<trace::ContextId> context_of(trace::CallingContextRef ref);
+    uint32_t attribute(std::string_view name) const;
+    void note_missing_records();
+
+    const ScanSetting setting_;
+    Timeline& timeline_;
     CallStack stack_;
-    MpiRecords mpi_;
+    PollWatch polls_;
+    MessageRecords messages_;
+    CollectiveRecords collectives_;
+    OneSidedRecords one_sided_;
+    ThreadRecords threads_;
+    CounterRecords counters_;
+    std::span<const trace::Attribute> attributes_;  // The latest list.
     std::function<void(size_t)> after_chunk_;
 };
 

@@ -45,12 +45,7 @@ public:
     std::optional<Value> take_if(Handle handle, Condition&& condition) {
         const Lock lock(*this);
         const Value* slot = values_.find(handle);
-        if (slot == nullptr || !condition(*slot)) {
-            return std::nullopt;
-        }
-        const Value value = *slot;
-        values_.erase(handle);
-        return value;
+        return slot != nullptr && condition(*slot) ? values_.take(handle) : std::nullopt;
     }
 
 private:

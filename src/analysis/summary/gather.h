@@ -7,8 +7,7 @@
 // Collects what the partitions found. Only the first partition gets the whole of it.
 namespace waitscope::analysis {
 
-// Consumes the timelines' ledgers.
-profile::Profile gather_profile(Partition& partition, const RegionCatalog& regions,
+profile::Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
                                 const CallTree& tree);
 
 trace::Problems gather_problems(const Partition& partition, trace::Problems archive_problems);

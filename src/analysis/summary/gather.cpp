@@ -1,4 +1,4 @@
-#include "analysis/gather.h"
+#include "analysis/summary/gather.h"
 
 #include <algorithm>
 #include <set>
@@ -27,10 +27,21 @@ void describe_locations(const Definitions& definitions, Profile& profile) {
     }
 }
 
+// A counter keeps its name, unless a built-in metric has it.
+void describe_counters(const Definitions& definitions, Profile& profile) {
+    const Profile built_in;
+    for (const trace::Counter& counter : definitions.counters) {
+        const bool is_taken = built_in.find_metric(counter.name).has_value();
+        profile.metrics.add({is_taken ? "counter:" + counter.name : counter.name,
+                             counter.unit.empty() || counter.unit == "#" ? "count" : counter.unit,
+                             none<MetricId>, profile::Relation::Summand});
+    }
+}
+
 void add_cells(const Definitions& definitions, const Timeline& timeline, Profile& profile) {
     const auto add = [&](MetricId metric, CallPathId path, double amount) {
         if (amount != 0) {
-            const bool is_time = profile::spec_of(metric).unit == profile::Unit::Seconds;
+            const bool is_time = raw(metric) < profile::built_in_metric_count && profile::spec_of(metric).unit == profile::Unit::Seconds;
             profile.metrics[metric].own_cells.push_back(
                 {path, timeline.location, is_time ? definitions.seconds(amount) : amount});
         }
@@ -38,7 +49,9 @@ void add_cells(const Definitions& definitions, const Timeline& timeline, Profile
     for (const LocalPathId id : timeline.paths.ids()) {
         const LocalPath& path = timeline.paths[id];
         const auto visits = static_cast<double>(path.visits);
-        add(path.traits.time_metric, timeline.global_paths[id], static_cast<double>(path.time));
+        const double management =
+            path.is_threaded ? timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]) : 0;
+        add(path.traits.time_metric, timeline.global_paths[id], static_cast<double>(path.time) - management);
         add("visits"_metric, timeline.global_paths[id], visits);
         if (path.traits.visit_metric != none<MetricId>) {
             add(path.traits.visit_metric, timeline.global_paths[id], visits);
@@ -71,13 +84,13 @@ void gather_cells(exchange::Exchange& exchange, Profile& profile) {
 
 }  // namespace
 
-Profile gather_profile(Partition& partition, const RegionCatalog& regions, const CallTree& tree) {
+Profile gather_profile(const Partition& partition, const RegionCatalog& regions, const CallTree& tree) {
     Profile profile;
     describe_paths(regions, tree, profile);
     describe_locations(partition.definitions(), profile);
-    for (Timeline& timeline : partition.timelines()) {
+    describe_counters(partition.definitions(), profile);
+    for (const Timeline& timeline : partition.timelines()) {
         add_cells(partition.definitions(), timeline, profile);
-        timeline.ledger = Ledger();
     }
     parallel_for(profile.metrics.size(), [&](size_t metric) {
         sort_within_locations(profile.metrics[id_at<MetricId>(metric)].own_cells);
@@ -118,6 +131,7 @@ RunFacts gather_run_facts(const Partition& partition) {
         facts.threads += location.kind == trace::LocationKind::Thread ? 1 : 0;
         hosts.insert(definitions.processes[location.process].host);
     }
+    hosts.erase(trace::unknown_host);
     facts.hosts = static_cast<uint32_t>(hosts.size());
 
     std::vector<Ticks> ends;

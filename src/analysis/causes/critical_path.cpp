@@ -1,0 +1,151 @@
+#include "analysis/causes/critical_path.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace waitscope::analysis {
+namespace {
+
+constexpr Point very_end{none<CallId>, UINT32_MAX};
+
+// A piece of the path. It begins with the waits of its first call, which are not part of it.
+struct Leg {
+    Stretch stretch;
+    uint32_t first_wait = 0;
+    uint32_t end_wait = 0;
+};
+
+// Each world's path ends where its last rank enters MPI_Finalize. Without that, as in a killed run,
+// it ends with the process that ends last.
+std::vector<Place> ends_of_paths(const Partition& partition) {
+    struct End {
+        uint32_t world;
+        bool finalizes;
+        Ticks time;
+        Place place;
+    };
+    std::vector<End> candidates;
+    for (const Timeline& timeline : partition.timelines()) {
+        const trace::Location& location = partition.definitions().locations[timeline.location];
+        const uint32_t world = partition.definitions().processes[location.process].world.value_or(UINT32_MAX);
+        const CallId finalize = timeline.working.to;
+        if (finalize != none<CallId>) {
+            candidates.push_back({world, true, timeline.calls[finalize].enter, {timeline.location, {finalize, timeline.finalize_order}}});
+        } else if (location.thread == 0 && partition.is_thread(timeline.location) && !timeline.paths.empty()) {
+            candidates.push_back({world, false, timeline.last_time, {timeline.location, very_end}});
+        }
+    }
+    std::map<uint32_t, End> latest;
+    for (const End& end : partition.exchange().join(candidates)) {
+        End& best = latest.try_emplace(end.world, end).first->second;
+        best = std::tie(end.finalizes, end.time) > std::tie(best.finalizes, best.time) ? end : best;
+    }
+    std::vector<Place> ends;
+    for (const auto& [world, end] : latest) {
+        if (world != UINT32_MAX || latest.size() == 1) {
+            ends.push_back(end.place);
+        }
+    }
+    return ends;
+}
+
+class Walk {
+public:
+    explicit Walk(const Partition& partition) : partition_(partition), lanes_(partition.locations().size()) {
+        for (const Timeline& timeline : partition.timelines()) {
+            lane(timeline.location).waits_left = static_cast<uint32_t>(timeline.waits.size());
+            lane(timeline.location).origins_left = timeline.origins.size();
+        }
+    }
+
+    // Follows the path while it stays in this partition, and returns where it goes on, if it does.
+    std::optional<Place> follow(Place end) {
+        while (partition_.locations().contains(end.location)) {
+            end = step_back(end);
+        }
+        return end.location == none<LocationId> ? std::nullopt : std::optional(end);
+    }
+
+    const std::vector<Leg>& legs(size_t index) const { return lanes_[index].legs; }
+
+private:
+    // Nothing is walked twice, so the walk ends even if the clocks make a cycle of it.
+    struct Lane {
+        uint32_t waits_left = 0;
+        size_t origins_left = 0;
+        CallId walked_from = none<CallId>;
+        std::vector<Leg> legs;
+    };
+
+    Lane& lane(LocationId location) { return lanes_[partition_.locations().offset(location)]; }
+
+    Place step_back(const Place& end) {
+        const Timeline& timeline = partition_[end.location];
+        Lane& own = lane(end.location);
+        while (own.waits_left > 0 && timeline.waits[own.waits_left - 1].point.order >= end.point.order) {
+            --own.waits_left;
+        }
+        while (own.origins_left > 0 && timeline.origins[own.origins_left - 1].point.order >= end.point.order) {
+            --own.origins_left;
+        }
+        const Wait* wait = own.waits_left > 0 ? &timeline.waits[own.waits_left - 1] : nullptr;
+        const Origin* origin = own.origins_left > 0 ? &timeline.origins[own.origins_left - 1] : nullptr;
+        Leg leg{{none<CallId>, std::min(end.point.call, own.walked_from)}};
+        Place next{none<LocationId>, {}};
+        if (wait != nullptr && (origin == nullptr || wait->point.order > origin->point.order)) {
+            leg.stretch.from = wait->point.call;
+            leg.end_wait = own.waits_left;
+            while (own.waits_left > 0 && timeline.waits[own.waits_left - 1].point.call == wait->point.call) {
+                --own.waits_left;
+            }
+            leg.first_wait = own.waits_left;
+            next = wait->cause;
+        } else if (origin != nullptr) {
+            leg.stretch.from = origin->point.call;
+            --own.origins_left;
+            next = origin->from;
+        }
+        own.walked_from = std::min(leg.stretch.from, leg.stretch.to);
+        own.legs.push_back(leg);
+        return next;
+    }
+
+    const Partition& partition_;
+    std::vector<Lane> lanes_;
+};
+
+CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
+    CriticalTimes times(legs.empty() ? 0 : timeline.paths.size());
+    for (const Leg& leg : legs) {
+        const LocalPathId waiting_path = leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
+        const Ticks before = times.empty() ? 0 : times[waiting_path];
+        for_each_time(timeline.times_in(leg.stretch), [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
+        for (uint32_t wait = leg.first_wait; wait < leg.end_wait; ++wait) {
+            times[waiting_path] = std::max(before, times[waiting_path] - timeline.waits[wait].duration);
+        }
+    }
+    return times;
+}
+
+}  // namespace
+
+std::vector<CriticalTimes> find_critical_path(Partition& partition) {
+    Walk walk(partition);
+    for (std::vector<Place> ends = ends_of_paths(partition); !ends.empty();) {
+        std::vector<Place> elsewhere;
+        for (const Place& end : ends) {
+            if (partition.locations().contains(end.location)) {
+                if (const std::optional<Place> next = walk.follow(end)) {
+                    elsewhere.push_back(*next);
+                }
+            }
+        }
+        ends = partition.exchange().join(elsewhere);
+    }
+    std::vector<CriticalTimes> times(partition.locations().size());
+    parallel_for(times.size(), [&](size_t index) { times[index] = times_of(partition.timelines()[index], walk.legs(index)); });
+    return times;
+}
+
+}  // namespace waitscope::analysis

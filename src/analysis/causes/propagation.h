@@ -1,0 +1,84 @@
+#pragma once
+
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "analysis/causes/debts.h"
+
+namespace waitscope::analysis {
+
+// The waits of a serial stretch, each tick of which idles `threads` other threads.
+struct IdleRange {
+    uint32_t first_wait;
+    uint32_t end_wait;
+    double threads;
+};
+
+// Passes costs backward along chains of waits: a wait is to blame for a share of the waits that it
+// caused in turn, and of all that those are to blame for.
+class Propagation {
+public:
+    // `idle` has a list for each of the partition's locations.
+    Propagation(const Partition& partition, const Debts& debts, const std::vector<std::vector<IdleRange>>& idle);
+
+    // The kinds of cost that occur in the trace.
+    const std::vector<DelayKind>& kinds() const { return kinds_; }
+    // For each of those, the later waiting that a debt's wait is to blame for.
+    std::span<const double> costs(LocationId causer, size_t debt) const {
+        return std::span(sweep(causer).costs).subspan(debt * kinds_.size(), kinds_.size());
+    }
+    // The share of its own wait for each tick of a debt's interval.
+    double rate(const Debt& debt) const {
+        const bool is_free = debt.metric == "mpi_finalize_wait"_metric && !partition_.finds_all();
+        return is_free ? 0 : debt.rate();
+    }
+
+private:
+    // Cost that falls on a range of a location's waits.
+    struct Flow {
+        uint32_t first_wait;
+        uint32_t end_wait;
+        uint32_t debt;  // Or `idle_flow`.
+        float idle_threads;
+
+        bool operator<(const Flow& other) const {
+            return std::tie(first_wait, end_wait, debt) < std::tie(other.first_wait, other.end_wait, other.debt);
+        }
+    };
+    static constexpr uint32_t idle_flow = UINT32_MAX;
+
+    // Goes backward through one location's waits, as far as the costs of its debts are known.
+    struct Sweep {
+        std::vector<Flow> ahead;  // The next is last.
+        std::priority_queue<Flow> active;
+        std::vector<long double> rates;
+        std::vector<uint32_t> contributors;  // To each rate.
+        uint32_t waits_left = 0;
+        std::vector<double> costs;
+        std::vector<bool> is_known;
+    };
+
+    Sweep& sweep(LocationId location) { return sweeps_[partition_.locations().offset(location)]; }
+    const Sweep& sweep(LocationId location) const { return sweeps_[partition_.locations().offset(location)]; }
+
+    void find_kinds(const std::vector<std::vector<IdleRange>>& idle);
+    void prepare(LocationId location, const std::vector<IdleRange>& idle);
+    void run();
+    void advance(LocationId location);
+    void apply(LocationId location, const Flow& flow, int sign);
+    void pass_on(LocationId location, uint32_t wait);
+    void learn(LocationId causer, uint32_t debt, std::span<const double> costs);
+    bool swap_costs();
+    bool break_cycle();
+
+    const Partition& partition_;
+    const Debts& debts_;
+    std::vector<DelayKind> kinds_;
+    std::vector<Sweep> sweeps_;
+    std::vector<LocationId> ready_;
+    std::vector<exchange::Batch> outgoing_;
+    uint64_t sent_ = 0;
+};
+
+}  // namespace waitscope::analysis

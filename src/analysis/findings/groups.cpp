@@ -1,0 +1,60 @@
+#include "analysis/findings/groups.h"
+
+namespace waitscope::analysis {
+namespace {
+
+void group_by_function(const CallTree& tree, const std::vector<double>& costs, double threshold, CauseGroups& result) {
+    struct Function {
+        double cost = 0;
+        uint32_t group = CauseGroups::no_group;
+    };
+    FlatMap<RegionKey, Function> functions;
+    for (const CallPathId path : tree.nodes().ids()) {
+        functions[tree[path].region].cost += costs[raw(path)];
+    }
+    for (const CallPathId path : tree.nodes().ids()) {
+        Function& function = functions[tree[path].region];
+        if (function.cost < threshold || costs[raw(path)] <= 0) {
+            continue;
+        }
+        if (function.group == CauseGroups::no_group) {
+            function.group = static_cast<uint32_t>(result.groups.size());
+            result.groups.push_back({path, false});
+        }
+        CallPathId& costliest = result.groups[function.group].path;
+        costliest = costs[raw(path)] > costs[raw(costliest)] ? path : costliest;
+        result.group_of_path[raw(path)] = function.group;
+    }
+}
+
+}  // namespace
+
+CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_of_path, double threshold) {
+    CauseGroups result{{}, std::vector(tree.size(), CauseGroups::no_group)};
+    group_by_function(tree, cost_of_path, threshold, result);
+
+    std::vector<double> left_over(tree.size());
+    std::vector<uint32_t> group_of_subtree(tree.size(), CauseGroups::no_group);
+    for (size_t index = tree.size(); index-- > 0;) {
+        const CallPathId parent = tree[id_at<CallPathId>(index)].parent;
+        left_over[index] += result.group_of_path[index] == CauseGroups::no_group ? cost_of_path[index] : 0;
+        if (left_over[index] >= threshold) {
+            group_of_subtree[index] = static_cast<uint32_t>(result.groups.size());
+            result.groups.push_back({id_at<CallPathId>(index), true});
+        } else if (parent != none<CallPathId>) {
+            left_over[raw(parent)] += left_over[index];
+        }
+    }
+    for (size_t index = 0; index < tree.size(); ++index) {
+        const CallPathId parent = tree[id_at<CallPathId>(index)].parent;
+        if (group_of_subtree[index] == CauseGroups::no_group && parent != none<CallPathId>) {
+            group_of_subtree[index] = group_of_subtree[raw(parent)];
+        }
+        if (result.group_of_path[index] == CauseGroups::no_group && cost_of_path[index] > 0) {
+            result.group_of_path[index] = group_of_subtree[index];
+        }
+    }
+    return result;
+}
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/causes/propagation.h"
+#include "analysis/findings/groups.h"
+
+namespace waitscope::analysis {
+
+// What findings are made of, in whole ticks, so that sums do not depend on their order.
+struct Tally {
+    enum class Topic : uint8_t { Delay, IdleThreads, Shutdown, Unexplained };
+
+    struct Subject {
+        Topic topic;
+        CauseGroups::Group cause;  // Without a path if none is known.
+    };
+
+    // One location's waiting at one place.
+    struct Victim {
+        uint32_t subject;
+        MetricId metric;
+        CallPathId path;
+        LocationId location;
+        double ticks;
+        uint64_t instances;
+    };
+
+    // One location's part in a cause.
+    struct Culprit {
+        uint32_t subject;
+        LocationId location;
+        double direct = 0;
+        double chained = 0;
+        double time = 0;  // In the cause's call paths, whether it made anyone wait or not.
+        double saving = 0;
+    };
+
+    double threshold = 0;
+    std::vector<Subject> subjects;
+    std::vector<Victim> victims;  // These two only on the first partition.
+    std::vector<Culprit> culprits;
+};
+
+// Must follow the delay costs and the critical path.
+Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree, const Debts& debts,
+                   const Propagation& propagation);
+
+}  // namespace waitscope::analysis

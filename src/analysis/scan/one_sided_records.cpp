@@ -1,0 +1,71 @@
+#include "analysis/scan/one_sided_records.h"
+
+#include <fmt/core.h>
+
+namespace waitscope::analysis {
+
+OneSidedRecords::OneSidedRecords(const Partition& partition, Timeline& timeline, CallStack& stack)
+    : partition_(partition), timeline_(timeline), stack_(stack) {}
+
+OneSided* OneSidedRecords::add(Kind kind, trace::WindowRef ref, uint32_t remote,
+                               trace::LockType type) {
+    const Definitions& definitions = partition_.definitions();
+    const trace::WindowId* window = definitions.window_ids.find(ref);
+    if (window == nullptr) {
+        timeline_.problems.note(ProblemKind::UndefinedReference, [&] {
+            return fmt::format("window {} on {}", raw(ref), stack_.where());
+        });
+    }
+    if (window == nullptr || !is_mpi(stack_.kind())) {
+        return nullptr;
+    }
+    const ProcessId target = definitions.peer(definitions.windows[*window],
+                                              partition_.process_of(timeline_.location), remote);
+    timeline_.one_sided.push_back({kind, type == trace::LockType::Exclusive, *window, none<GroupId>,
+                                   target, stack_.now(), stack_.here(stack_.mark())});
+    return &timeline_.one_sided.back();
+}
+
+void OneSidedRecords::transfer(trace::WindowRef window, uint32_t remote, uint64_t put,
+                               uint64_t got) {
+    if (!partition_.is_thread(timeline_.location)) {
+        on(trace::RmaOpCompleteBlocking{});
+        copy_ = RegionKey::of(put > 0 ? Artificial::CopyOut : Artificial::CopyIn);
+        stack_.enter(*copy_);
+        timeline_.scanned.charge("bytes_device"_metric, stack_.path(), put + got);
+    } else if (add(Kind::Transfer, window, remote) != nullptr && partition_.finds_all()) {
+        timeline_.scanned.charge("bytes_put"_metric, stack_.path(), put);
+        timeline_.scanned.charge("bytes_get"_metric, stack_.path(), got);
+    }
+}
+
+void OneSidedRecords::on(const trace::RmaOpCompleteBlocking& /*event*/) {
+    if (copy_) {
+        stack_.leave(*std::exchange(copy_, std::nullopt));
+    }
+}
+
+void OneSidedRecords::flush(trace::WindowRef window) {
+    const bool is_passive = !stack_.is_empty() && timeline_.paths[stack_.path()].traits.time_metric ==
+                                                      "mpi_rma_sync_passive"_metric;
+    if (is_passive && stack_.call() == none<CallId>) {
+        add(Kind::Flush, window, UINT32_MAX);
+    }
+}
+
+void OneSidedRecords::on(const trace::RmaGroupSync& event) {
+    constexpr std::pair<CallKind, Kind> kinds[] = {{CallKind::WinPost, Kind::Post},
+                                                   {CallKind::WinStart, Kind::Start},
+                                                   {CallKind::WinComplete, Kind::Complete},
+                                                   {CallKind::WinWait, Kind::Wait}};
+    const GroupId* group = partition_.definitions().group_ids.find(event.group);
+    for (const auto& [call, kind] : kinds) {
+        if (call == stack_.kind() && group != nullptr) {
+            if (OneSided* record = add(kind, event.window, UINT32_MAX)) {
+                record->group = *group;
+            }
+        }
+    }
+}
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/scan/call_stack.h"
+
+namespace waitscope::analysis {
+
+// Remembers probes and failed tests until the call that gets what they were looking for. The trace
+// does not say which that is: it is taken to be the next receive, or the next completion.
+class PollWatch {
+public:
+    PollWatch(Timeline& timeline, CallStack& stack) : timeline_(timeline), stack_(stack) {}
+
+    // Just before a probe or a test is left.
+    void leaving();
+
+    void receive_posted(Point point) {
+        if (!probes_.empty()) [[unlikely]] {
+            hand_over(probes_, point.call);
+        }
+    }
+
+    void completed(Point point) {
+        if (!tests_.empty()) [[unlikely]] {
+            hand_over(tests_, point.call);
+        }
+    }
+
+    void finish();
+
+private:
+    void hand_over(std::vector<Polls>& runs, CallId call);
+
+    Timeline& timeline_;
+    CallStack& stack_;
+    std::vector<Polls> probes_;  // One for each call path.
+    std::vector<Polls> tests_;
+};
+
+}  // namespace waitscope::analysis

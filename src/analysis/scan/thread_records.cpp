@@ -1,0 +1,310 @@
+#include "analysis/scan/thread_records.h"
+
+#include <algorithm>
+
+namespace waitscope::analysis {
+
+ScanRounds plan_rounds(const Partition& partition) {
+    constexpr uint8_t deepest_nesting = 16;
+    const Definitions& definitions = partition.definitions();
+    const IdRange<LocationId> own = partition.locations();
+    ScanRounds rounds;
+    for (const LocationId location : own) {
+        rounds.push_back(definitions.locations[location].thread == 0 ? 0 : 1);
+    }
+    bool changed = true;
+    for (uint8_t pass = 0; changed && pass < deepest_nesting; ++pass) {
+        changed = false;
+        for (const trace::Comm& team : definitions.comms) {
+            if (team.paradigm != trace::Paradigm::OpenMp || team.is_self()) {
+                continue;
+            }
+            const trace::Group& threads = definitions.groups[team.group];
+            for (uint32_t rank = 1; rank < threads.size() && own.contains(threads.location(0)); ++rank) {
+                const int after_master = rounds[own.offset(threads.location(0))] + 1;
+                const LocationId worker = threads.location(rank);
+                if (own.contains(worker) && rounds[own.offset(worker)] != 0 &&
+                    rounds[own.offset(worker)] < std::min<int>(after_master, deepest_nesting)) {
+                    rounds[own.offset(worker)] = static_cast<uint8_t>(after_master);
+                    changed = true;
+                }
+            }
+        }
+    }
+    return rounds;
+}
+
+ThreadRecords::ThreadRecords(const Partition& partition, const ScanRounds& rounds,
+                             Timeline& timeline, CallStack& stack)
+    : partition_(partition), rounds_(rounds), timeline_(timeline), stack_(stack) {}
+
+bool ThreadRecords::is_first_thread() const {
+    return partition_.definitions().locations[timeline_.location].thread == 0;
+}
+
+// Null unless it is a thread of the same process, and its scan is over.
+const Timeline* ThreadRecords::scanned_before(LocationId location) const {
+    const IdRange<LocationId> own = partition_.locations();
+    const bool is_ready =
+        partition_.locations_of(partition_.process_of(timeline_.location)).contains(location) &&
+        rounds_[own.offset(location)] < rounds_[own.offset(timeline_.location)];
+    return is_ready ? &partition_[location] : nullptr;
+}
+
+LocalPathId ThreadRecords::graft(const Timeline& other, LocalPathId path) {
+    std::vector<const LocalPath*> chain;
+    for (; path != none<LocalPathId>; path = other.paths[path].parent) {
+        chain.push_back(&other.paths[path]);
+    }
+    for (; !chain.empty(); chain.pop_back()) {
+        path = stack_.child(path, chain.back()->region);
+        timeline_.paths[path].is_threaded = chain.back()->is_threaded;
+    }
+    return path;
+}
+
+LocalPathId ThreadRecords::under_root(Artificial region) {
+    const LocationId first = partition_.locations_of(partition_.process_of(timeline_.location)).first;
+    const Timeline* main = is_first_thread() ? &timeline_ : scanned_before(first);
+    const LocalPathId root = main == nullptr || main->paths.empty()
+                                 ? none<LocalPathId>
+                                 : stack_.child(none<LocalPathId>, main->paths.front().region);
+    const LocalPathId path = stack_.child(root, RegionKey::of(region));
+    timeline_.paths[path].is_threaded = true;
+    return path;
+}
+
+void ThreadRecords::on(const trace::ThreadFork& /*event*/) {
+    const LocalPathId caller = stack_.path();
+    const Point point = stack_.mark_instant();
+    if (teams_.empty() && is_first_thread()) {
+        timeline_.serial_stretches.push_back({serial_since_, point.call});
+    }
+    teams_.push_back({none<CommId>, true, {stack_.now(), stack_.now(), caller, point}});
+    teams_.back().point = point;
+}
+
+void ThreadRecords::on(const trace::ThreadTeamBegin& event) {
+    if (teams_.empty() || !teams_.back().is_master || teams_.back().region != none<LocalPathId>) {
+        teams_.emplace_back();
+    }
+    Team& team = teams_.back();
+    const CommId* id = partition_.definitions().comm_ids.find(event.team);
+    team.id = id != nullptr ? *id : none<CommId>;
+    if (team.is_master) {
+        team.fork_index = timeline_.forks[team.id].size();
+        timeline_.forks[team.id].push_back(team.fork);
+    } else {
+        join_as_worker(team);
+    }
+    expects_region_ = true;
+}
+
+// The k-th time that a thread joins a team is the k-th fork of that team.
+void ThreadRecords::join_as_worker(Team& team) {
+    const Definitions& definitions = partition_.definitions();
+    timeline_.is_worker = true;
+    team.fork = {stack_.now(), stack_.now(), none<LocalPathId>, {}};
+    const bool is_known = team.id != none<CommId> && !definitions.comms[team.id].is_self();
+    const Timeline* master =
+        is_known ? scanned_before(definitions.groups[definitions.comms[team.id].group].location(0))
+                 : nullptr;
+    const size_t index = regions_joined_[team.id]++;
+    LocalPathId base = none<LocalPathId>;
+    if (master != nullptr && master->forks.contains(team.id) &&
+        index < master->forks.at(team.id).size()) {
+        team.fork = master->forks.at(team.id)[index];
+        team.master = master->location;
+        base = graft(*master, team.fork.caller);
+    } else {
+        base = under_root(Artificial::Threads);
+        timeline_.problems.note(ProblemKind::MissingRecords, [&] {
+            return "a parallel region without its fork, on " + stack_.where();
+        });
+    }
+    team.before = stack_.switch_to(stack_.empty_stack_under(base));
+}
+
+void ThreadRecords::before_region() {
+    Team& team = teams_.back();
+    const Ticks uncharged = stack_.take_uncharged_time();
+    if (team.is_master) {
+        team.fork_time = uncharged;
+    } else {
+        team.point = stack_.mark_instant();
+        team.fork_time = team.master == none<LocationId> ? 0 : std::max<Ticks>(0, stack_.now() - team.fork.time);
+    }
+}
+
+// The region's point is a call that lasts from the fork to the Enter.
+void ThreadRecords::after_region() {
+    expects_region_ = false;
+    Team& team = teams_.back();
+    team.region = stack_.any_path();
+    timeline_.paths[team.region].is_threaded = true;
+    Call& call = timeline_.calls[team.point.call];
+    call = {stack_.now() - team.fork_time, stack_.now(), team.region, call.log_size};
+    stack_.charge(team.region, team.fork_time);
+    timeline_.scanned.charge("omp_fork"_metric, team.region, team.fork_time);
+    timeline_.scanned.charge("omp_management"_metric, team.region, team.fork_time);
+    timeline_.team_events.push_back({team.id, false, team.point, stack_.now()});
+    if (team.master != none<LocationId>) {
+        timeline_.origins.push_back({team.point, {team.master, team.fork.point}});
+    }
+}
+
+void ThreadRecords::on(const trace::ThreadTeamEnd& /*event*/) {
+    expects_region_ = false;
+    if (teams_.empty()) {
+        return;
+    }
+    Team& team = teams_.back();
+    resume_implicit_task(team);
+    if (team.is_master) {
+        return;
+    }
+    const Ticks left = stack_.now() - stack_.take_uncharged_time();
+    if (team.region != none<LocalPathId> && team.master != none<LocationId>) {
+        const Ticks join_time = std::max<Ticks>(0, team.fork.join_time - left);
+        stack_.charge(team.region, join_time);
+        timeline_.scanned.charge("omp_management"_metric, team.region, join_time);
+    }
+    // What a worker does from its last barrier on holds up nobody.
+    if (team.last_barrier_call != none<CallId> &&
+        raw(team.last_barrier_call) + 1 == timeline_.calls.size()) {
+        stack_.skip_logging();
+    }
+    stack_.switch_to(std::move(team.before));
+    teams_.pop_back();
+}
+
+void ThreadRecords::on(const trace::ThreadJoin& /*event*/) {
+    expects_region_ = false;
+    if (teams_.empty() || !teams_.back().is_master) {
+        return;
+    }
+    Team& team = teams_.back();
+    resume_implicit_task(team);
+    if (team.region != none<LocalPathId>) {
+        const Ticks join_time = stack_.take_uncharged_time();
+        stack_.charge(team.region, join_time);
+        timeline_.scanned.charge("omp_management"_metric, team.region, join_time);
+        timeline_.forks[team.id][team.fork_index].join_time = stack_.now();
+    }
+    teams_.pop_back();
+    if (teams_.empty()) {
+        serial_since_ = stack_.mark_instant().call;
+    }
+}
+
+void ThreadRecords::entered_barrier() {
+    if (!teams_.empty() && !running_task_) {
+        teams_.back().barrier = {teams_.back().id, true, stack_.mark(), stack_.now()};
+    }
+}
+
+void ThreadRecords::leaving_barrier() {
+    if (teams_.empty() || !teams_.back().barrier || running_task_) {
+        return;
+    }
+    Team& team = teams_.back();
+    TeamEvent barrier = *std::exchange(team.barrier, std::nullopt);
+    barrier.after_tasks = barrier.task_time > 0 ? stack_.mark_instant() : barrier.point;
+    team.last_barrier_call = barrier.after_tasks.call;
+    timeline_.team_events.push_back(barrier);
+}
+
+void ThreadRecords::suspend_task(CallStack::Suspended frames) {
+    if (frames.size() > 1) {
+        suspended_tasks_[*running_task_] = std::move(frames);
+    }
+}
+
+void ThreadRecords::resume_implicit_task(Team& team) {
+    if (team.implicit.empty()) {
+        return;
+    }
+    suspend_task(stack_.switch_to(std::exchange(team.implicit, {})));
+    running_task_.reset();
+    if (team.barrier) {
+        team.barrier->task_time += stack_.now() - tasks_since_;
+        team.barrier->tasks_end = stack_.now();
+    }
+}
+
+void ThreadRecords::on(const trace::ThreadTaskSwitch& event) {
+    constexpr uint32_t implicit_generation = 0;
+    if (teams_.empty()) {
+        return;
+    }
+    Team& team = teams_.back();
+    if (event.generation == implicit_generation) {
+        resume_implicit_task(team);
+        return;
+    }
+    const TaskKey task{event.team, event.creating_thread, event.generation};
+    if (task == running_task_) {
+        return;
+    }
+    auto suspended = suspended_tasks_.extract(task);
+    CallStack::Suspended before = stack_.switch_to(
+        suspended ? std::move(suspended.mapped())
+                  : stack_.empty_stack_under(under_root(Artificial::Tasks)));
+    if (team.implicit.empty()) {
+        team.implicit = std::move(before);
+        tasks_since_ = stack_.now();
+    } else {
+        suspend_task(std::move(before));
+    }
+    running_task_ = task;
+}
+
+// A release has a cut of its own, since a critical section is one call from acquiring to releasing.
+void ThreadRecords::lock(trace::Paradigm model, uint32_t id, uint32_t acquisition,
+                         bool is_release) {
+    if (acquisition == 0) {
+        return;
+    }
+    const bool in_lock_call =
+        !stack_.is_empty() && timeline_.paths[stack_.path()].traits.time_metric != "comp"_metric;
+    if (is_release && in_lock_call) {
+        stack_.mark();  // A condition's wait releases first, and its cut must be at its Enter.
+    }
+    const Point point = !is_release && in_lock_call ? stack_.mark() : stack_.mark_instant();
+    timeline_.lock_events.push_back({uint64_t{raw(model)} << 32 | id, acquisition, is_release,
+                                     stack_.now(), stack_.here(point)});
+}
+
+void ThreadRecords::life(Life kind, trace::CommRef contingent, uint64_t sequence) {
+    const bool in_join = kind == Life::Join && !stack_.is_empty() &&
+                         timeline_.paths[stack_.path()].traits.can_block;
+    if (in_join || stack_.path() != none<LocalPathId>) {
+        const Point point = in_join ? stack_.mark() : stack_.mark_instant();
+        timeline_.thread_events.push_back({sequence, contingent, kind, stack_.here(point)});
+    }
+}
+
+void ThreadRecords::on(const trace::ThreadBegin& event) {
+    if (!is_first_thread() && stack_.is_empty()) {
+        timeline_.is_pthread = true;
+        stack_.switch_to(stack_.empty_stack_under(under_root(Artificial::Threads)));
+        life(Life::Begin, event.contingent, event.sequence);
+    }
+}
+
+void ThreadRecords::finish() {
+    if (teams_.empty() && !timeline_.serial_stretches.empty()) {
+        timeline_.serial_stretches.push_back({serial_since_, none<CallId>});
+    }
+    if (is_first_thread() || !partition_.is_thread(timeline_.location) || timeline_.is_worker ||
+        timeline_.is_pthread) {
+        return;
+    }
+    const auto works = [](const LocalPath& path) { return !is_mpi(path.traits.kind); };
+    if (std::any_of(timeline_.paths.begin(), timeline_.paths.end(), works)) {
+        timeline_.problems.add(ProblemKind::MissingRecords,
+                               partition_.name_of(timeline_.location) + " has no fork or team records");
+    }
+}
+
+}  // namespace waitscope::analysis

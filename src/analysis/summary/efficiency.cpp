@@ -1,0 +1,122 @@
+#include "analysis/summary/efficiency.h"
+
+#include <algorithm>
+
+namespace waitscope::analysis {
+namespace {
+
+struct ThreadTimes {
+    bool is_first = false;
+    bool lives_throughout = false;  // A Pthread counts only for as long as it lives.
+    double span = 0;
+    double useful = 0;
+    double in_mpi = 0;
+    double critical_work = 0;
+};
+
+ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTimes& critical) {
+    ThreadTimes times{is_first, !timeline.is_pthread};
+    const auto add = [&](const LocalPath& path, Ticks time) {
+        times.useful += path.traits.time_metric == "comp"_metric ? static_cast<double>(time) : 0;
+        const bool is_edge = path.traits.kind == CallKind::Init || path.traits.kind == CallKind::Finalize;
+        times.in_mpi += is_mpi(path.traits.kind) && !is_edge ? static_cast<double>(time) : 0;
+    };
+    for (const LocalPathId id : timeline.paths.ids()) {
+        const LocalPath& path = timeline.paths[id];
+        add(path, path.time);
+        if (path.is_threaded) {
+            times.useful -= timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]);
+        }
+        times.critical_work += critical.empty() || is_mpi(path.traits.kind) ? 0 : static_cast<double>(critical[id]);
+    }
+    const auto leave_out = [&](Stretch stretch) {
+        for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) { add(timeline.paths[LocalPathId{path}], -time); });
+    };
+    Ticks start = timeline.first_time;
+    Ticks end = timeline.last_time;
+    if (timeline.working.from != none<CallId>) {
+        leave_out({none<CallId>, timeline.working.from});
+        start = timeline.calls[timeline.working.from].leave;
+    }
+    if (timeline.working.to != none<CallId>) {
+        leave_out({timeline.working.to, none<CallId>});
+        end = timeline.calls[timeline.working.to].enter;
+    }
+    times.span = static_cast<double>(std::max<Ticks>(0, end - start));
+    return times;
+}
+
+Factors factors_of(double mean, double most, double span) {
+    const double communication = std::clamp(std::max(most, mean) / span, 0.0, 1.0);
+    const double parallel = std::clamp(mean / span, 0.0, 1.0);
+    return {parallel, communication > 0 ? parallel / communication : 1, communication};
+}
+
+double ratio(double part, double whole) {
+    return whole > 0 ? part / whole : 1;
+}
+
+struct Totals {
+    void add(const ThreadTimes& thread, double span) {
+        threads += thread.lives_throughout ? 1 : std::min(1.0, thread.span / span);
+        useful += std::clamp(thread.useful, 0.0, span);
+        most_useful = std::max(most_useful, thread.useful);
+        critical_work += thread.critical_work;
+        if (thread.is_first) {
+            processes += 1;
+            outside_mpi += thread.span - thread.in_mpi;
+            most_outside_mpi = std::max(most_outside_mpi, thread.span - thread.in_mpi);
+            uses_mpi = uses_mpi || thread.in_mpi > 0;
+        }
+    }
+
+    double threads = 0;
+    double useful = 0;
+    double most_useful = 0;
+    double processes = 0;
+    double outside_mpi = 0;
+    double most_outside_mpi = 0;
+    double critical_work = 0;
+    bool uses_mpi = false;
+};
+
+}  // namespace
+
+Efficiency measure_efficiency(const Partition& partition, const std::vector<CriticalTimes>& critical) {
+    std::vector<ThreadTimes> threads;
+    for (const Timeline& timeline : partition.timelines()) {
+        if (partition.is_thread(timeline.location) && !timeline.paths.empty()) {
+            threads.push_back(times_of(timeline, partition.definitions().locations[timeline.location].thread == 0,
+                                       critical[partition.locations().offset(timeline.location)]));
+        }
+    }
+    threads = partition.exchange().collect(std::move(threads));
+    double span = 0;
+    for (const ThreadTimes& thread : threads) {
+        span = thread.is_first ? std::max(span, thread.span) : span;
+    }
+    Efficiency efficiency;
+    if (span == 0) {
+        return efficiency;
+    }
+    Totals totals;
+    for (const ThreadTimes& thread : threads) {
+        totals.add(thread, span);
+    }
+    efficiency.seconds = partition.definitions().seconds(span);
+    efficiency.overall = factors_of(totals.useful / totals.threads, totals.most_useful, span);
+    const Factors& overall = efficiency.overall;
+    if (totals.uses_mpi && totals.threads > totals.processes) {
+        const Factors mpi = factors_of(totals.outside_mpi / totals.processes, totals.most_outside_mpi, span);
+        efficiency.mpi = mpi;
+        efficiency.threads = {ratio(overall.parallel, mpi.parallel), ratio(overall.load_balance, mpi.load_balance),
+                              ratio(overall.communication, mpi.communication)};
+    } else if (totals.uses_mpi) {
+        // On an ideal network the run would take as long as the work on its critical path.
+        efficiency.transfer = std::clamp(totals.critical_work / span, overall.communication, 1.0);
+        efficiency.serialisation = ratio(overall.communication, *efficiency.transfer);
+    }
+    return efficiency;
+}
+
+}  // namespace waitscope::analysis

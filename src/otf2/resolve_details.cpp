@@ -1,0 +1,131 @@
+#include "otf2/resolve_details.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "otf2/by_ref.h"
+
+namespace waitscope::otf2 {
+namespace {
+
+using namespace trace;
+
+std::string text_of(const Definitions& definitions, StringRef ref) {
+    const auto found = definitions.strings.find(ref);
+    return found == definitions.strings.end() ? "" : found->second;
+}
+
+void resolve_users_of_comms(const RawDefinitions& file, Definitions& out) {
+    for (const auto& [ref, window] : by_ref(file.windows)) {
+        if (const CommId* comm = out.comm_ids.find(window->value)) {
+            out.window_ids[ref] = out.windows.add(*comm);
+        }
+    }
+    for (const auto& [handle, comm_ref] : file.io_handles) {
+        if (const CommId* comm = out.comm_ids.find(comm_ref)) {
+            out.file_comms[handle] = *comm;
+        }
+    }
+}
+
+// A grid that does not hold exactly the communicator's ranks is not an MPI topology.
+void resolve_topologies(const RawDefinitions& file, Definitions& out) {
+    const auto dimensions = by_ref(file.dimensions);
+    for (const auto& [comm_ref, dimension_refs] : file.topologies) {
+        const CommId* comm = out.comm_ids.find(comm_ref);
+        std::vector<GridDimension> grid;
+        double cells = 1;
+        for (const uint32_t ref : dimension_refs) {
+            const RawDimension* dimension = pointer_at(dimensions, ref);
+            grid.push_back(dimension ? GridDimension{dimension->size, dimension->is_periodic}
+                                     : GridDimension{0, false});
+            cells *= grid.back().size;
+        }
+        if (comm != nullptr && !out.comms[*comm].is_self() &&
+            cells == out.groups[out.comms[*comm].group].size()) {
+            out.comms[*comm].grid = std::move(grid);
+        }
+    }
+}
+
+// Parents may be defined after their children. A cycle is cut where it closes.
+void resolve_contexts(const RawDefinitions& file, Definitions& out, Problems& problems) {
+    auto unresolved = by_ref(file.contexts);
+    std::vector<const RawContext*> chain;
+    while (!unresolved.empty()) {
+        for (auto next = unresolved.begin(); next != unresolved.end();) {
+            chain.push_back(next->second);
+            unresolved.erase(next);
+            next = unresolved.find(chain.back()->parent);
+        }
+        for (; !chain.empty(); chain.pop_back()) {
+            const RawContext& context = *chain.back();
+            const ContextId* known = out.context_ids.find(context.parent);
+            if (known == nullptr && context.parent != none<CallingContextRef>) {
+                problems.add(ProblemKind::UndefinedReference,
+                             fmt::format("the parent of calling context {}", raw(context.self)));
+            }
+            const ContextId parent = known == nullptr ? none<ContextId> : *known;
+            const uint32_t depth = known == nullptr ? 1 : out.contexts[parent].depth + 1;
+            out.context_ids[context.self] = out.contexts.add({context.region, parent, depth});
+        }
+    }
+}
+
+Counter::Mode mode_of(uint8_t mode) {
+    constexpr uint8_t accumulated_since_start = 0x00;
+    constexpr uint8_t absolute = 0x01;
+    if (mode == accumulated_since_start) {
+        return Counter::Mode::Total;
+    }
+    return (mode & 0x0f) == absolute ? Counter::Mode::Level : Counter::Mode::Increment;
+}
+
+// Members of one name are one counter: some writers define it anew for each process.
+void resolve_counters(const RawDefinitions& file, Definitions& out) {
+    constexpr size_t most_counters = 50'000;
+    std::map<uint32_t, CounterId> ids;
+    std::map<std::string, CounterId> by_name;
+    for (const auto& [ref, source] : by_ref(file.counters)) {
+        const std::string name = text_of(out, source->name);
+        if (!by_name.contains(name) && out.counters.size() < most_counters) {
+            const double scale = std::pow(source->is_decimal ? 10.0 : 2.0,
+                                          std::clamp<int64_t>(source->exponent, -64, 64));
+            by_name[name] =
+                out.counters.add({name, text_of(out, source->unit), mode_of(source->mode), scale});
+        }
+        if (by_name.contains(name)) {
+            ids[ref] = by_name[name];
+        }
+    }
+    for (const auto& [ref, members] : by_ref(file.metric_classes)) {
+        for (const uint32_t member : members->value) {
+            out.metric_counters[ref].push_back(ids.contains(member) ? ids[member] : none<CounterId>);
+        }
+    }
+    for (const auto& [ref, of_class] : file.metric_instances) {
+        const auto counters = out.metric_counters.find(of_class);
+        if (counters != out.metric_counters.end()) {
+            out.metric_counters.try_emplace(ref, std::vector(counters->second));
+        }
+    }
+}
+
+}  // namespace
+
+void resolve_details(const RawDefinitions& file, Definitions& out, Problems& problems) {
+    resolve_users_of_comms(file, out);
+    resolve_topologies(file, out);
+    resolve_contexts(file, out, problems);
+    resolve_counters(file, out);
+    for (const auto& [ref, name] : file.attributes) {
+        out.attributes.try_emplace(text_of(out, name), ref);
+    }
+    for (const auto& [ref, name] : file.parameters) {
+        out.parameters.try_emplace(text_of(out, name), ref);
+    }
+}
+
+}  // namespace waitscope::otf2
