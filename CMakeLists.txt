@@ -54,6 +54,7 @@ add_subdirectory(src/launch)
 add_subdirectory(src/profile)
 add_subdirectory(src/exchange)
 add_subdirectory(src/analysis)
+add_subdirectory(src/check)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
 

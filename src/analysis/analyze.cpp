@@ -20,6 +20,7 @@
 #include "analysis/summary/imbalance.h"
 #include "analysis/summary/statistics.h"
 #include "base/error.h"
+#include "base/sort_runs.h"
 #include "exchange/in_process.h"
 
 namespace waitscope::analysis {
@@ -83,7 +84,10 @@ void sort_waits(Timeline& timeline) {
         };
         return a.point.order != b.point.order ? a.point.order < b.point.order : tie_break(a) < tie_break(b);
     };
-    std::stable_sort(timeline.waits.begin(), timeline.waits.end(), in_order);
+    sort_runs(timeline.waits, in_order);
+    if (timeline.waits.size() < 4096) {
+        timeline.waits.shrink_to_fit();
+    }
     std::sort(timeline.origins.begin(), timeline.origins.end(),
               [](const Origin& a, const Origin& b) { return a.point.order < b.point.order; });
 }

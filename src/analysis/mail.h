@@ -24,6 +24,9 @@ public:
         Outbox& operator=(const Outbox&) = delete;
         ~Outbox() {
             if (!letters_.empty()) {
+                if (letters_.size() < 4096) {
+                    letters_.shrink_to_fit();
+                }
                 const std::lock_guard lock(mail_.mutex_);
                 mail_.posted_.push_back(std::move(letters_));
             }
@@ -54,11 +57,13 @@ public:
         for (size_t index = 0; index < own.size(); ++index) {
             inboxes_[index].reserve(counts[index]);
         }
-        for_each_letter([&](const Letter& letter) {
-            if (own.contains(letter.to)) {
-                inboxes_[own.offset(letter.to)].push_back(letter.content);
+        for (std::vector<Letter>& letters : posted_) {
+            for (const Letter& letter : std::exchange(letters, {})) {
+                if (own.contains(letter.to)) {
+                    inboxes_[own.offset(letter.to)].push_back(letter.content);
+                }
             }
-        });
+        }
         posted_.clear();
     }
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "codec/decoder.h"
+#include "codec/encoder.h"
 #include "record/layout.h"
 
 namespace waitscope::archive {
@@ -51,12 +52,23 @@ public:
         return decoder.events();
     }
 
-    std::span<const uint8_t> as_last(uint64_t events_before, uint64_t events) {
+    // Writes the chunk as a file's last, with `more` encoded events after its own. Those get a
+    // chunk to themselves if they do not fit.
+    void write_as_last(const File& file, uint64_t events_before, uint64_t events, std::span<const uint8_t> more, uint64_t more_events) {
         using Writer = codec::ByteWriter<std::endian::native>;
-        Writer{bytes_.data()}.chunk_header(events_before + 1, events_before + events);
-        Writer end{bytes_.data() + std::max(size_, codec::chunk_header_size)};
-        end.end_of_file();
-        return {bytes_.data(), end.position};
+        constexpr size_t end_marker_size = 2;
+        bytes_.resize(std::max(size_, codec::chunk_header_size));
+        if (bytes_.size() + more.size() + end_marker_size > layout::chunk_size) {
+            Writer{bytes_.data()}.chunk_header(events_before + 1, events_before + events);
+            bytes_.resize(layout::chunk_size, codec::marker::end_of_chunk);
+            file.write(bytes_);
+            events_before += std::exchange(events, 0);
+            bytes_.resize(codec::chunk_header_size);
+        }
+        Writer{bytes_.data()}.chunk_header(events_before + 1, events_before + events + more_events);
+        bytes_.insert(bytes_.end(), more.begin(), more.end());
+        bytes_.insert(bytes_.end(), {codec::marker::end_of_file, codec::marker::end_of_buffer});
+        file.write(bytes_);
     }
 
 private:
@@ -74,6 +86,25 @@ layout::LiveHeader read_header(const std::optional<File>& live, const Path& path
                                 path.string()));
     }
     return header;
+}
+
+std::span<const layout::Pending> pending_in(const layout::LiveHeader& header) {
+    const bool is_current = header.pending_at == header.committed && header.stop_error == 0;
+    return {header.pending, is_current ? std::min<size_t>(header.pending_count, layout::most_pending) : 0};
+}
+
+// As events, without a chunk's header.
+std::vector<uint8_t> encode(std::span<const layout::Pending> operations, uint64_t time) {
+    using trace::ValueType;
+    std::vector<uint8_t> chunk(1024 + 64 * operations.size());
+    codec::ChunkEncoder<> encoder(chunk);
+    for (const layout::Pending& pending : operations) {
+        const trace::Attribute attributes[] = {{pending_refs::comm, {ValueType::Comm, pending.comm}},
+                                               {pending_refs::peer, {ValueType::Uint32, pending.peer}},
+                                               {pending_refs::tag, {ValueType::Uint32, pending.tag}}};
+        encoder.append(time, trace::ParameterUnsignedInt{pending_refs::parameter, static_cast<uint64_t>(pending.kind)}, attributes);
+    }
+    return {chunk.data() + codec::chunk_header_size, chunk.data() + encoder.used()};
 }
 
 std::optional<std::string> loss_of(const layout::LiveHeader& header) {
@@ -120,10 +151,11 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
         facts.loss = "its live file is damaged";
     }
     events->truncate(full_chunks * layout::chunk_size);
-    events->write(last.as_last(facts.events, last_events));
+    const auto pending = pending_in(header).first(facts.loss || !span.first ? 0 : pending_in(header).size());
+    last.write_as_last(*events, facts.events, last_events, encode(pending, span.last), pending.size());
     events->close();
 
-    facts.events += last_events;
+    facts.events += last_events + pending.size();
     facts.first_time = span.first.value_or(0);
     facts.last_time = span.last;
     return facts;

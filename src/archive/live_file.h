@@ -4,8 +4,17 @@
 #include <string>
 
 #include "base/file.h"
+#include "trace/refs.h"
 
 namespace waitscope::archive {
+
+// The archive's refs for the events that say what a killed thread was waiting for.
+namespace pending_refs {
+inline constexpr trace::ParameterRef parameter{0};
+inline constexpr trace::AttributeRef comm{0};
+inline constexpr trace::AttributeRef peer{1};
+inline constexpr trace::AttributeRef tag{2};
+}  // namespace pending_refs
 
 struct EventFileFacts {
     uint64_t events = 0;

@@ -49,6 +49,7 @@ public:
         }
         write_clock();
         writer_.add_paradigm_mpi();
+        define_pending();
         write_system_tree();
         write_translations();
         write_properties();
@@ -89,6 +90,14 @@ private:
         first_time_ = std::min(first_time_, last_time_);
         writer_.set_clock({clocks_.ticks_per_second(), first_time_, last_time_ - first_time_,
                            clocks_.unix_nanoseconds_at(first_time_)});
+    }
+
+    void define_pending() {
+        namespace names = trace::pending;
+        writer_.add_parameter(pending_refs::parameter, names::parameter);
+        writer_.add_attribute(pending_refs::comm, names::comm, trace::ValueType::Comm);
+        writer_.add_attribute(pending_refs::peer, names::peer, trace::ValueType::Uint32);
+        writer_.add_attribute(pending_refs::tag, names::tag, trace::ValueType::Uint32);
     }
 
     void write_system_tree() {
@@ -167,10 +176,9 @@ private:
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
             if (journal == nullptr) {
-                losses
-                    ["not recorded; for ranks on other hosts, put `waitscope record` after the "
-                     "launcher, with a folder that they share"]
-                        .ranks.insert(rank);
+                                losses["not recorded: it never called MPI_Init from C, or ran without the recorder, as "
+                       "on another host unless `waitscope record` follows the launcher"]
+                    .ranks.insert(rank);
                 continue;
             }
             for (const std::string& reason : journal->losses) {

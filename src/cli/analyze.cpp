@@ -41,9 +41,7 @@ public:
             json->commit();
         }
         if (json_ != "-") {
-            OutputFile out("-");
-            out.write(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
-            out.commit();
+            print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
         warn_of_problems(result);
         return done;

@@ -14,6 +14,12 @@
 
 namespace waitscope::cli {
 
+void print(std::string_view text) {
+    OutputFile out("-");
+    out.write(text);
+    out.commit();
+}
+
 void tell(std::string_view message) {
     std::fputs(fmt::format("waitscope: {}\n", printable(message)).c_str(), stderr);
 }
@@ -40,13 +46,18 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options) {
     return recorded;
 }
 
-analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
+otf2::ArchiveReader open_trace(const Path& trace) {
     if (archive::finish_if_needed(trace)) {
         tell(fmt::format("made an archive of the unfinished recording {}", trace.string()));
     }
+    return otf2::ArchiveReader(trace);
+}
+
+analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
+    const otf2::ArchiveReader archive = open_trace(trace);
     report::ProgressBar bar(STDERR_FILENO, "analysing");
     options.progress = [&](double fraction) { bar.show(fraction); };
-    return analysis::analyze(otf2::ArchiveReader(trace), options);
+    return analysis::analyze(archive, options);
 }
 
 void warn_of_problems(const analysis::Result& result) {

@@ -87,7 +87,7 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
-        for (const auto make : {make_run, make_record, make_analyze}) {
+        for (const auto make : {make_run, make_record, make_analyze, make_check}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());

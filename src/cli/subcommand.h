@@ -9,7 +9,7 @@
 
 namespace waitscope::cli {
 
-enum ExitStatus { done = 0, unusable = 1, wrong_call = 2 };
+enum ExitStatus { done = 0, unusable = 1, wrong_call = 2, check_failed = 3 };
 
 // Where a subcommand declares its arguments. It keeps CLI11, which is slow to compile, in one file.
 class Arguments {
@@ -59,5 +59,6 @@ public:
 std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_record();
 std::unique_ptr<Subcommand> make_analyze();
+std::unique_ptr<Subcommand> make_check();
 
 }  // namespace waitscope::cli

@@ -2,9 +2,12 @@
 
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+
+#include "launch/signal_witness.h"
 
 namespace waitscope::launch {
 namespace {
@@ -73,6 +76,7 @@ int spawn(pid_t& child, const Path& executable, const Command& command,
 int run_child(const Path& executable, const Command& command,
               const std::vector<std::string>& environment) {
     const HeldSignals signals;
+    const SignalWitness witness;
     pid_t child = 0;
     int error = spawn(child, executable, command, environment, signals.mask_before());
     if (error == ENOEXEC) {
@@ -87,12 +91,13 @@ int run_child(const Path& executable, const Command& command,
     int status = 0;
     while (::waitpid(child, &status, WNOHANG) == 0) {
         const siginfo_t signal = signals.wait();
-        // The terminal's Ctrl-C has reached the child already, and a second one means more.
-        const bool from_keyboard = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
-        if (signal.si_signo != SIGCHLD && !from_keyboard) {
+        const bool has_it = signal.si_signo == SIGCHLD ||
+                            (witness.has_seen(signal.si_signo) && ::getpgid(child) == ::getpgrp());
+        if (!has_it) {
             ::kill(child, signal.si_signo);
         }
     }
+    std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must not replace the command's status.
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

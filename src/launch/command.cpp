@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 
 #include "base/error.h"
@@ -39,6 +40,17 @@ std::optional<Path> search(const std::string& name) {
     return std::nullopt;
 }
 
+// The kernel would blame the script itself.
+void require_interpreter(const Path& file) {
+    std::string line(256, '\0');
+    std::ifstream(file).getline(line.data(), static_cast<std::streamsize>(line.size()));
+    const size_t start = line.find_first_not_of(" \t", 2);
+    const std::string interpreter = line.substr(start, line.find_first_of(std::string(" \t\0", 3), start) - start);
+    if (line.starts_with("#!") && !interpreter.empty() && obstacle_to_running(interpreter) != 0) {
+        throw_file_error(fmt::format("run {} with its interpreter", file.string()), interpreter, obstacle_to_running(interpreter));
+    }
+}
+
 bool is_launcher(const std::string& word) {
     constexpr std::array launchers{"mpirun", "mpiexec", "orterun", "prterun", "srun",    "aprun",
                                    "jsrun",  "env",     "time",    "timeout", "taskset", "numactl",
@@ -51,6 +63,7 @@ bool is_launcher(const std::string& word) {
 
 Path find_executable(const std::string& name) {
     if (const std::optional<Path> file = search(name)) {
+        require_interpreter(*file);
         return *file;
     }
     if (name.find('/') != std::string::npos) {
@@ -59,6 +72,11 @@ Path find_executable(const std::string& name) {
     const bool is_here = obstacle_to_running(name) == 0;
     throw Error(fmt::format("cannot run {}: command not found{}", name,
                             is_here ? fmt::format("; did you mean ./{}?", name) : ""));
+}
+
+bool starts_a_job(const Command& command) {
+    const std::string name = Path(command.front()).filename().stem();
+    return name == "mpirun" || name == "mpiexec" || name == "srun";
 }
 
 std::string program_name(const Command& command) {

@@ -39,7 +39,7 @@ std::optional<Job> enclosing_job() {
             return Job{fmt::format("{} {} {}.{} {}", variable("PMIX_NAMESPACE"),
                                    variable("OMPI_MCA_orte_precondition_transports"),
                                    variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"), size),
-                       size};
+                       size, std::strtoul(variable("OMPI_NUM_APP_CTX").c_str(), nullptr, 10) > 1};
         }
     }
     return std::nullopt;

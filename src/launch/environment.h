@@ -13,6 +13,7 @@ namespace waitscope::launch {
 struct Job {
     std::string id;
     uint32_t size;
+    bool has_several_programs;
 };
 
 // Set if waitscope was started by a launcher, together with others.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <vector>
@@ -18,11 +19,26 @@ constexpr const char* owner_name = "owner";  // The job's id, or a word that no 
 constexpr const char* ended_name = "ended";  // A byte for each rank whose command has ended.
 
 bool holds_archive(const Path& directory) {
-    const otf2::ArchivePaths archive = otf2::archive_in(directory);
     std::error_code ignored;
-    return fs::exists(archive.anchor, ignored) ||
-           fs::exists(archive.global_definitions(), ignored) ||
-           fs::exists(archive.folder(), ignored);
+    return fs::exists(otf2::archive_in(directory).anchor, ignored);
+}
+
+// The archive's other names may be the user's own files, which --force does not cover.
+void require_free_names(const archive::RecordingFolder& folder) {
+    const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
+    const bool is_ours = folder.exists() || holds_archive(folder.directory());
+    std::error_code ignored;
+    for (const Path& path : {archive.folder(), archive.global_definitions()}) {
+        const fs::file_status status = fs::symlink_status(path, ignored);
+        if (fs::exists(status) && (!is_ours || fs::is_symlink(status))) {
+            throw Error(fmt::format("cannot record into {}: {} is in the way", folder.directory().string(), path.string()));
+        }
+    }
+}
+
+bool is_location_file(const Path& file) {
+    return (file.extension() == ".evt" || file.extension() == ".def") &&
+           file.stem().string().find_first_not_of("0123456789") == std::string::npos;
 }
 
 std::vector<Path> entries_of(const Path& folder) {
@@ -36,7 +52,7 @@ void remove_earlier(const archive::RecordingFolder& folder) {
     fs::remove(archive.anchor);
     fs::remove(archive.global_definitions());
     for (const Path& file : entries_of(archive.folder())) {
-        if (file.extension() == ".evt" || file.extension() == ".def") {
+        if (is_location_file(file)) {
             fs::remove(file);
         }
     }
@@ -70,6 +86,7 @@ bool OutputClaim::try_claim(bool force) {
     if (!force && holds_archive(directory) && !folder_.exists()) {
         return false;
     }
+    require_free_names(folder_);
     made_directory_ = make_directory(directory, directory);
     make_directory(folder_.path(), directory);
     const std::optional<File> lock = folder_.lock();
@@ -111,25 +128,31 @@ OutputClaim OutputClaim::fresh(const std::string& program, const std::optional<J
         std::error_code ignored;
         const Path& directory = claim.folder_.directory();
         // Another rank of the job may be making it just now. It starts out empty.
-        const bool is_taken =
-            fs::exists(directory, ignored) &&
-            !(job && (fs::is_empty(directory, ignored) || claim.folder_.exists()));
-        if (!is_taken && claim.try_claim(false)) {
+        const bool is_free = !fs::exists(directory, ignored) ||
+                             (job && ::access(directory.c_str(), W_OK) == 0 &&
+                              (fs::is_empty(directory, ignored) || claim.folder_.exists()));
+        if (is_free && claim.try_claim(false)) {
             claim.made_directory_ = true;
             return claim;
         }
     }
 }
 
-bool OutputClaim::release() {
+OutputClaim::Release OutputClaim::release() {
     const std::optional<File> lock = folder_.lock();
     running_.reset();
-    if (!job_ || !lock) {
-        return !job_;
+    if (!lock) {
+        return Release::Vanished;
+    }
+    if (!job_) {
+        return Release::Last;
     }
     const File ended(folder_.path() / ended_name, O_WRONLY | O_CREAT | O_APPEND);
     ended.write(".");
-    return ended.size() >= job_->size;
+    if (ended.size() >= job_->size) {
+        return Release::Last;
+    }
+    return folder_.is_live() ? Release::OthersAtWork : Release::OthersUnseen;
 }
 
 void OutputClaim::withdraw() const {

@@ -18,8 +18,15 @@ public:
 
     const archive::RecordingFolder& folder() const { return folder_; }
 
-    // Says that this process's command has ended. True for the last of a job to say so.
-    bool release();
+    enum class Release {
+        Last,
+        OthersAtWork,
+        OthersUnseen,  // The job's other ranks have not begun, or do not record into this folder.
+        Vanished,
+    };
+
+    // Says that this process's command has ended.
+    Release release();
     // For a run that recorded nothing: removes what the claim made.
     void withdraw() const;
 

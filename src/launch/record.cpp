@@ -54,9 +54,9 @@ void finish(const OutputClaim& claim, Recorded& recorded) {
 Recorded record(const RecordOptions& options) {
     const Path executable = find_executable(options.command.front());
     const Path recorder = find_recorder();
-    const std::optional<Job> job = enclosing_job();
+    const std::optional<Job> job = starts_a_job(options.command) ? std::nullopt : enclosing_job();
     OutputClaim claim = options.output.empty()
-                            ? OutputClaim::fresh(program_name(options.command), job)
+                            ? OutputClaim::fresh(job && job->has_several_programs ? "job" : program_name(options.command), job)
                             : OutputClaim::named(options.output, options.force, job);
     Recorded recorded;
     try {
@@ -67,15 +67,22 @@ Recorded record(const RecordOptions& options) {
         claim.withdraw();
         throw;
     }
+    const std::string directory = claim.folder().directory();
     try {
-        if (claim.release()) {
+        const OutputClaim::Release release = claim.release();
+        if (release == OutputClaim::Release::Last) {
             finish(claim, recorded);
+        } else if (release == OutputClaim::Release::OthersUnseen) {
+            recorded.warnings = {fmt::format("not all of the job's ranks have recorded into {0}; if no "
+                                             "other does, `waitscope analyze {0}` takes what is there", directory)};
+        } else if (release == OutputClaim::Release::Vanished) {
+            recorded.failure = fmt::format("the recording in {} was removed while the command ran", directory);
         }
     } catch (const std::exception& error) {
         recorded.failure = fmt::format(
             "{}; the recording is kept, and `waitscope analyze {}` "
             "finishes it",
-            error.what(), claim.folder().directory().string());
+            error.what(), directory);
     }
     return recorded;
 }

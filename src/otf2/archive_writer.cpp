@@ -127,6 +127,15 @@ CommRef ArchiveWriter::add_comm(const std::string& name, GroupRef group, GroupRe
     return CommRef{comms_++};
 }
 
+void ArchiveWriter::add_attribute(AttributeRef ref, const std::string& name, ValueType type) {
+    const StringRef name_ref = string(name);
+    check_written(OTF2_GlobalDefWriter_WriteAttribute(writer_, raw(ref), raw(name_ref), raw(string("")), raw(type)));
+}
+
+void ArchiveWriter::add_parameter(ParameterRef ref, const std::string& name) {
+    check_written(OTF2_GlobalDefWriter_WriteParameter(writer_, raw(ref), raw(string(name)), OTF2_PARAMETER_TYPE_UINT64));
+}
+
 void ArchiveWriter::write_translation(LocationRef location,
                                       const codec::Translation& translation) const {
     File file(paths_.local_definitions(location), O_WRONLY | O_CREAT | O_TRUNC);

@@ -50,8 +50,13 @@ public:
     trace::CommRef add_comm(const std::string& name, trace::GroupRef group,
                             trace::GroupRef second_group, trace::CommRef parent,
                             bool has_life_events = false);
+    void add_attribute(trace::AttributeRef ref, const std::string& name, trace::ValueType type);
+    void add_parameter(trace::ParameterRef ref, const std::string& name);  // An unsigned one.
     void write_translation(trace::LocationRef location,
                            const codec::Translation& translation) const;
+
+    // For definitions that have no method here.
+    OTF2_GlobalDefWriter_struct* library_writer() const { return writer_; }
 
     // Without this call the archive is incomplete.
     void close();

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "trace/properties.h"
+
 // What the recorder leaves on disk, for those who make an archive of it. docs/recording.md
 // describes the format. Unfinished recordings must stay readable: change it only with `version`.
 namespace waitscope::record::layout {
@@ -43,6 +45,16 @@ enum class CommOrigin : uint8_t {
 
 inline constexpr size_t chunk_size = size_t{256} * 1024;
 
+// An operation that a blocking call is waiting for.
+struct Pending {
+    trace::pending::Kind kind;
+    uint32_t comm;
+    uint32_t peer;
+    uint32_t tag;
+};
+
+inline constexpr size_t most_pending = 32;
+
 // A live file is this header, padded, and then the chunk that its thread is filling.
 struct LiveHeader {
     uint32_t version;
@@ -52,11 +64,16 @@ struct LiveHeader {
     uint64_t committed;
     uint32_t is_closed;
     int32_t stop_error;  // The errno that ended the recording early, or 0.
+    // Valid only while `committed` has this value, which it has until the call returns. So the
+    // notes cost a run nothing in size, and are there if it hangs.
+    uint64_t pending_at = 0;
+    uint64_t pending_count = 0;
+    Pending pending[most_pending] = {};
 };
 
 inline constexpr size_t live_header_size = 4096;
 inline constexpr size_t live_file_size = live_header_size + chunk_size;
 
-static_assert(sizeof(LiveHeader) == 24);
+static_assert(sizeof(LiveHeader) == 552);
 
 }  // namespace waitscope::record::layout

@@ -16,9 +16,6 @@ struct Debt {
     uint32_t wait;  // Its index among the waiter's.
     CallPathId wait_path;
     MetricId metric;
-    Wait::Since since;
-    uint32_t detail;
-    Ticks cause_tail;
 
     Interval interval{};
     // The causer's extra work and its own waiting in the interval. The wait is shared among them.
@@ -49,6 +46,7 @@ public:
 
         PathSums<Ticks> causer;
         PathSums<Ticks> waiter;
+        TimeLog extras;
     };
 
     // The timelines' waits must be in order.
@@ -78,6 +76,19 @@ public:
     void for_each_location(const std::function<void(Timeline&, Scratch&)>& work) const;
 
 private:
+// A wait on its way to its causer.
+struct Claim {
+    Ticks duration;
+    Ticks cause_tail;
+    Point cause;
+    LocationId waiter;
+    uint32_t wait;
+    CallPathId wait_path;
+    uint32_t detail;
+    MetricId metric;
+    Wait::Since since;
+};
+
     // A waiter's time in one call path, sent to a causer in another partition.
     struct ForeignTime {
         LocationId waiter;
@@ -98,8 +109,8 @@ private:
     Account& account(LocationId location) { return accounts_[partition_.locations().offset(location)]; }
     const Account& account(LocationId location) const { return accounts_[partition_.locations().offset(location)]; }
 
-    void collect();
-    void find_intervals(Timeline& timeline, const Subsets& subsets, Scratch& scratch);
+    void post_claims(const Timeline& timeline, Mail<Claim>& claims);
+    void open_account(Timeline& timeline, std::vector<Claim> claims, const Subsets& subsets, Scratch& scratch);
     void send_foreign_times();
     void measure(const Timeline& timeline, Scratch& scratch);
     // Leaves the extra work in `scratch.causer`.

@@ -53,9 +53,7 @@ std::vector<IdleRange> charge_master(Timeline& master, double workers, PathSums<
     std::vector<IdleRange> ranges;
     uint32_t next_wait = 0;
     for (const Stretch& stretch : master.serial_stretches) {
-        for_each_time(master.times_in(stretch), [&](uint32_t path, Ticks time) {
-            sums.add(master.global_paths[LocalPathId{path}], time);
-        });
+        sums.add_log(master.times_in(stretch), master.global_paths.data());
         while (next_wait < master.waits.size() && stretch.from != none<CallId> && master.waits[next_wait].point.call < stretch.from) {
             ++next_wait;
         }

@@ -80,7 +80,12 @@ public:
         parallel_for(busy.size(), [&](size_t index) {
             Timeline& timeline = partition_.timelines()[index];
             if (partition_.is_thread(timeline.location)) {
-                weights[index] = charge_activities(timeline, busy[index].emplace(timeline));
+                busy[index].emplace(timeline);
+                // To Scalasca a Pthread is a location on which nothing happens.
+                if (timeline.is_pthread && !partition_.finds_all()) {
+                    std::fill(busy[index]->logged.begin(), busy[index]->logged.end(), 0);
+                }
+                weights[index] = charge_activities(timeline, *busy[index]);
             }
         });
         std::vector<Fixed> sums(3);

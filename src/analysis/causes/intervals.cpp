@@ -15,12 +15,10 @@ size_t first_piece(const Stretch& stretch) {
     return stretch.from == none<CallId> ? 0 : raw(stretch.from) + size_t{1};
 }
 
-template <class Add>
-[[gnu::always_inline]] inline void add_pieces(const Timeline& timeline, size_t first, size_t end, Add&& add) {
+void add_pieces(const Timeline& timeline, size_t first, size_t end, PathSums<Ticks>& sums) {
     if (first < end) {
         const Stretch stretch{first == 0 ? none<CallId> : id_at<CallId>(first - 1), id_at<CallId>(end - 1)};
-        const CallPathId* global_paths = timeline.global_paths.data();
-        for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) { add(global_paths[path], time); });
+        sums.add_log(timeline.times_in(stretch), timeline.global_paths.data());
     }
 }
 
@@ -128,8 +126,21 @@ Interval IntervalFinder::since_call(Point end, CallId call) {
     return {{call, end.call}, first, waits_before_end_, 0};
 }
 
-bool NetTimes::is_long(const Interval& interval) {
-    return raw(interval.stretch.to) > first_piece(interval.stretch) + long_interval;
+Interval IntervalFinder::counted(const Interval& interval) {
+    long_intervals_ += raw(interval.stretch.to) > first_piece(interval.stretch) + long_interval ? 1 : 0;
+    return interval;
+}
+
+// All that a lock's holder does with it is extra.
+Interval IntervalFinder::before_wait(const Wait& wait) {
+    if (wait.since == Wait::Since::Section) {
+        return {{wait.point.call, wait.point.call}};
+    }
+    return counted(since_meeting(wait.point, wait.cause.location, wait.since, wait.detail));
+}
+
+Interval IntervalFinder::before_cause(Point cause, LocationId waiter, Wait::Since since, uint32_t detail) {
+    return counted(since == Wait::Since::Section ? since_call(cause, CallId{detail}) : since_meeting(cause, waiter, since, detail));
 }
 
 // A block of level k sums up fan_out blocks of the level below.
@@ -178,7 +189,7 @@ void NetTimes::visit(const std::vector<Level>& levels, size_t first, size_t end,
 
 void NetTimes::prepare_long_intervals(const Timeline& timeline, PathSums<Ticks>& scratch) {
     call_levels_ = build(timeline.calls.size(), scratch,
-                         [&](size_t first, size_t end, auto&& add) { add_pieces(timeline, first, end, add); });
+                         [&](size_t first, size_t end, auto&& /*add*/) { add_pieces(timeline, first, end, scratch); });
     wait_levels_ = build(timeline.waits.size(), scratch,
                          [&](size_t first, size_t end, auto&& add) { add_waits(timeline, first, end, add); });
 }
@@ -186,7 +197,7 @@ void NetTimes::prepare_long_intervals(const Timeline& timeline, PathSums<Ticks>&
 void NetTimes::add(const Timeline& timeline, const Interval& interval, PathSums<Ticks>& sums) const {
     const Stretch& stretch = interval.stretch;
     visit(call_levels_, first_piece(stretch), raw(stretch.to) + size_t{1},
-          [&](size_t first, size_t end, auto&& add) { add_pieces(timeline, first, end, add); },
+          [&](size_t first, size_t end, auto&& /*add*/) { add_pieces(timeline, first, end, sums); },
           [&](CallPathId path, Ticks time) { sums.add(path, time); });
     // A parallel region's threads may enter further apart than its fork took.
     const CallPathId first_path = stretch.from == none<CallId> ? none<CallPathId> : timeline.path_of({stretch.from, 0});

@@ -21,12 +21,14 @@ public:
     // The timeline's waits and points must be in order.
     IntervalFinder(const Partition& partition, const Subsets& subsets, const Timeline& timeline);
 
-    // Up to `end`, from when the location was last in step with `other`.
-    Interval since_meeting(Point end, LocationId other, Wait::Since since, uint32_t detail);
-    // Up to `end`, from the start of an earlier call.
-    Interval since_call(Point end, CallId call);
+    Interval before_wait(const Wait& wait);
+    Interval before_cause(Point cause, LocationId waiter, Wait::Since since, uint32_t detail);
+    size_t long_intervals() const { return long_intervals_; }
 
 private:
+    Interval since_meeting(Point end, LocationId other, Wait::Since since, uint32_t detail);
+    Interval since_call(Point end, CallId call);
+    Interval counted(const Interval& interval);
     void advance_to(Point end);
     int64_t last_meeting(LocationId other, Wait::Since since, uint32_t detail) const;
     int64_t last_with(Partners partners) const;
@@ -35,6 +37,7 @@ private:
     const Partition& partition_;
     const Subsets& subsets_;
     const Timeline& timeline_;
+    size_t long_intervals_ = 0;
     size_t next_point_ = 0;
     uint32_t waits_before_end_ = 0;
     std::vector<uint32_t> waits_up_to_point_;
@@ -48,7 +51,6 @@ class NetTimes {
 public:
     // Before any long interval is asked for.
     void prepare_long_intervals(const Timeline& timeline, PathSums<Ticks>& scratch);
-    static bool is_long(const Interval& interval);
 
     // Adds the time of each call path, less its waits, to empty `sums`.
     void add(const Timeline& timeline, const Interval& interval, PathSums<Ticks>& sums) const;

@@ -44,21 +44,21 @@ void Propagation::find_kinds(const std::vector<std::vector<IdleRange>>& idle) {
 void Propagation::prepare(LocationId location, const std::vector<IdleRange>& idle) {
     Sweep& own = sweep(location);
     const std::vector<Debt>& debts = debts_.of(location);
+    own.ahead.reserve(idle.size() + std::count_if(debts.begin(), debts.end(), [](const Debt& debt) { return debt.waiting > 0; }));
     for (uint32_t index = 0; index < debts.size(); ++index) {
         const Interval& interval = debts[index].interval;
         if (interval.first_wait < interval.end_wait) {
-            own.ahead.push_back({interval.first_wait, interval.end_wait, index, 0});
+            own.ahead.push_back({interval.first_wait, interval.end_wait, index, delay_kind_of(debts[index].metric), rate(debts[index]), debts[index].extra_and_waiting});
         }
     }
     for (const IdleRange& range : idle) {
-        own.ahead.push_back({range.first_wait, range.end_wait, idle_flow, static_cast<float>(range.threads)});
+        own.ahead.push_back({range.first_wait, range.end_wait, idle_flow, DelayKind::OmpIdle, range.threads, 0});
     }
     if (!idle.empty()) {
         std::stable_sort(own.ahead.begin(), own.ahead.end(),
                          [](const Flow& a, const Flow& b) { return a.end_wait < b.end_wait; });
     }
     own.rates.resize(kinds_.size());
-    own.contributors.resize(kinds_.size());
     own.waits_left = static_cast<uint32_t>(partition_[location].waits.size());
     own.costs.resize(debts.size() * kinds_.size());
     own.is_known.resize(debts.size());
@@ -69,10 +69,13 @@ void Propagation::run() {
         ready_.push_back(location);
     }
     do {
+        // In waves, so that a location has several of its waits ready when its turn comes.
         while (!ready_.empty()) {
-            const LocationId location = ready_.back();
-            ready_.pop_back();
-            advance(location);
+            std::vector<LocationId> wave = std::exchange(ready_, {});
+            std::sort(wave.begin(), wave.end());
+            for (const LocationId location : wave) {
+                advance(location);
+            }
         }
     } while (swap_costs() || break_cycle());
 }
@@ -99,15 +102,12 @@ void Propagation::advance(LocationId location) {
 void Propagation::apply(LocationId location, const Flow& flow, int sign) {
     Sweep& own = sweep(location);
     for (size_t slot = 0; slot < kinds_.size(); ++slot) {
-        double contribution = kinds_[slot] == DelayKind::OmpIdle ? flow.idle_threads : 0;
-        if (flow.debt != idle_flow) {
-            const Debt& debt = debts_.of(location)[flow.debt];
-            contribution = costs(location, flow.debt)[slot] / debt.extra_and_waiting +
-                           (kinds_[slot] == delay_kind_of(debt.metric) ? rate(debt) : 0);
-        }
+        const double inherited = flow.debt == idle_flow ? 0 : costs(location, flow.debt)[slot] / flow.extra_and_waiting;
+        const double contribution = inherited + (kinds_[slot] == flow.kind ? flow.rate : 0);
         if (contribution > 0) {
-            own.contributors[slot] += sign;
-            own.rates[slot] = own.contributors[slot] == 0 ? 0 : own.rates[slot] + sign * contribution;
+            Rate& rate = own.rates[slot];
+            rate.contributors += sign;
+            rate.value = rate.contributors == 0 ? 0 : rate.value + sign * contribution;
         }
     }
 }
@@ -115,8 +115,8 @@ void Propagation::apply(LocationId location, const Flow& flow, int sign) {
 void Propagation::pass_on(LocationId location, uint32_t index) {
     const Wait& wait = partition_[location].waits[index];
     Costs costs{};
-    for (size_t slot = 0; slot < kinds_.size(); ++slot) {
-        costs[slot] = std::max(0.0, static_cast<double>(sweep(location).rates[slot])) * static_cast<double>(wait.duration);
+    for (size_t slot = 0; slot < kinds_.size() && wait.metric != "mpi_finalize_wait"_metric; ++slot) {
+        costs[slot] = std::max(0.0, static_cast<double>(sweep(location).rates[slot].value)) * static_cast<double>(wait.duration);
     }
     if (partition_.locations().contains(wait.cause.location)) {
         learn(wait.cause.location, debts_.debt_of(location, index), costs);

@@ -40,7 +40,9 @@ private:
         uint32_t first_wait;
         uint32_t end_wait;
         uint32_t debt;  // Or `idle_flow`.
-        float idle_threads;
+        DelayKind kind;
+        double rate;               // Of its own kind of cost, for each tick.
+        double extra_and_waiting;  // The debt's, over which its costs are spread.
 
         bool operator<(const Flow& other) const {
             return std::tie(first_wait, end_wait, debt) < std::tie(other.first_wait, other.end_wait, other.debt);
@@ -48,12 +50,16 @@ private:
     };
     static constexpr uint32_t idle_flow = UINT32_MAX;
 
+    struct Rate {
+        long double value = 0;
+        uint32_t contributors = 0;
+    };
+
     // Goes backward through one location's waits, as far as the costs of its debts are known.
     struct Sweep {
         std::vector<Flow> ahead;  // The next is last.
         std::priority_queue<Flow> active;
-        std::vector<long double> rates;
-        std::vector<uint32_t> contributors;  // To each rate.
+        std::vector<Rate> rates;
         uint32_t waits_left = 0;
         std::vector<double> costs;
         std::vector<bool> is_known;

@@ -1,7 +1,7 @@
 #include "analysis/findings/tally.h"
 
 #include <cmath>
-#include <map>
+#include <mutex>
 
 namespace waitscope::analysis {
 namespace {
@@ -68,7 +68,7 @@ struct Plan {
 // One location's rows.
 class Sheet {
 public:
-    Sheet(const Plan& plan, const Timeline& timeline) : plan_(plan), timeline_(timeline) {}
+    Sheet(const Plan& plan, const Timeline& timeline) : plan_(plan), timeline_(timeline), extras_(plan.first_idling()) {}
 
     void add_debts(const Debts& debts, const Propagation& propagation, Debts::Scratch& scratch) {
         const std::vector<Debt>& own = debts.of(timeline_.location);
@@ -107,9 +107,9 @@ public:
             victim.ticks = std::round(victim.ticks);
             victims.push_back(victim);
         });
-        for (const auto& [subject, row] : culprits_) {
+        culprits_.for_each([&](uint32_t subject, const Tally::Culprit& row) {
             culprits.push_back({subject, row.location, std::round(row.direct), std::round(row.chained), row.time, row.saving});
-        }
+        });
     }
 
 private:
@@ -132,15 +132,15 @@ private:
     }
 
     void add_extra_work(const Debt& debt, double chained_rate, const Debts& debts, Debts::Scratch& scratch) {
-        extras_.clear();
         debts.for_each_extra(timeline_.location, debt, scratch, [&](CallPathId path, Ticks extra) {
-            const uint32_t group = plan_.delays.group_of_path[raw(path)];
-            const auto entry = std::find_if(extras_.begin(), extras_.end(), [&](const auto& each) { return each.first == group; });
-            (entry == extras_.end() ? extras_.emplace_back(group, 0) : *entry).second += static_cast<double>(extra);
+            if (const uint32_t group = plan_.delays.group_of_path[raw(path)]; group != no_group) {
+                extras_[group] += extra;
+            }
         });
-        for (const auto& [group, extra] : extras_) {
-            if (group != no_group) {
-                blame(group, debt, debt.rate() * extra, chained_rate * extra);
+        const double rate = debt.rate();
+        for (uint32_t group = 0; group < extras_.size(); ++group) {
+            if (const auto extra = static_cast<double>(std::exchange(extras_[group], 0)); extra > 0) {
+                blame(group, debt, rate * extra, chained_rate * extra);
             }
         }
     }
@@ -158,7 +158,7 @@ private:
     }
 
     Tally::Culprit& culprit(uint32_t subject) {
-        return culprits_.try_emplace(subject, Tally::Culprit{subject, timeline_.location}).first->second;
+        return *culprits_.insert(subject, {subject, timeline_.location});
     }
 
     Tally::Victim& victim(uint32_t subject, MetricId metric, CallPathId path, LocationId location) {
@@ -178,8 +178,8 @@ private:
     const Plan& plan_;
     const Timeline& timeline_;
     FlatMap<Key, Tally::Victim> victims_;
-    std::map<uint32_t, Tally::Culprit> culprits_;
-    std::vector<std::pair<uint32_t, double>> extras_;
+    FlatMap<uint32_t, Tally::Culprit> culprits_;
+    std::vector<Ticks> extras_;  // By group, of which the threshold allows no more than 100.
 };
 
 std::vector<Tally::Subject> subjects_of(const Plan& plan) {

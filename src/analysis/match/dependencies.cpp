@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "analysis/patterns/point_to_point.h"
+#include "base/sort_runs.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -89,11 +90,8 @@ void settle(const Partition& partition, Timeline& timeline, std::vector<Dependen
         return a.point.call != b.point.call ? a.point.call < b.point.call
                                             : rank_in_call(a) > rank_in_call(b);
     };
-    std::stable_sort(dependencies.begin(), dependencies.end(), comes_first);
-    const auto by_call = [](const Wait& a, const Wait& b) { return a.point.call < b.point.call; };
-    if (!std::is_sorted(timeline.waits.begin(), timeline.waits.end(), by_call)) {
-        std::stable_sort(timeline.waits.begin(), timeline.waits.end(), by_call);
-    }
+    sort_runs(dependencies, comes_first);
+    sort_runs(timeline.waits, [](const Wait& a, const Wait& b) { return a.point.call < b.point.call; });
     const size_t earlier_waits = timeline.waits.size();
     size_t next_wait = 0;
     CallSettler settler(partition, timeline);

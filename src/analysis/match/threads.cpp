@@ -60,7 +60,7 @@ void match_team(Partition& partition, std::span<const TeamMember> team) {
     });
     for (const auto& [step, thread, event] : team) {
         const Ticks tail = event->is_barrier ? 0 : event->enter - first->event->enter;
-        partition[thread].sync_points.push_back({event->point, {Partners::Kind::Team, raw(id)}, tail});
+        partition[thread].sync_points.push_back({event->is_barrier ? event->after_tasks : event->point, {Partners::Kind::Team, raw(id)}, tail});
     }
     if (first->event->is_barrier) {
         charge_barrier_waits(partition, team);

@@ -48,14 +48,16 @@ void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team
         const bool is_explicit = timeline.traits_of(event->point).time_metric == "omp_ebarrier"_metric;
         const Ticks for_threads = idle_until(last_in.event->enter);
         const Ticks for_tasks = idle_until(busy_until(*last_busy.event)) - for_threads;
+        // Its tasks held up nobody, unless they were the last.
+        const Point point = thread == last_busy.thread ? event->point : event->after_tasks;
         if (for_threads > 0) {
-            timeline.add_wait({for_threads, event->point, {last_in.thread, last_in.event->point},
+            timeline.add_wait({for_threads, point, {last_in.thread, last_in.event->point},
                                is_explicit ? "omp_ebarrier_wait"_metric : "omp_ibarrier_wait"_metric,
                                Wait::Since::Team, raw(event->team), 0, 0, 0});
         }
         const size_t index = timeline.waits.size() - 1;
         if (for_tasks > 0 && thread != last_busy.thread && partition.finds_all()) {
-            timeline.add_wait({for_tasks, event->point, {last_busy.thread, last_busy.event->after_tasks},
+            timeline.add_wait({for_tasks, point, {last_busy.thread, last_busy.event->after_tasks},
                                is_explicit ? "omp_ebarrier_task_wait"_metric : "omp_ibarrier_task_wait"_metric,
                                Wait::Since::Team, raw(event->team)});
         }

@@ -1,5 +1,7 @@
 #include "analysis/summary/statistics.h"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -39,6 +41,32 @@ struct Instances {
     std::vector<Worst> worst;
 };
 
+using ByPattern = IdVector<MetricId, Instances>;
+
+ByPattern collect_instances(const Partition& partition) {
+    tbb::enumerable_thread_specific<ByPattern> parts(profile::built_in_metric_count);
+    parallel_for(partition.timelines().size(), [&](size_t index) {
+        const Timeline& timeline = partition.timelines()[index];
+        ByPattern& own = parts.local();
+        for (const Wait& wait : timeline.waits) {
+            if (wait.instance > 0) {
+                own[wait.metric].lengths.push_back(wait.instance);
+                own[wait.metric].add({wait.instance, timeline.calls[wait.point.call].enter, wait.duration, timeline.location, timeline.path_of(wait.point)});
+            }
+        }
+    });
+    ByPattern all(profile::built_in_metric_count);
+    for (const ByPattern& part : parts) {
+        for (const MetricId metric : all.ids()) {
+            all[metric].lengths.insert(all[metric].lengths.end(), part[metric].lengths.begin(), part[metric].lengths.end());
+            for (const Worst& worst : part[metric].worst) {
+                all[metric].add(worst);
+            }
+        }
+    }
+    return all;
+}
+
 // The value with `rank` smaller ones, among those of all partitions. None of them is gathered.
 Ticks select(exchange::Exchange& exchange, std::vector<Ticks>& values, uint64_t rank) {
     if (exchange.size() == 1) {
@@ -76,17 +104,7 @@ PatternStatistics summarise(const Partition& partition, MetricId metric, uint64_
 }  // namespace
 
 std::vector<PatternStatistics> measure_patterns(const Partition& partition) {
-    IdVector<MetricId, Instances> patterns(profile::built_in_metric_count);
-    for (const Timeline& timeline : partition.timelines()) {
-        for (const Wait& wait : timeline.waits) {
-            Instances& instances = patterns[wait.metric];
-            if (wait.instance == 0) {
-                continue;
-            }
-            instances.lengths.push_back(wait.instance);
-            instances.add({wait.instance, timeline.calls[wait.point.call].enter, wait.duration, timeline.location, timeline.path_of(wait.point)});
-        }
-    }
+    ByPattern patterns = collect_instances(partition);
     std::vector<uint64_t> counts;
     for (const Instances& instances : patterns) {
         counts.push_back(instances.lengths.size());

@@ -157,8 +157,9 @@ void Process::append_path(Text& path, uint32_t thread, const char* suffix) const
 }
 
 void Process::at_exit(int status, void* /*unused*/) {
-    if (this_process.started_) {
+    if (this_process.is_recording()) {
         this_thread.close(status);
+        ThreadRecorder::save_unmapped();
         this_process.tie_clock();
     }
 }

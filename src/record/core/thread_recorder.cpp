@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace waitscope::record {
 
 constinit thread_local ThreadRecorder this_thread;
@@ -24,6 +26,36 @@ void close_when_thread_ends() {
     if (has_key) {
         pthread_setspecific(key, &this_thread);
     }
+}
+
+// The unused end of an unmapped header links it into a list, which only ever grows. So its pages are
+// emptied in the end, but not given back.
+struct Unmapped {
+    layout::LiveHeader header;
+    Unmapped* next;
+    uint32_t thread;
+};
+
+constinit std::atomic<Unmapped*> unmapped_threads = nullptr;
+
+void enlist(layout::LiveHeader* header, uint32_t thread) {
+    auto* entry = reinterpret_cast<Unmapped*>(header);
+    entry->thread = thread;
+    entry->next = unmapped_threads.load();
+    while (!unmapped_threads.compare_exchange_weak(entry->next, entry)) {
+    }
+}
+
+// The header goes last, since it says how much of the rest is valid.
+int save(const layout::LiveHeader& header, const uint8_t* chunk, uint32_t thread) {
+    Text path;
+    this_process.append_path(path, thread, layout::live_suffix);
+    const int error = write_file_at(path.c_str(), layout::live_header_size, chunk, header.committed % layout::chunk_size);
+    return error != 0 ? error : write_file_at(path.c_str(), 0, &header, sizeof(header));
+}
+
+uint8_t* chunk_after(layout::LiveHeader* header) {
+    return reinterpret_cast<uint8_t*>(header) + layout::live_header_size;
 }
 
 void* map_shared(int descriptor) {
@@ -60,8 +92,7 @@ bool ThreadRecorder::open() {
         complain("has a thread that goes on unrecorded", error);
         return false;
     }
-    auto* chunk = reinterpret_cast<uint8_t*>(header_) + layout::live_header_size;
-    encoder_ = codec::ChunkEncoder<>({chunk, layout::chunk_size});
+    encoder_ = codec::ChunkEncoder<>({chunk_after(header_), layout::chunk_size});
     state_ = State::Open;
     close_when_thread_ends();
     return true;
@@ -90,10 +121,9 @@ int ThreadRecorder::create_live_file() {
     }
     void* memory = error == 0 && this_process.may_map_files() ? map_shared(descriptor) : nullptr;
     const bool is_mapped = memory != nullptr;
-    if (is_mapped) {
-        ::close(descriptor);
-    } else {
-        memory = PageMemory::allocate(layout::live_file_size);  // The descriptor keeps the lock.
+    ::close(descriptor);
+    if (!is_mapped) {
+        memory = PageMemory::allocate(layout::live_file_size);
     }
     if (memory == nullptr) {
         return ENOMEM;
@@ -101,21 +131,25 @@ int ThreadRecorder::create_live_file() {
     header_ = static_cast<layout::LiveHeader*>(memory);
     header_->is_mapped = is_mapped ? 1 : 0;
     header_->version = layout::version;
-    return save_live_file(sizeof(layout::LiveHeader));
+    if (!is_mapped) {
+        enlist(header_, thread_);
+    }
+    return save_live_file();
 }
 
 // Only a live file that is not mapped needs saving.
-int ThreadRecorder::save_live_file(size_t size) const {
-    if (header_->is_mapped != 0) {
-        return 0;
+int ThreadRecorder::save_live_file() const {
+    return header_->is_mapped != 0 ? 0 : save(*header_, chunk_after(header_), thread_);
+}
+
+void ThreadRecorder::save_unmapped() {
+    const Unnoticed unnoticed;
+    for (Unmapped* entry = unmapped_threads.load(); entry != nullptr; entry = entry->next) {
+        layout::LiveHeader header = entry->header;
+        if (std::exchange(header.is_closed, 1) == 0) {
+            save(header, chunk_after(&entry->header), entry->thread);
+        }
     }
-    Text path;
-    this_process.append_path(path, thread_, layout::live_suffix);
-    const auto* bytes = reinterpret_cast<const uint8_t*>(header_);
-    constexpr size_t header_size = sizeof(layout::LiveHeader);
-    const int error =
-        write_file_at(path.c_str(), header_size, bytes + header_size, size - header_size);
-    return error != 0 ? error : write_file_at(path.c_str(), 0, bytes, header_size);
 }
 
 // Until `committed` moves on, the live file still holds this chunk, so a kill at any moment leaves
@@ -132,7 +166,7 @@ bool ThreadRecorder::flush_chunk() {
     __atomic_store_n(&header_->committed, chunk_start_, __ATOMIC_RELEASE);
     std::atomic_signal_fence(std::memory_order_seq_cst);
     encoder_.start_next_chunk();
-    save_live_file(sizeof(layout::LiveHeader));
+    save_live_file();
     this_process.tie_clock_if_due();
     return state_ == State::Open;
 }
@@ -150,8 +184,12 @@ void ThreadRecorder::stop(int error_number) {
         header_->stop_error = error_number;
         header_->is_closed = 1;
         const size_t size = layout::live_header_size + encoder_.used();
-        save_live_file(size);
-        ::munmap(header_, layout::live_file_size);
+        save_live_file();
+        if (header_->is_mapped != 0) {
+            ::munmap(header_, layout::live_file_size);
+        } else {
+            ::madvise(chunk_after(header_), layout::chunk_size, MADV_DONTNEED);
+        }
         // Thousands of short-lived threads should not keep a whole chunk of the disk each.
         Text path;
         this_process.append_path(path, thread_, layout::live_suffix);

@@ -30,6 +30,19 @@ public:
         }
     }
 
+    // Says what the call that is about to block waits for. No event may come before it blocks.
+    [[gnu::always_inline]] void note(const layout::Pending& pending) {
+        if (header_ == nullptr) [[unlikely]] {
+            return;
+        }
+        const uint64_t count = header_->pending_at == header_->committed ? header_->pending_count : 0;
+        if (count < layout::most_pending) {
+            header_->pending[count] = pending;
+            header_->pending_count = count + 1;
+            __atomic_store_n(&header_->pending_at, header_->committed, __ATOMIC_RELEASE);
+        }
+    }
+
     // Unique in the process, and short for its first thread.
     uint64_t new_request_id() { return (uint64_t{thread_} << 40) | ++requests_; }
 
@@ -37,6 +50,9 @@ public:
     void close(int64_t exit_status);
     void stop(int error_number);
     void forget();
+
+    // Saves what the threads that do not map their files, and are still running, have recorded.
+    static void save_unmapped();
 
 private:
     enum class State : uint8_t { Unopened, Open, Ended };
@@ -56,7 +72,7 @@ private:
     bool open();
     int create_live_file();
     bool flush_chunk();
-    int save_live_file(size_t size) const;
+    int save_live_file() const;
 
     codec::ChunkEncoder<> encoder_;
     layout::LiveHeader* header_ = nullptr;

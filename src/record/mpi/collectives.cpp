@@ -15,6 +15,7 @@ int collective(Arguments... arguments) {
         return call.run(arguments...);
     }
     call.write(trace::MpiCollectiveBegin{});
+    note_pending(PendingKind::Collective, comm.ref);
     const int result = call.run(arguments...);
     // After a failure the arguments cannot be trusted.
     const transfer::Transfer moved =

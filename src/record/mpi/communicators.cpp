@@ -140,6 +140,9 @@ int create(MPI_Comm parent_handle, Arguments... arguments) {
     Call<Create> call;
     const Comm parent = comm_of(parent_handle);
     call.write(trace::MpiCollectiveBegin{});
+    if (parent.is_recorded()) {
+        note_pending(PendingKind::Collective, parent.ref);
+    }
     const int result = call.run(parent_handle, arguments...);
     Comm made;
     if (result == MPI_SUCCESS) {

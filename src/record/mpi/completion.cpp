@@ -43,6 +43,22 @@ public:
 
     MPI_Status* statuses() const { return statuses_; }
 
+    // Sends are named only if there is no receive: most of them have long gone out.
+    void note_as_pending() const {
+        for (const bool sends : {false, true}) {
+            bool found = false;
+            for (int index = 0; index < entries_.size(); ++index) {
+                if (const Request& request = entries_[index].request; request.id != 0 && request.is_send == sends) {
+                    note_pending(sends ? PendingKind::Send : PendingKind::Receive, request.comm, request.peer, request.tag);
+                    found = true;
+                }
+            }
+            if (found) {
+                return;
+            }
+        }
+    }
+
     void complete_one(uint64_t time, int result, int index) const {
         if (was_delivered(result)) {
             complete(time, index, 0);
@@ -120,6 +136,7 @@ bool is_set(const int* flag) {
 int wait(MPI_Request* handle, MPI_Status* status) {
     Call<F::Wait> call;
     const Requests requests = with_one_status(1, handle, status);
+    requests.note_as_pending();
     const int result = call.run(handle, requests.statuses());
     requests.complete_one(call.time(), result, 0);
     return result;
@@ -138,6 +155,7 @@ int test(MPI_Request* handle, int* done, MPI_Status* status) {
 int waitany(int count, MPI_Request* handles, int* index, MPI_Status* status) {
     Call<F::Waitany> call;
     const Requests requests = with_one_status(count, handles, status);
+    requests.note_as_pending();
     const int result = call.run(count, handles, index, requests.statuses());
     if (index != nullptr) {
         requests.complete_one(call.time(), result, *index);
@@ -158,6 +176,7 @@ int testany(int count, MPI_Request* handles, int* index, int* done, MPI_Status* 
 int waitall(int count, MPI_Request* handles, MPI_Status* statuses) {
     Call<F::Waitall> call;
     const Requests requests = with_all_statuses(count, handles, statuses);
+    requests.note_as_pending();
     const int result = call.run(count, handles, requests.statuses());
     requests.complete_all(call.time(), result);
     return result;
@@ -177,6 +196,9 @@ template <F WaitOrTest>
 int some(int count, MPI_Request* handles, int* done_count, int* indices, MPI_Status* statuses) {
     Call<WaitOrTest> call;
     const Requests requests = with_all_statuses(count, handles, statuses);
+    if constexpr (WaitOrTest == F::Waitsome) {
+        requests.note_as_pending();
+    }
     const int result = call.run(count, handles, done_count, indices, requests.statuses());
     requests.complete_some(call.time(), result, done_count, indices);
     return result;

@@ -50,21 +50,25 @@ void attach_wrappers() {
     }
 }
 
+// Does nothing while no MPI is loaded, so that a call made too early does not spoil later ones.
 void connect() {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     const Unnoticed unnoticed;
-    if (next_symbol("MPI_Init") == nullptr) {
-        private_library = find_private_library();
+    ::pthread_mutex_lock(&mutex);
+    if (next_functions[index_of(Function::Init)] == nullptr) {
+        private_library = next_symbol("MPI_Init") == nullptr ? find_private_library() : nullptr;
+        for (size_t index = 0; index < targets.size(); ++index) {
+            next_functions[index] = next_symbol(functions[index].name);
+            route(static_cast<Function>(index), next_functions[index]);
+        }
+        // Another library's constructor may call MPI before ours has run.
+        this_process.prepare();
+        if (this_process.is_wanted()) {
+            attach_wrappers();
+        }
+        ::dlerror();
     }
-    for (size_t index = 0; index < targets.size(); ++index) {
-        next_functions[index] = next_symbol(functions[index].name);
-        route(static_cast<Function>(index), next_functions[index]);
-    }
-    // Another library's constructor may call MPI before ours has run.
-    this_process.prepare();
-    if (this_process.is_wanted()) {
-        attach_wrappers();
-    }
-    ::dlerror();
+    ::pthread_mutex_unlock(&mutex);
 }
 
 // Every argument of an MPI function is an integer or a pointer, and so fits a word.
@@ -74,8 +78,7 @@ template <class... Words>
 [[gnu::always_inline]] inline int forward(Function function, Words... words) {
     void* target = __atomic_load_n(&targets[index_of(function)], __ATOMIC_ACQUIRE);
     if (target == nullptr) [[unlikely]] {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        ::pthread_once(&once, connect);
+        connect();
         target = targets[index_of(function)];
         if (target == nullptr) {
             constexpr int mpi_err_other = 16;

@@ -23,11 +23,29 @@ private:
     MPI_Status* status_;
 };
 
-[[gnu::always_inline]] inline void write_send(uint64_t time, const Comm& comm, int count,
+// Returns whether there is a message.
+[[gnu::always_inline]] inline bool write_send(uint64_t time, const Comm& comm, int count,
                                               MPI_Datatype type, int to, int tag) {
-    if (comm.can_address(to) && count >= 0 && tag >= 0) {
-        this_thread.write(time, trace::MpiSend{static_cast<uint32_t>(to), comm.ref,
-                                               static_cast<uint32_t>(tag), bytes_of(count, type)});
+    if (!comm.can_address(to) || count < 0 || tag < 0 || is_null(type)) {
+        return false;
+    }
+    this_thread.write(time, trace::MpiSend{static_cast<uint32_t>(to), comm.ref,
+                                           static_cast<uint32_t>(tag), bytes_of(count, type)});
+    return true;
+}
+
+// OTF2 has no way to take a blocking send back.
+[[gnu::cold]] void report_failed_send() {
+    static constinit std::atomic<bool> reported = false;
+    if (!reported.exchange(true)) {
+        this_process.define(JournalLines().add(
+            layout::word::loss, "a send failed after it was recorded, so later messages with its tag may be paired wrongly"));
+    }
+}
+
+[[gnu::always_inline]] inline void note_receive(const Comm& comm, int from, int tag) {
+    if (comm.can_address(from) || (from == MPI_ANY_SOURCE && comm.is_recorded())) {
+        note_pending(PendingKind::Receive, comm.ref, from, tag);
     }
 }
 
@@ -80,8 +98,12 @@ void remember(uint64_t time, MPI_Request handle, const Request& request) {
 template <F Send>
 int send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
     Call<Send> call;
-    write_send(call.time(), comm_of(comm), count, type, to, tag);
-    return call.run(buffer, count, type, to, tag, comm);
+    const bool is_written = write_send(call.time(), comm_of(comm), count, type, to, tag);
+    const int result = call.run(buffer, count, type, to, tag, comm);
+    if (is_written && result != MPI_SUCCESS) [[unlikely]] {
+        report_failed_send();
+    }
+    return result;
 }
 
 int recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm handle,
@@ -89,6 +111,7 @@ int recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm
     Call<F::Recv> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
+    note_receive(comm, from, tag);
     const int result = call.run(buffer, count, type, from, tag, handle, status.get());
     write_receive(call.time(), comm, result, *status.get());
     return result;
@@ -100,10 +123,14 @@ int sendrecv(const void* out, int out_count, MPI_Datatype out_type, int to, int 
     Call<F::Sendrecv> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
-    write_send(call.time(), comm, out_count, out_type, to, out_tag);
+    const bool is_written = write_send(call.time(), comm, out_count, out_type, to, out_tag);
+    note_receive(comm, from, in_tag);
     const int result = call.run(out, out_count, out_type, to, out_tag, in, in_count, in_type, from,
                                 in_tag, handle, status.get());
     write_receive(call.time(), comm, result, *status.get());
+    if (is_written && !was_delivered(result)) {
+        report_failed_send();
+    }
     return result;
 }
 
@@ -112,10 +139,14 @@ int sendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, int out
     Call<F::Sendrecv_replace> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
-    write_send(call.time(), comm, count, type, to, out_tag);
+    const bool is_written = write_send(call.time(), comm, count, type, to, out_tag);
+    note_receive(comm, from, in_tag);
     const int result =
         call.run(buffer, count, type, to, out_tag, from, in_tag, handle, status.get());
     write_receive(call.time(), comm, result, *status.get());
+    if (is_written && !was_delivered(result)) {
+        report_failed_send();
+    }
     return result;
 }
 
@@ -204,9 +235,16 @@ void write_probed(uint64_t time, MPI_Comm comm, MPI_Message message, const MPI_S
     }
 }
 
+int probe(int from, int tag, MPI_Comm comm, MPI_Status* status) {
+    Call<F::Probe> call;
+    note_receive(comm_of(comm), from, tag);
+    return call.run(from, tag, comm, status);
+}
+
 int mprobe(int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* given) {
     Call<F::Mprobe> call;
     const Status status(given);
+    note_receive(comm_of(comm), from, tag);
     const int result = call.run(from, tag, comm, message, status.get());
     if (result == MPI_SUCCESS) {
         write_probed(call.time(), comm, *message, *status.get());
@@ -276,7 +314,8 @@ void install_point_to_point() {
     install<F::Improbe>(improbe);
     install<F::Mrecv>(mrecv);
     install<F::Imrecv>(imrecv);
-    install_timed<F::Probe, F::Iprobe, F::Buffer_detach>();
+    install<F::Probe>(probe);
+    install_timed<F::Iprobe, F::Buffer_detach>();
 }
 
 }  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

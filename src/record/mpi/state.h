@@ -1,5 +1,6 @@
 #pragma once
 
+#include "record/core/thread_recorder.h"
 #include "record/mpi/abi.h"
 #include "record/mpi/handle_table.h"
 #include "trace/refs.h"
@@ -68,10 +69,22 @@ inline Comm comm_of(MPI_Comm handle) {
     return known ? *known : discover(handle);
 }
 
+using PendingKind = trace::pending::Kind;
+
+// Wildcards are negative in every MPI.
+[[gnu::always_inline]] inline void note_pending(PendingKind kind, trace::CommRef comm, int peer = -1, int tag = -1) {
+    const auto or_any = [](int value) { return value < 0 ? trace::pending::any : static_cast<uint32_t>(value); };
+    this_thread.note({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
+}
+
+inline bool is_null(MPI_Datatype type) {
+    return type == MPI_Datatype{} || type == state.constants.datatype_null;
+}
+
 // Asks MPI nothing about a null type, which is legal where no data moves.
 inline uint64_t bytes_of(int64_t count, MPI_Datatype type) {
     MPI_Count size = 0;
-    if (count > 0 && type != MPI_Datatype{} && type != state.constants.datatype_null) {
+    if (count > 0 && !is_null(type)) {
         state.ask.Type_size_x(type, &size);
     }
     return size > 0 ? static_cast<uint64_t>(count) * size : 0;

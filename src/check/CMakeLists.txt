@@ -1,0 +1,1 @@
+waitscope_library(check SOURCES check.cpp definition_rules.cpp event_rules.cpp LINKS waitscope_analysis)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+#include "check/verdict.h"
+
+namespace waitscope::report {
+
+std::string describe(const check::Verdict& verdict, const std::string& trace, bool coloured);
+
+}  // namespace waitscope::report
