@@ -1,5 +1,6 @@
 // bench all|analysis|recording SCRATCH    measures, and fails if a target is missed
 // bench ring DIR RANKS EVENTS             writes the ring trace
+// bench paths DIR PATHS WAITS             writes the trace with many call paths
 // bench read ANCHOR                       the baseline
 
 #include <fmt/core.h>
@@ -25,9 +26,9 @@ int measure(const std::string& which, const Path& parent) {
 }
 
 int dispatch(const Command& words) {
-    if (words.at(0) == "ring") {
-        write_ring(words.at(1), static_cast<uint32_t>(std::stoul(words.at(2))),
-                   std::stoul(words.at(3)));
+    if (words.at(0) == "ring" || words.at(0) == "paths") {
+        const auto write = words.at(0) == "ring" ? write_ring : write_many_paths;
+        write(words.at(1), static_cast<uint32_t>(std::stoul(words.at(2))), std::stoul(words.at(3)));
         return 0;
     }
     if (words.at(0) == "read") {

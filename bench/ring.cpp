@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "otf2/archive_writer.h"
 #include "otf2/event_writer.h"
 #include "workloads.h"
+#include "world.h"
 
 namespace waitscope::bench {
 namespace {
@@ -17,19 +16,12 @@ constexpr uint32_t kernels_per_phase = 4;
 constexpr uint64_t gap = 50;  // Nanoseconds between two events that do no work.
 constexpr uint64_t latency = 1500;
 constexpr uint64_t start_of_steps = 1'000'000;
-constexpr CommRef world{0};
-
-uint64_t kernel_time(uint32_t rank, uint64_t step, uint32_t kernel) {
-    uint64_t hash = ((step * 1'000'003 + rank) * 16 + kernel) * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ (hash >> 31)) * 0xd6e8feb86659fd93U;
-    return 5000 + (hash >> 40) % 5000;
-}
 
 // Two for each kernel and phase, and the Irecv and Isend calls, go before the Waitall.
 uint64_t time_to_waitall(uint32_t rank, uint64_t step) {
     uint64_t time = gap * (phases * (2 + kernels_per_phase) + 8);
     for (uint32_t kernel = 0; kernel < phases * kernels_per_phase; ++kernel) {
-        time += kernel_time(rank, step, kernel);
+        time += work_time(rank, step, kernel);
     }
     return time;
 }
@@ -126,8 +118,7 @@ private:
             for (uint32_t index = 0; index < kernels_per_phase; ++index) {
                 const uint32_t kernel = phase * kernels_per_phase + index;
                 out_.write(now_ += gap, Enter{regions_.kernel[kernel]});
-                out_.write(now_ += kernel_time(rank_, step, kernel),
-                           Leave{regions_.kernel[kernel]});
+                out_.write(now_ += work_time(rank_, step, kernel), Leave{regions_.kernel[kernel]});
             }
             out_.write(now_ += gap, Leave{regions_.phase[phase]});
         }
@@ -188,23 +179,9 @@ void write_ring(const Path& directory, uint32_t ranks, uint64_t events) {
     otf2::ArchiveWriter writer(directory, ranks);
     writer.set_clock({1'000'000'000, 0, schedule.end});
     const Regions regions(writer);
-    const auto host =
-        writer.add_node("node", "n1", otf2::Domain::SharedMemory, none<otf2::NodeRef>);
-    for (uint32_t rank = 0; rank < ranks; ++rank) {
-        const LocationRef location{rank};
-        RankWriter events_of_rank(writer.paths().events(location), regions, schedule, rank);
-        writer.add_location(location, "Master thread", otf2::LocationType::CpuThread,
-                            events_of_rank.write(),
-                            writer.add_process(fmt::format("MPI Rank {}", rank), host));
-        writer.write_translation(location, {});
-    }
-    std::vector<uint64_t> members(ranks);
-    std::iota(members.begin(), members.end(), 0);
-    writer.add_group(otf2::GroupType::CommLocations, Paradigm::Mpi, members);
-    writer.add_comm("MPI_COMM_WORLD",
-                    writer.add_group(otf2::GroupType::CommGroup, Paradigm::Mpi, members),
-                    none<GroupRef>, none<CommRef>);
-    writer.close();
+    write_world(writer, ranks, [&](uint32_t rank, const Path& file) {
+        return RankWriter(file, regions, schedule, rank).write();
+    });
 }
 
 }  // namespace waitscope::bench

@@ -11,6 +11,10 @@ namespace waitscope::bench {
 // length at random, then 2 Irecv, 2 Isend and a Waitall; every tenth step ends in an Allreduce.
 void write_ring(const Path& directory, uint32_t ranks, uint64_t events);
 
+// Five ranks go through many functions, each of which works for a random time and then calls
+// MPI_Barrier.
+void write_many_paths(const Path& directory, uint32_t call_paths, uint64_t waits);
+
 // Reads every event with libotf2, on one thread and with no callbacks. Returns their number.
 uint64_t read_with_libotf2(const Path& anchor);
 

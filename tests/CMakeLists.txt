@@ -20,9 +20,17 @@ add_executable(unit_tests
   otf2/bad_input_test.cpp
   archive/finish_test.cpp
   analysis/collective_test.cpp analysis/point_to_point_test.cpp analysis/profile_test.cpp
+  analysis/causes_test.cpp analysis/clock_test.cpp analysis/new_patterns_test.cpp
+  analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp
+  analysis/threads_test.cpp
+  check/check_test.cpp
   report/report_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+# `./dev fuzz` links this with libFuzzer. Here it is only kept compiling.
+add_library(decoder_fuzzer OBJECT fuzz/decoder_fuzzer.cpp)
+target_link_libraries(decoder_fuzzer PRIVATE waitscope_codec)
 
 if(WAITSCOPE_SANITIZE)
   return()

@@ -45,9 +45,10 @@ void require_events(const otf2::ArchiveReader& archive, const Result& result) {
 
 // The trace as far as matching takes it, which is as far as it takes to judge its clocks.
 struct Matched {
-    Matched(const otf2::ArchiveReader& archive, const RegionCatalog& regions, const Options& options,
-            exchange::Exchange& exchange, const TimeMaps& corrections)
-        : partition(archive.definitions(), options, exchange, bytes_per_process(archive)), dependencies(partition) {
+    Matched(const otf2::ArchiveReader& archive, const RegionCatalog& regions,
+            const Options& options, exchange::Exchange& exchange, const TimeMaps& corrections)
+        : partition(archive.definitions(), options, exchange, bytes_per_process(archive)),
+          dependencies(partition) {
         scan(archive, regions, corrections, partition);
         tree = unify_paths(partition);
         match_messages(partition, dependencies);
@@ -61,11 +62,13 @@ struct Matched {
     Subsets subsets;
 };
 
-std::unique_ptr<Matched> match_on_sound_clocks(const otf2::ArchiveReader& archive, const RegionCatalog& regions,
-                                               const Options& options, exchange::Exchange& exchange, ClockFacts& clocks) {
+std::unique_ptr<Matched> match_on_sound_clocks(const otf2::ArchiveReader& archive,
+                                               const RegionCatalog& regions, const Options& options,
+                                               exchange::Exchange& exchange, ClockFacts& clocks) {
     auto matched = std::make_unique<Matched>(archive, regions, options, exchange, TimeMaps());
     clocks.violations = clocks.remaining = count_violations(matched->partition);
-    if (options.clock_correction == ClockCorrection::Auto && needs_correction(matched->partition, clocks.violations)) {
+    if (options.clock_correction == ClockCorrection::Auto &&
+        needs_correction(matched->partition, clocks.violations)) {
         const TimeMaps corrections = correct_clocks(matched->partition, clocks);
         if (clocks.largest_shift > 0) {
             matched.reset();
@@ -80,9 +83,11 @@ std::unique_ptr<Matched> match_on_sound_clocks(const otf2::ArchiveReader& archiv
 void sort_waits(Timeline& timeline) {
     const auto in_order = [](const Wait& a, const Wait& b) {
         const auto tie_break = [](const Wait& wait) {
-            return std::tuple(profile::spec_of(wait.metric).relation, wait.metric, wait.duration, wait.cause.location, wait.cause.point.order);
+            return std::tuple(profile::spec_of(wait.metric).relation, wait.metric, wait.duration,
+                              wait.cause.location, wait.cause.point.order);
         };
-        return a.point.order != b.point.order ? a.point.order < b.point.order : tie_break(a) < tie_break(b);
+        return a.point.order != b.point.order ? a.point.order < b.point.order
+                                              : tie_break(a) < tie_break(b);
     };
     sort_runs(timeline.waits, in_order);
     if (timeline.waits.size() < 4096) {
@@ -110,33 +115,40 @@ Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result
     const size_t paths = matched.tree.size();
     if (!partition.finds_all()) {
         partition.for_each_timeline([](Timeline& timeline) {
-            std::erase_if(timeline.waits, [](const Wait& wait) { return scalasca_ignores(wait.metric); });
+            std::erase_if(timeline.waits,
+                          [](const Wait& wait) { return scalasca_ignores(wait.metric); });
         });
     }
     const std::vector<CriticalTimes> critical = find_critical_path(partition);
     charge_critical_path(partition, critical, paths);
     result.efficiency = measure_efficiency(partition, critical);
-    const Debts debts(partition, matched.subsets, paths);
+    Debts debts(partition, matched.subsets, paths);
     partition.report_progress(0.9);
-    const Propagation propagation(partition, debts, charge_idle_threads(partition, debts));
+    const std::vector<std::vector<IdleRange>> idle = charge_idle_threads(partition, debts);
+    debts.release_sources();
+    const Propagation propagation(partition, debts, idle);
     charge_delay_costs(partition, debts, propagation, paths);
     return tally_causes(partition, regions, matched.tree, debts, propagation);
 }
 
 void add_corrected_violations(const ClockFacts& clocks, trace::Problems& problems) {
     if (clocks.violations > clocks.remaining) {
-        const std::string shift = fmt::format("corrected by shifts of up to {:.3g} s", clocks.largest_shift);
-        problems.add(ProblemKind::ClockViolation,
-                     clocks.remaining == 0 ? shift : fmt::format("all but {} {}", clocks.remaining, shift),
-                     clocks.violations - clocks.remaining);
+        const std::string shift =
+            fmt::format("corrected by shifts of up to {:.3g} s", clocks.largest_shift);
+        problems.add(
+            ProblemKind::ClockViolation,
+            clocks.remaining == 0 ? shift : fmt::format("all but {} {}", clocks.remaining, shift),
+            clocks.violations - clocks.remaining);
     }
 }
 
-Result run_passes(const otf2::ArchiveReader& archive, const Options& options, exchange::Exchange& exchange) {
+Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
+                  exchange::Exchange& exchange) {
     Result result;
     result.patterns = options.patterns;
     const RegionCatalog regions(archive.definitions());
-    const std::unique_ptr<Matched> matched = match_on_sound_clocks(archive, regions, options, exchange, result.clocks);
+    const std::unique_ptr<Matched> matched =
+        match_on_sound_clocks(archive, regions, options, exchange, result.clocks);
     Partition& partition = matched->partition;
     find_remaining_waits(*matched);
     result.statistics = measure_patterns(partition);

@@ -43,7 +43,7 @@ public:
 
 private:
     IdVector<Id, Node> nodes_;
-    FlatMap<Node, Id> ids_;
+    FlatMap<Node, Id> ids_{32};
 };
 
 using CallTree = PathTree<CallPathId>;

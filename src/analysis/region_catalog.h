@@ -5,7 +5,15 @@
 namespace waitscope::analysis {
 
 // Regions that stand for events other than Enter and Leave.
-enum class Artificial : uint32_t { BufferFlush, MeasurementOff, NoRegion, Threads, Tasks, CopyIn, CopyOut };
+enum class Artificial : uint32_t {
+    BufferFlush,
+    MeasurementOff,
+    NoRegion,
+    Threads,
+    Tasks,
+    CopyIn,
+    CopyOut
+};
 
 // Names any region that a call path can hold, with the same value in every partition.
 struct RegionKey {

@@ -50,15 +50,31 @@ bool is_neighbourhood(std::string_view function) {
 
 CallKind mpi_kind(std::string_view function) {
     using K = CallKind;
-    constexpr std::pair<std::string_view, CallKind> kinds[] = {
-        {"init", K::Init},          {"init_thread", K::Init},   {"finalize", K::Finalize},
-        {"send", K::BlockingSend},  {"ssend", K::BlockingSend}, {"sendrecv", K::Sendrecv},
-        {"sendrecv_replace", K::Sendrecv}, {"wait", K::WaitOne}, {"waitany", K::WaitOne},
-        {"waitall", K::WaitAll}, {"waitsome", K::WaitSome}, {"test", K::Test}, {"testany", K::Test},
-        {"testall", K::Test}, {"testsome", K::Test}, {"probe", K::Probe}, {"mprobe", K::Probe},
-        {"iprobe", K::Iprobe}, {"improbe", K::Iprobe}, {"win_fence", K::WinFence},
-        {"win_post", K::WinPost}, {"win_start", K::WinStart}, {"win_complete", K::WinComplete},
-        {"win_wait", K::WinWait}, {"win_test", K::WinWait}};
+    constexpr std::pair<std::string_view, CallKind> kinds[] = {{"init", K::Init},
+                                                               {"init_thread", K::Init},
+                                                               {"finalize", K::Finalize},
+                                                               {"send", K::BlockingSend},
+                                                               {"ssend", K::BlockingSend},
+                                                               {"sendrecv", K::Sendrecv},
+                                                               {"sendrecv_replace", K::Sendrecv},
+                                                               {"wait", K::WaitOne},
+                                                               {"waitany", K::WaitOne},
+                                                               {"waitall", K::WaitAll},
+                                                               {"waitsome", K::WaitSome},
+                                                               {"test", K::Test},
+                                                               {"testany", K::Test},
+                                                               {"testall", K::Test},
+                                                               {"testsome", K::Test},
+                                                               {"probe", K::Probe},
+                                                               {"mprobe", K::Probe},
+                                                               {"iprobe", K::Iprobe},
+                                                               {"improbe", K::Iprobe},
+                                                               {"win_fence", K::WinFence},
+                                                               {"win_post", K::WinPost},
+                                                               {"win_start", K::WinStart},
+                                                               {"win_complete", K::WinComplete},
+                                                               {"win_wait", K::WinWait},
+                                                               {"win_test", K::WinWait}};
     for (const auto& [name, kind] : kinds) {
         if (name == function) {
             return kind;
@@ -154,7 +170,8 @@ RegionTraits mpi_traits(std::string_view function, RegionRole role) {
 }
 
 bool creates_communicator(std::string_view function) {
-    return starts_with_any(function, {"comm_dup", "comm_split", "intercomm_", "dist_graph_create"}) ||
+    return starts_with_any(function,
+                           {"comm_dup", "comm_split", "intercomm_", "dist_graph_create"}) ||
            is_any(function,
                   {"comm_create", "comm_create_group", "cart_create", "cart_sub", "graph_create"});
 }

@@ -56,11 +56,14 @@ struct Timeline : Records {
     trace::Problems problems;
 
     CallPathId path_of(Point point) const { return global_paths[calls[point.call].path]; }
-    const RegionTraits& traits_of(Point point) const { return paths[calls[point.call].path].traits; }
+    const RegionTraits& traits_of(Point point) const {
+        return paths[calls[point.call].path].traits;
+    }
 
     std::span<const uint32_t> times_in(Stretch stretch) const {
         const size_t first = stretch.from == none<CallId> ? 0 : calls[stretch.from].log_size;
-        const size_t last = stretch.to == none<CallId> ? time_log.size() : calls[stretch.to].log_size;
+        const size_t last =
+            stretch.to == none<CallId> ? time_log.size() : calls[stretch.to].log_size;
         return std::span(time_log).subspan(first, std::max(first, last) - first);
     }
 
@@ -70,8 +73,8 @@ struct Timeline : Records {
     }
 
     void add_wait(const Wait& wait) {
-        waits.push_back(wait);
-        charge(wait.metric, wait.point, wait.duration);
+        const CallPathId path = waits.emplace_back(wait).path = path_of(wait.point);
+        ledger.charge(wait.metric, path, wait.duration);
     }
 };
 

@@ -45,7 +45,8 @@ struct Wait {
     MetricId metric;
     Since since = Since::Pair;
     uint32_t detail = 0;
-    Ticks tail = 0;  // These two are for a pair's points.
+    CallPathId path{};  // That of its point; the timeline sets it.
+    Ticks tail = 0;     // These two are for a pair's points.
     Ticks cause_tail = 0;
     // What it adds to the statistics. A collective is one instance, which its longest wait carries.
     Ticks instance = duration;

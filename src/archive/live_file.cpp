@@ -54,7 +54,8 @@ public:
 
     // Writes the chunk as a file's last, with `more` encoded events after its own. Those get a
     // chunk to themselves if they do not fit.
-    void write_as_last(const File& file, uint64_t events_before, uint64_t events, std::span<const uint8_t> more, uint64_t more_events) {
+    void write_as_last(const File& file, uint64_t events_before, uint64_t events,
+                       std::span<const uint8_t> more, uint64_t more_events) {
         using Writer = codec::ByteWriter<std::endian::native>;
         constexpr size_t end_marker_size = 2;
         bytes_.resize(std::max(size_, codec::chunk_header_size));
@@ -90,7 +91,8 @@ layout::LiveHeader read_header(const std::optional<File>& live, const Path& path
 
 std::span<const layout::Pending> pending_in(const layout::LiveHeader& header) {
     const bool is_current = header.pending_at == header.committed && header.stop_error == 0;
-    return {header.pending, is_current ? std::min<size_t>(header.pending_count, layout::most_pending) : 0};
+    return {header.pending,
+            is_current ? std::min<size_t>(header.pending_count, layout::most_pending) : 0};
 }
 
 // As events, without a chunk's header.
@@ -99,10 +101,14 @@ std::vector<uint8_t> encode(std::span<const layout::Pending> operations, uint64_
     std::vector<uint8_t> chunk(1024 + 64 * operations.size());
     codec::ChunkEncoder<> encoder(chunk);
     for (const layout::Pending& pending : operations) {
-        const trace::Attribute attributes[] = {{pending_refs::comm, {ValueType::Comm, pending.comm}},
-                                               {pending_refs::peer, {ValueType::Uint32, pending.peer}},
-                                               {pending_refs::tag, {ValueType::Uint32, pending.tag}}};
-        encoder.append(time, trace::ParameterUnsignedInt{pending_refs::parameter, static_cast<uint64_t>(pending.kind)}, attributes);
+        const trace::Attribute attributes[] = {
+            {pending_refs::comm, {ValueType::Comm, pending.comm}},
+            {pending_refs::peer, {ValueType::Uint32, pending.peer}},
+            {pending_refs::tag, {ValueType::Uint32, pending.tag}}};
+        encoder.append(time,
+                       trace::ParameterUnsignedInt{pending_refs::parameter,
+                                                   static_cast<uint64_t>(pending.kind)},
+                       attributes);
     }
     return {chunk.data() + codec::chunk_header_size, chunk.data() + encoder.used()};
 }
@@ -151,8 +157,10 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
         facts.loss = "its live file is damaged";
     }
     events->truncate(full_chunks * layout::chunk_size);
-    const auto pending = pending_in(header).first(facts.loss || !span.first ? 0 : pending_in(header).size());
-    last.write_as_last(*events, facts.events, last_events, encode(pending, span.last), pending.size());
+    const auto pending =
+        pending_in(header).first(facts.loss || !span.first ? 0 : pending_in(header).size());
+    last.write_as_last(*events, facts.events, last_events, encode(pending, span.last),
+                       pending.size());
     events->close();
 
     facts.events += last_events + pending.size();

@@ -106,7 +106,8 @@ private:
         std::map<std::string, otf2::NodeRef> hosts;
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
-            const auto [host, is_new] = hosts.try_emplace(journal ? journal->host : trace::unknown_host);
+            const auto [host, is_new] =
+                hosts.try_emplace(journal ? journal->host : trace::unknown_host);
             if (is_new) {
                 host->second =
                     writer_.add_node("node", host->first, otf2::Domain::SharedMemory, machine);
@@ -176,9 +177,11 @@ private:
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
             if (journal == nullptr) {
-                                losses["not recorded: it never called MPI_Init from C, or ran without the recorder, as "
-                       "on another host unless `waitscope record` follows the launcher"]
-                    .ranks.insert(rank);
+                losses
+                    ["not recorded: it never called MPI_Init from C, or ran without the recorder, "
+                     "as "
+                     "on another host unless `waitscope record` follows the launcher"]
+                        .ranks.insert(rank);
                 continue;
             }
             for (const std::string& reason : journal->losses) {

@@ -39,6 +39,8 @@ public:
         }
     }
 
+    explicit FlatMap(size_t expected_keys) { grow_to(std::bit_ceil(2 * expected_keys)); }
+
     size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }
 
@@ -129,8 +131,11 @@ private:
         return slot.used ? &slot.value : nullptr;
     }
 
-    [[gnu::noinline]] bool grow() {
-        const size_t slots = slots_ == nullptr ? 8 : capacity() * 2;
+    bool grow() {
+        return grow_to(slots_ == nullptr ? 8 : capacity() * 2);
+    }
+
+    [[gnu::noinline]] bool grow_to(size_t slots) {
         FlatMap larger;
         larger.slots_ = static_cast<Slot*>(Memory::allocate(slots * sizeof(Slot)));
         if (larger.slots_ == nullptr) {

@@ -12,10 +12,12 @@ using trace::ProblemKind;
 // incomplete may lack any partner.
 void check_matching(const otf2::ArchiveReader& archive, bool is_complete, Verdict& verdict) {
     const Severity lack = is_complete ? Severity::Violation : Severity::Warning;
-    const analysis::Options as_recorded{analysis::Patterns::Scalasca, analysis::ClockCorrection::Off};
+    const analysis::Options as_recorded{analysis::Patterns::Scalasca,
+                                        analysis::ClockCorrection::Off};
     for (const trace::Problem& problem : analysis::analyze(archive, as_recorded).problems) {
         const auto add = [&](Severity severity, std::string_view rule) {
-            verdict.add(severity, rule, [&] { return problem.example; }, problem.count);
+            verdict.add(
+                severity, rule, [&] { return problem.example; }, problem.count);
         };
         switch (problem.kind) {
         case ProblemKind::UnmatchedSend:
@@ -31,7 +33,8 @@ void check_matching(const otf2::ArchiveReader& archive, bool is_complete, Verdic
             add(Severity::Warning, "a posted receive should be completed or cancelled");
             break;
         case ProblemKind::ClockViolation:
-            add(Severity::Warning, "nothing should be received before it is sent; the clocks disagree");
+            add(Severity::Warning,
+                "nothing should be received before it is sent; the clocks disagree");
             break;
         case ProblemKind::DataLoss:
             add(Severity::Warning, "the recording should have no gaps");
@@ -48,7 +51,8 @@ void check_matching(const otf2::ArchiveReader& archive, bool is_complete, Verdic
 bool claims_all_messages(const otf2::ArchiveReader& archive) {
     const auto& properties = archive.definitions().properties;
     const auto claim = properties.find("OTF2::MPI_COMMUNICATION_COMPLETE");
-    return (claim == properties.end() || claim->second != "false") && archive.problems().count(ProblemKind::DataLoss) == 0;
+    return (claim == properties.end() || claim->second != "false") &&
+           archive.problems().count(ProblemKind::DataLoss) == 0;
 }
 
 }  // namespace
@@ -60,7 +64,8 @@ Verdict check(const otf2::ArchiveReader& archive) {
     if (summary.events > 0) {
         check_matching(archive, summary.is_complete && claims_all_messages(archive), verdict);
     } else {
-        verdict.add(Severity::Warning, "a trace should have events", [] { return "no location has any"; });
+        verdict.add(Severity::Warning, "a trace should have events",
+                    [] { return "no location has any"; });
     }
     return verdict;
 }

@@ -19,11 +19,13 @@ uint64_t number_of(Ref ref) {
 
 class DefinitionRules {
 public:
-    DefinitionRules(const RawDefinitions& file, Verdict& verdict) : file_(file), verdict_(verdict) {}
+    DefinitionRules(const RawDefinitions& file, Verdict& verdict)
+        : file_(file), verdict_(verdict) {}
 
     void check() {
         if (file_.ticks_per_second == 0) {
-            violate("the clock properties must give the ticks in a second", "they are missing, or say 0");
+            violate("the clock properties must give the ticks in a second",
+                    "they are missing, or say 0");
         }
         for (const StringRef ref : file_.repeated_strings) {
             repeated("string", raw(ref));
@@ -41,7 +43,8 @@ private:
     }
 
     void repeated(std::string_view kind, uint64_t ref) {
-        violate("a ref must be defined only once", fmt::format("{} {} is defined again", kind, ref));
+        violate("a ref must be defined only once",
+                fmt::format("{} {} is defined again", kind, ref));
     }
 
     template <class Raw>
@@ -57,12 +60,13 @@ private:
 
     // Refs that are left undefined on purpose pass, unless they are `required`.
     template <class Self, class Ref, class Index>
-    void refers(std::string_view kind, Self self, std::string_view field, Ref ref, const Index& index, bool required = false) {
+    void refers(std::string_view kind, Self self, std::string_view field, Ref ref,
+                const Index& index, bool required = false) {
         const bool is_unset = number_of(ref) == UINT32_MAX;
         if (!index.contains(ref) && (required || !is_unset)) {
             violate("a definition must refer only to what is defined",
-                    fmt::format("{} {} has the {} {}, which is not defined", kind, number_of(self), field,
-                                is_unset ? "UNDEFINED" : std::to_string(number_of(ref))));
+                    fmt::format("{} {} has the {} {}, which is not defined", kind, number_of(self),
+                                field, is_unset ? "UNDEFINED" : std::to_string(number_of(ref))));
         }
     }
 
@@ -74,7 +78,8 @@ private:
             while (index.contains(node) && reached_from.try_emplace(node, entry.first).second) {
                 node = index.at(node)->parent;
                 if (reached_from.contains(node) && reached_from[node] == entry.first) {
-                    violate("parents must lead to a root", fmt::format("{} {} is its own ancestor", kind, number_of(node)));
+                    violate("parents must lead to a root",
+                            fmt::format("{} {} is its own ancestor", kind, number_of(node)));
                 }
             }
         }
@@ -136,9 +141,11 @@ private:
         }
         for (const RawGroup& group : file_.groups) {
             const auto largest = std::max_element(group.members.begin(), group.members.end());
-            if (group.type == GroupType::CommGroup && largest != group.members.end() && *largest >= sizes[group.paradigm]) {
+            if (group.type == GroupType::CommGroup && largest != group.members.end() &&
+                *largest >= sizes[group.paradigm]) {
                 violate("a group's members must be ranks in its paradigm's list of locations",
-                        fmt::format("group {} has the member {}, and the list has {}", raw(group.self), *largest, sizes[group.paradigm]));
+                        fmt::format("group {} has the member {}, and the list has {}",
+                                    raw(group.self), *largest, sizes[group.paradigm]));
             }
         }
     }

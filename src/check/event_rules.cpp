@@ -37,7 +37,8 @@ public:
             return field == none<StringRef> || strings_.contains(field) ? nullptr : "string";
         } else if constexpr (name_of(mapping) != nullptr) {
             const bool may_be_unset = mapping == Mapping::CallingContext && field == none<Field>;
-            return may_be_unset || refs_.find(key_of(field)) != nullptr ? nullptr : name_of(mapping);
+            return may_be_unset || refs_.find(key_of(field)) != nullptr ? nullptr
+                                                                        : name_of(mapping);
         } else {
             return nullptr;
         }
@@ -45,8 +46,10 @@ public:
 
 private:
     static constexpr const char* name_of(codec::Mapping mapping) {
-        constexpr const char* names[] = {nullptr, "attribute", nullptr, "region", "group", "metric", "communicator", "parameter",
-                                         "window", nullptr, "calling context", nullptr, nullptr, "I/O handle", nullptr, nullptr};
+        constexpr const char* names[] = {nullptr,  "attribute",  nullptr,           "region",
+                                         "group",  "metric",     "communicator",    "parameter",
+                                         "window", nullptr,      "calling context", nullptr,
+                                         nullptr,  "I/O handle", nullptr,           nullptr};
         return names[raw(mapping)];
     }
 
@@ -74,8 +77,13 @@ struct Styles {
 
 class EventRules {
 public:
-    EventRules(const Definitions& definitions, const Defined& defined, LocationId location, Styles& styles, Verdict& verdict)
-        : definitions_(definitions), defined_(defined), location_(definitions.locations[location]), styles_(styles), verdict_(verdict) {}
+    EventRules(const Definitions& definitions, const Defined& defined, LocationId location,
+               Styles& styles, Verdict& verdict)
+        : definitions_(definitions),
+          defined_(defined),
+          location_(definitions.locations[location]),
+          styles_(styles),
+          verdict_(verdict) {}
 
     void on_attributes(std::span<const Attribute> attributes) {
         for (const Attribute& attribute : attributes) {
@@ -87,7 +95,8 @@ public:
     void on(uint64_t time, const Event& event) {
         ++events_;
         if (time < time_) {
-            add(Severity::Violation, "a location's times must not decrease", [&] { return fmt::format("{} follows {}", time, time_); });
+            add(Severity::Violation, "a location's times must not decrease",
+                [&] { return fmt::format("{} follows {}", time, time_); });
         }
         time_ = time;
         codec::for_each_field(event, [&](const auto& field) { check_ref(field, events_); });
@@ -107,7 +116,8 @@ public:
             add(Severity::Warning, "every region should be left; the run may have been killed",
                 [&] { return fmt::format("{} is still open", name_of(stack_.back())); });
         } else if (in_program_) {
-            add(Severity::Warning, "a program that begins should end; the run may have been killed", [] { return "there is no ProgramEnd"; });
+            add(Severity::Warning, "a program that begins should end; the run may have been killed",
+                [] { return "there is no ProgramEnd"; });
         }
         return stack_.empty() && !in_program_ && !has_gap_;
     }
@@ -122,12 +132,14 @@ private:
     };
 
     std::string where(uint64_t event) const {
-        return fmt::format("location {} (rank {}), event {}", raw(location_.ref), raw(location_.process), event);
+        return fmt::format("location {} (rank {}), event {}", raw(location_.ref),
+                           raw(location_.process), event);
     }
 
     template <class Describe>
     void add(Severity severity, std::string_view rule, Describe&& describe) {
-        verdict_.add(severity, rule, [&] { return fmt::format("{}: {}", where(events_), describe()); });
+        verdict_.add(severity, rule,
+                     [&] { return fmt::format("{}: {}", where(events_), describe()); });
     }
 
     template <class Field>
@@ -135,14 +147,18 @@ private:
         if constexpr (std::is_enum_v<Field>) {
             if (const char* kind = defined_.lack_of(field)) {
                 verdict_.add(Severity::Violation, "an event must refer only to what is defined",
-                             [&] { return fmt::format("{}: {} {} is not defined", where(event), kind, raw(field)); });
+                             [&] {
+                                 return fmt::format("{}: {} {} is not defined", where(event), kind,
+                                                    raw(field));
+                             });
             }
         }
     }
 
     void check_peer(CommRef ref, uint32_t rank) {
         const CommId* comm = definitions_.comm_ids.find(ref);
-        if (comm != nullptr && definitions_.peer(*comm, location_.process, rank) == none<ProcessId>) {
+        if (comm != nullptr &&
+            definitions_.peer(*comm, location_.process, rank) == none<ProcessId>) {
             add(Severity::Violation, "a message's peer must be a rank of its communicator",
                 [&] { return fmt::format("communicator {} has no rank {}", raw(ref), rank); });
         }
@@ -153,13 +169,16 @@ private:
             return fmt::format("calling context {}", raw(frame.context));
         }
         const RegionId* region = definitions_.region_ids.find(frame.region);
-        return region != nullptr ? definitions_.regions[*region].name : fmt::format("region {}", raw(frame.region));
+        return region != nullptr ? definitions_.regions[*region].name
+                                 : fmt::format("region {}", raw(frame.region));
     }
 
     // Two calling contexts may stand for one call, entered and left on different lines.
     Frame frame_of(CallingContextRef ref) const {
         const ContextId* context = definitions_.context_ids.find(ref);
-        return context != nullptr ? Frame{definitions_.contexts[*context].region, none<CallingContextRef>} : Frame{none<RegionRef>, ref};
+        return context != nullptr
+                   ? Frame{definitions_.contexts[*context].region, none<CallingContextRef>}
+                   : Frame{none<RegionRef>, ref};
     }
 
     void seen(std::string& style) const {
@@ -174,10 +193,13 @@ private:
             stack_.pop_back();
             return;
         }
-        add(has_gap_ ? Severity::Warning : Severity::Violation, "a Leave must end the region that was entered last", [&] {
-            return fmt::format("{} is left, and {} is open", name_of(frame), stack_.empty() ? "nothing" : name_of(stack_.back()));
-        });
-        const auto deepest = stack_.rbegin() + static_cast<ptrdiff_t>(std::min<size_t>(stack_.size(), 256));
+        add(has_gap_ ? Severity::Warning : Severity::Violation,
+            "a Leave must end the region that was entered last", [&] {
+                return fmt::format("{} is left, and {} is open", name_of(frame),
+                                   stack_.empty() ? "nothing" : name_of(stack_.back()));
+            });
+        const auto deepest =
+            stack_.rbegin() + static_cast<ptrdiff_t>(std::min<size_t>(stack_.size(), 256));
         if (const auto open = std::find(stack_.rbegin(), deepest, frame); open != deepest) {
             stack_.erase(open.base() - 1);
         }
@@ -210,9 +232,12 @@ private:
 
     // Each task nests on its own. All implicit tasks of a thread share its stack.
     void follow(const ThreadTaskSwitch& event) {
-        switch_task(event.generation == 0 ? Task{} : Task{raw(event.team), event.creating_thread, event.generation});
+        switch_task(event.generation == 0
+                        ? Task{}
+                        : Task{raw(event.team), event.creating_thread, event.generation});
     }
     void follow(const OmpTaskSwitch& event) { switch_task({0, 0, event.task}); }
+    void follow(const ThreadTaskComplete& /*event*/) { switch_task({}); }
     void follow(const ThreadTeamEnd& /*event*/) { switch_task({}); }
 
     using Task = std::tuple<uint32_t, uint32_t, uint64_t>;
@@ -244,9 +269,11 @@ bool check_files(const Problems& problems, Verdict& verdict) {
     bool are_whole = true;
     for (const Problem& problem : problems.list()) {
         if (problem.kind == ProblemKind::MissingDefinitions) {
-            verdict.add(Severity::Warning, "a location should have a local definition file", [&] { return problem.example + " is missing"; });
+            verdict.add(Severity::Warning, "a location should have a local definition file",
+                        [&] { return problem.example + " is missing"; });
         } else {
-            verdict.add(Severity::Violation, "a location's files must be there, and whole", [&] { return problem.message(); });
+            verdict.add(Severity::Violation, "a location's files must be there, and whole",
+                        [&] { return problem.message(); });
             are_whole = false;
         }
     }
@@ -268,16 +295,24 @@ EventSummary check_events(const otf2::ArchiveReader& archive, Verdict& verdict) 
         const uint64_t events = archive.read_events(location, rules, buffer, problems);
         const bool is_readable = check_files(problems, verdict);
         summary = {summary.events + events, rules.finish() && is_readable && summary.is_complete};
-        const otf2::RawLocation* definition = otf2::pointer_at(declared, definitions.locations[location].ref);
+        const otf2::RawLocation* definition =
+            otf2::pointer_at(declared, definitions.locations[location].ref);
         if (is_readable && definition != nullptr && definition->declared_events != events) {
-            verdict.add(Severity::Warning, "a location should declare the number of events that it has", [&] {
-                return fmt::format("location {} declares {} and has {}", raw(definition->self), definition->declared_events, events);
-            });
+            verdict.add(Severity::Warning,
+                        "a location should declare the number of events that it has", [&] {
+                            return fmt::format("location {} declares {} and has {}",
+                                               raw(definition->self), definition->declared_events,
+                                               events);
+                        });
         }
     }
     if (!styles.enter.empty() && !styles.context.empty()) {
-        verdict.add(Severity::Violation, "an archive must have either calling contexts or Enter and Leave, not both",
-                    [&] { return fmt::format("{} is an Enter or Leave, and {} a calling context", styles.enter, styles.context); });
+        verdict.add(Severity::Violation,
+                    "an archive must have either calling contexts or Enter and Leave, not both",
+                    [&] {
+                        return fmt::format("{} is an Enter or Leave, and {} a calling context",
+                                           styles.enter, styles.context);
+                    });
     }
     return summary;
 }

@@ -26,8 +26,9 @@ public:
     template <class Describe>
     void add(Severity severity, std::string_view rule, Describe&& describe, uint64_t count = 1) {
         constexpr size_t most_places = 3;
-        auto breach = std::find_if(breaches_.begin(), breaches_.end(),
-                                   [&](const Breach& each) { return each.rule == rule && each.severity == severity; });
+        auto breach = std::find_if(breaches_.begin(), breaches_.end(), [&](const Breach& each) {
+            return each.rule == rule && each.severity == severity;
+        });
         if (breach == breaches_.end()) {
             breach = breaches_.insert(breach, {severity, std::string(rule)});
         }

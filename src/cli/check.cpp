@@ -13,7 +13,9 @@ class Check final : public Subcommand {
 public:
     Check() : Subcommand("check", "Say whether a trace is valid OTF2, and complete") {}
 
-    void declare(Arguments& arguments) override { arguments.operand("TRACE", trace_, "An OTF2 anchor file, or its folder"); }
+    void declare(Arguments& arguments) override {
+        arguments.operand("TRACE", trace_, "An OTF2 anchor file, or its folder");
+    }
 
     int run() override {
         const check::Verdict verdict = check::check(open_trace(trace_));

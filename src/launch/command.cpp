@@ -45,9 +45,11 @@ void require_interpreter(const Path& file) {
     std::string line(256, '\0');
     std::ifstream(file).getline(line.data(), static_cast<std::streamsize>(line.size()));
     const size_t start = line.find_first_not_of(" \t", 2);
-    const std::string interpreter = line.substr(start, line.find_first_of(std::string(" \t\0", 3), start) - start);
+    const std::string interpreter =
+        line.substr(start, line.find_first_of(std::string(" \t\0", 3), start) - start);
     if (line.starts_with("#!") && !interpreter.empty() && obstacle_to_running(interpreter) != 0) {
-        throw_file_error(fmt::format("run {} with its interpreter", file.string()), interpreter, obstacle_to_running(interpreter));
+        throw_file_error(fmt::format("run {} with its interpreter", file.string()), interpreter,
+                         obstacle_to_running(interpreter));
     }
 }
 

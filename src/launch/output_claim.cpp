@@ -31,7 +31,8 @@ void require_free_names(const archive::RecordingFolder& folder) {
     for (const Path& path : {archive.folder(), archive.global_definitions()}) {
         const fs::file_status status = fs::symlink_status(path, ignored);
         if (fs::exists(status) && (!is_ours || fs::is_symlink(status))) {
-            throw Error(fmt::format("cannot record into {}: {} is in the way", folder.directory().string(), path.string()));
+            throw Error(fmt::format("cannot record into {}: {} is in the way",
+                                    folder.directory().string(), path.string()));
         }
     }
 }

@@ -55,9 +55,11 @@ Recorded record(const RecordOptions& options) {
     const Path executable = find_executable(options.command.front());
     const Path recorder = find_recorder();
     const std::optional<Job> job = starts_a_job(options.command) ? std::nullopt : enclosing_job();
-    OutputClaim claim = options.output.empty()
-                            ? OutputClaim::fresh(job && job->has_several_programs ? "job" : program_name(options.command), job)
-                            : OutputClaim::named(options.output, options.force, job);
+    OutputClaim claim =
+        options.output.empty()
+            ? OutputClaim::fresh(
+                  job && job->has_several_programs ? "job" : program_name(options.command), job)
+            : OutputClaim::named(options.output, options.force, job);
     Recorded recorded;
     try {
         recorded.status =
@@ -73,10 +75,13 @@ Recorded record(const RecordOptions& options) {
         if (release == OutputClaim::Release::Last) {
             finish(claim, recorded);
         } else if (release == OutputClaim::Release::OthersUnseen) {
-            recorded.warnings = {fmt::format("not all of the job's ranks have recorded into {0}; if no "
-                                             "other does, `waitscope analyze {0}` takes what is there", directory)};
+            recorded.warnings = {
+                fmt::format("not all of the job's ranks have recorded into {0}; if no "
+                            "other does, `waitscope analyze {0}` takes what is there",
+                            directory)};
         } else if (release == OutputClaim::Release::Vanished) {
-            recorded.failure = fmt::format("the recording in {} was removed while the command ran", directory);
+            recorded.failure =
+                fmt::format("the recording in {} was removed while the command ran", directory);
         }
     } catch (const std::exception& error) {
         recorded.failure = fmt::format(

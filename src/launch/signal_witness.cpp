@@ -12,7 +12,8 @@ namespace {
 
 // Batch systems signal a job's processes one after the other, so it waits a moment.
 [[noreturn]] void testify(int socket) {
-    ::prctl(PR_SET_NAME, "signal-witness");  // Or `pkill waitscope` would look like a group's signal.
+    ::prctl(PR_SET_NAME,
+            "signal-witness");  // Or `pkill waitscope` would look like a group's signal.
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int signal = 0; ::read(socket, &signal, sizeof(signal)) == sizeof(signal);) {
         sigset_t wanted;

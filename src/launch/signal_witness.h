@@ -4,9 +4,10 @@
 
 namespace waitscope::launch {
 
-// Tells a signal that was sent to waitscope alone from one that was sent to its whole process group,
-// and so has reached the command already. A second SIGTERM makes mpirun kill its ranks at once.
-// The kernel does not say which it was, so an idle process in the group is asked if it got one too.
+// Tells a signal that was sent to waitscope alone from one that was sent to its whole process
+// group, and so has reached the command already. A second SIGTERM makes mpirun kill its ranks at
+// once. The kernel does not say which it was, so an idle process in the group is asked if it got
+// one too.
 class SignalWitness {
 public:
     // The signals in question must be blocked.

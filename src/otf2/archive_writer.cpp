@@ -129,11 +129,13 @@ CommRef ArchiveWriter::add_comm(const std::string& name, GroupRef group, GroupRe
 
 void ArchiveWriter::add_attribute(AttributeRef ref, const std::string& name, ValueType type) {
     const StringRef name_ref = string(name);
-    check_written(OTF2_GlobalDefWriter_WriteAttribute(writer_, raw(ref), raw(name_ref), raw(string("")), raw(type)));
+    check_written(OTF2_GlobalDefWriter_WriteAttribute(writer_, raw(ref), raw(name_ref),
+                                                      raw(string("")), raw(type)));
 }
 
 void ArchiveWriter::add_parameter(ParameterRef ref, const std::string& name) {
-    check_written(OTF2_GlobalDefWriter_WriteParameter(writer_, raw(ref), raw(string(name)), OTF2_PARAMETER_TYPE_UINT64));
+    check_written(OTF2_GlobalDefWriter_WriteParameter(writer_, raw(ref), raw(string(name)),
+                                                      OTF2_PARAMETER_TYPE_UINT64));
 }
 
 void ArchiveWriter::write_translation(LocationRef location,

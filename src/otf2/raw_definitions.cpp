@@ -215,7 +215,9 @@ void subscribe_to_counters(Callbacks* callbacks) {
        });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback,
        [](RawDefinitions& out, auto self, auto of_class, auto /*recorder*/, auto /*scope_type*/,
-          auto /*scope*/) { out.metric_instances.push_back({MetricRef{self}, MetricRef{of_class}}); });
+          auto /*scope*/) {
+           out.metric_instances.push_back({MetricRef{self}, MetricRef{of_class}});
+       });
 }
 
 void read_records(OTF2_Reader* reader, const Path& path, RawDefinitions& definitions) {

@@ -102,7 +102,8 @@ void resolve_counters(const RawDefinitions& file, Definitions& out) {
     }
     for (const auto& [ref, members] : by_ref(file.metric_classes)) {
         for (const uint32_t member : members->value) {
-            out.metric_counters[ref].push_back(ids.contains(member) ? ids[member] : none<CounterId>);
+            out.metric_counters[ref].push_back(ids.contains(member) ? ids[member]
+                                                                    : none<CounterId>);
         }
     }
     for (const auto& [ref, of_class] : file.metric_instances) {

@@ -8,6 +8,7 @@ namespace waitscope::otf2 {
 
 // Windows, files, topologies, calling contexts, counters, attributes and parameters. `out` must
 // have its strings and communicators already.
-void resolve_details(const RawDefinitions& file, trace::Definitions& out, trace::Problems& problems);
+void resolve_details(const RawDefinitions& file, trace::Definitions& out,
+                     trace::Problems& problems);
 
 }  // namespace waitscope::otf2

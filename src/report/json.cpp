@@ -96,7 +96,8 @@ void write_optional(JsonWriter& json, const std::optional<double>& number) {
     }
 }
 
-void write_factors(JsonWriter& json, const analysis::Factors& factors, const std::string& prefix = "") {
+void write_factors(JsonWriter& json, const analysis::Factors& factors,
+                   const std::string& prefix = "") {
     json.key(prefix + "parallel").value(factors.parallel);
     json.key(prefix + "load_balance").value(factors.load_balance);
     json.key(prefix + "communication").value(factors.communication);
@@ -110,7 +111,8 @@ void write_efficiency(JsonWriter& json, const analysis::Efficiency& efficiency) 
             json.key("serialisation").value(*efficiency.serialisation);
             json.key("transfer").value(*efficiency.transfer);
         }
-        for (const auto& [prefix, factors] : {std::pair("mpi_", efficiency.mpi), std::pair("thread_", efficiency.threads)}) {
+        for (const auto& [prefix, factors] :
+             {std::pair("mpi_", efficiency.mpi), std::pair("thread_", efficiency.threads)}) {
             if (factors) {
                 write_factors(json, *factors, prefix);
             }
@@ -129,25 +131,29 @@ void write_clocks(JsonWriter& json, const analysis::ClockFacts& clocks) {
 }
 
 void write_statistics(JsonWriter& json, const Result& result) {
-    write_objects(json, "statistics", result.statistics, [&](const analysis::PatternStatistics& pattern) {
-        json.key("metric").value(result.profile.metrics[pattern.metric].name);
-        json.key("count").value(pattern.count);
-        json.key("median").value(pattern.median);
-        json.key("maximum").value(pattern.maximum);
-        write_objects(json, "worst", pattern.worst, [&](const analysis::Instance& instance) {
-            json.key("seconds").value(instance.seconds);
-            json.key("callpath").value(raw(instance.path));
-            json.key("location").value(raw(instance.location));
-            json.key("start").value(instance.start);
-            json.key("end").value(instance.end);
+    write_objects(
+        json, "statistics", result.statistics, [&](const analysis::PatternStatistics& pattern) {
+            json.key("metric").value(result.profile.metrics[pattern.metric].name);
+            json.key("count").value(pattern.count);
+            json.key("median").value(pattern.median);
+            json.key("maximum").value(pattern.maximum);
+            write_objects(json, "worst", pattern.worst, [&](const analysis::Instance& instance) {
+                json.key("seconds").value(instance.seconds);
+                json.key("callpath").value(raw(instance.path));
+                json.key("location").value(raw(instance.location));
+                json.key("start").value(instance.start);
+                json.key("end").value(instance.end);
+            });
         });
-    });
 }
 
-void write_whereabouts(JsonWriter& json, const Result& result, profile::CallPathId path, const std::vector<trace::LocationId>& locations) {
+void write_whereabouts(JsonWriter& json, const Result& result, profile::CallPathId path,
+                       const std::vector<trace::LocationId>& locations) {
     write_index(json.key("callpath"), path);
     json.key("ranks").value(result.ranks_of(locations));
-    json.key("locations").array(locations, [&](trace::LocationId location) { json.value(raw(location)); });
+    json.key("locations").array(locations, [&](trace::LocationId location) {
+        json.value(raw(location));
+    });
 }
 
 void write_finding(JsonWriter& json, const Result& result, const analysis::Finding& finding) {
@@ -156,7 +162,8 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
     json.key("chained_seconds").value(finding.chained_seconds);
     json.key("instances").value(finding.instances);
     json.key("advice").value(finding.advice);
-    json.key("wait").object([&] { write_whereabouts(json, result, finding.wait_path, finding.waiters); });
+    json.key("wait").object(
+        [&] { write_whereabouts(json, result, finding.wait_path, finding.waiters); });
     if (!finding.cause) {
         json.key("cause").value(nullptr);
         return;
@@ -168,7 +175,8 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
 }
 
 void write_findings(JsonWriter& json, const Result& result) {
-    write_objects(json, "findings", result.findings, [&](const analysis::Finding& finding) { write_finding(json, result, finding); });
+    write_objects(json, "findings", result.findings,
+                  [&](const analysis::Finding& finding) { write_finding(json, result, finding); });
     if (result.shutdown) {
         json.key("shutdown").object([&] { write_finding(json, result, *result.shutdown); });
     } else {

@@ -28,7 +28,10 @@ std::string capitalised(std::string text) {
 class Diagnosis {
 public:
     Diagnosis(const Result& result, bool coloured)
-        : result_(result), page_(coloured), all_time_(result.profile.total("time"_metric) + result.profile.total("omp_idle_threads"_metric)) {}
+        : result_(result),
+          page_(coloured),
+          all_time_(result.profile.total("time"_metric) +
+                    result.profile.total("omp_idle_threads"_metric)) {}
 
     std::string text() {
         bool has_hung = false;
@@ -53,7 +56,9 @@ public:
         }
         if (result_.findings.size() > shown) {
             page_.blank_line();
-            page_.paragraph(fmt::format("--json lists {}.", counted(result_.findings.size() - shown, "smaller finding")), Style::Faint);
+            page_.paragraph(fmt::format("--json lists {}.", counted(result_.findings.size() - shown,
+                                                                    "smaller finding")),
+                            Style::Faint);
         }
         return page_.text();
     }
@@ -66,32 +71,43 @@ private:
         size += run.hosts > 1 ? " on " + counted(run.hosts, "host") : "";
         const auto percent = [](double fraction) { return fmt::format("{:.0f}%", 100 * fraction); };
         const analysis::Factors& factors = result_.efficiency.overall;
-        page_.paragraph(fmt::format("{}, {}. Parallel efficiency {}: load balance {}, communication {}.", size,
-                                    duration_phrase(run.seconds), percent(factors.parallel),
-                                    percent(factors.load_balance), percent(factors.communication)));
+        page_.paragraph(
+            fmt::format("{}, {}. Parallel efficiency {}: load balance {}, communication {}.", size,
+                        duration_phrase(run.seconds), percent(factors.parallel),
+                        percent(factors.load_balance), percent(factors.communication)));
     }
 
     void write_clocks() {
         const analysis::ClockFacts& clocks = result_.clocks;
         if (clocks.was_estimated) {
-            const std::string shift = clocks.largest_shift > 0 ? "were shifted by up to " + duration_phrase(clocks.largest_shift) : "needed no shift";
-            const std::string rest = clocks.uncertainty ? "agree to about " + duration_phrase(*clocks.uncertainty)
-                                                        : "not all could be compared both ways";
+            const std::string shift =
+                clocks.largest_shift > 0
+                    ? "were shifted by up to " + duration_phrase(clocks.largest_shift)
+                    : "needed no shift";
+            const std::string rest = clocks.uncertainty
+                                         ? "agree to about " + duration_phrase(*clocks.uncertainty)
+                                         : "not all could be compared both ways";
             page_.paragraph(fmt::format("Clocks {}, and {}.", shift, rest), Style::Faint);
         }
     }
 
     // Only a whole trace of an efficient run is called healthy.
     void write_all_clear() {
-        const auto hides_waits = [](const trace::Problem& problem) { return problem.kind <= trace::ProblemKind::MissingRecords; };
+        const auto hides_waits = [](const trace::Problem& problem) {
+            return problem.kind <= trace::ProblemKind::MissingRecords;
+        };
         page_.blank_line();
         if (std::any_of(result_.problems.begin(), result_.problems.end(), hides_waits)) {
-            page_.paragraph("No waiting of note was found, but the trace's problems may hide some.");
+            page_.paragraph(
+                "No waiting of note was found, but the trace's problems may hide some.");
         } else if (result_.efficiency.overall.parallel >= acceptable_efficiency) {
-            page_.paragraph("The run is healthy: nothing causes waits of 1% of its time.", Style::Good);
+            page_.paragraph("The run is healthy: nothing causes waits of 1% of its time.",
+                            Style::Good);
         } else {
-            page_.paragraph("Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's own calls and "
-                            "transfers: try fewer and larger ones.");
+            page_.paragraph(
+                "Nothing causes waits of 1% of the time. What is lost goes into the parallel "
+                "runtime's own calls and "
+                "transfers: try fewer and larger ones.");
         }
     }
 
@@ -126,10 +142,12 @@ private:
         const std::string subject = fmt::format("{} wait{}", waiters, alone ? "s" : "");
         const std::string object = waiters == causers && !alone ? "each other" : causers;
         if (finding.metric == "omp_idle_threads"_metric) {
-            return fmt::format("{} idle{} {} ({}) in serial code", waiters, alone ? "s" : "", duration_phrase(finding.seconds), share);
+            return fmt::format("{} idle{} {} ({}) in serial code", waiters, alone ? "s" : "",
+                               duration_phrase(finding.seconds), share);
         }
         if (finding.chained_seconds < 0.05 * finding.seconds) {
-            return fmt::format("{} {} ({}) for {}", subject, duration_phrase(finding.seconds), share, object);
+            return fmt::format("{} {} ({}) for {}", subject, duration_phrase(finding.seconds),
+                               share, object);
         }
         return fmt::format("{} {} for {}, and chains of waits add {} ({})", subject,
                            duration_phrase(finding.seconds - finding.chained_seconds), object,
@@ -157,29 +175,40 @@ private:
         const char* verb_ending = is_one(cause.locations, threads) ? "s" : "";
         const double direct = finding.seconds - finding.chained_seconds;
         if (finding.metric == "omp_idle_threads"_metric) {
-            return fmt::format("the master thread alone spends {} in {}", duration_phrase(cause.extra_seconds), work_of(cause));
+            return fmt::format("the master thread alone spends {} in {}",
+                               duration_phrase(cause.extra_seconds), work_of(cause));
         }
         if (analysis::delay_kind_of(finding.metric) == analysis::DelayKind::Thread) {
-            return fmt::format("{} keep{} them waiting while in {}", who, verb_ending, work_of(cause));
+            return fmt::format("{} keep{} them waiting while in {}", who, verb_ending,
+                               work_of(cause));
         }
         if (4 * cause.extra_seconds * static_cast<double>(finding.waiters.size()) < direct) {
             return fmt::format("now one, now another of them takes longer in {}", work_of(cause));
         }
-        return fmt::format("{} spend{} {} longer in {}", who, verb_ending, duration_phrase(cause.extra_seconds), work_of(cause));
+        return fmt::format("{} spend{} {} longer in {}", who, verb_ending,
+                           duration_phrase(cause.extra_seconds), work_of(cause));
     }
 
     void write_finding(const Finding& finding, const std::string& lead) {
         page_.blank_line();
         page_.paragraph(capitalised(headline(finding)), Style::Strong, lead);
         if (finding.metric != "omp_idle_threads"_metric) {
-            const std::string elsewhere = finding.other_places > 0 ? ", and in " + counted(finding.other_places, "other place") : "";
-            page_.item("waits in", path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere);
-            page_.item("pattern", fmt::format("{}, {}", profile::spec_of(finding.metric).title, counted(std::max<uint64_t>(1, finding.instances), "time")));
+            const std::string elsewhere =
+                finding.other_places > 0
+                    ? ", and in " + counted(finding.other_places, "other place")
+                    : "";
+            page_.item("waits in",
+                       path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere);
+            page_.item("pattern",
+                       fmt::format("{}, {}", profile::spec_of(finding.metric).title,
+                                   counted(std::max<uint64_t>(1, finding.instances), "time")));
         }
         page_.item("because", because(finding));
         page_.item("try", finding.advice);
-        if (finding.cause && finding.cause->saving > 0.001 * result_.run.seconds && analysis::delay_kind_of(finding.metric) != analysis::DelayKind::Thread) {
-            page_.item("to gain", fmt::format("up to {} of run time, by balancing it", duration_phrase(finding.cause->saving)));
+        if (finding.cause && finding.cause->saving > 0.001 * result_.run.seconds &&
+            analysis::delay_kind_of(finding.metric) != analysis::DelayKind::Thread) {
+            page_.item("to gain", fmt::format("up to {} of run time, by balancing it",
+                                              duration_phrase(finding.cause->saving)));
         }
     }
 
@@ -191,7 +220,8 @@ private:
 }  // namespace
 
 bool is_part_of_diagnosis(const trace::Problem& problem) {
-    return problem.kind == trace::ProblemKind::Deadlock || problem.kind == trace::ProblemKind::BlockedAtEnd;
+    return problem.kind == trace::ProblemKind::Deadlock ||
+           problem.kind == trace::ProblemKind::BlockedAtEnd;
 }
 
 std::string diagnosis(const Result& result, bool coloured) {

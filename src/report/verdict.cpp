@@ -16,7 +16,8 @@ std::string describe(const check::Verdict& verdict, const std::string& trace, bo
                 continue;
             }
             const bool is_violation = severity == Severity::Violation;
-            page.paragraph(breach.rule, Style::Plain, is_violation ? "violation: " : "warning: ", is_violation ? Style::Bad : Style::Strong);
+            page.paragraph(breach.rule, Style::Plain, is_violation ? "violation: " : "warning: ",
+                           is_violation ? Style::Bad : Style::Strong);
             for (const std::string& place : breach.places) {
                 page.paragraph(place, Style::Plain, "    ");
             }
@@ -26,9 +27,11 @@ std::string describe(const check::Verdict& verdict, const std::string& trace, bo
         }
     }
     if (const uint64_t violations = verdict.count(Severity::Violation); violations > 0) {
-        page.paragraph(fmt::format("{} is invalid: {}", trace, counted(violations, "violation")), Style::Bad);
+        page.paragraph(fmt::format("{} is invalid: {}", trace, counted(violations, "violation")),
+                       Style::Bad);
     } else if (const uint64_t warnings = verdict.count(Severity::Warning); warnings > 0) {
-        page.paragraph(fmt::format("{} is valid, but incomplete or imprecise: {}", trace, counted(warnings, "warning")));
+        page.paragraph(fmt::format("{} is valid, but incomplete or imprecise: {}", trace,
+                                   counted(warnings, "warning")));
     } else {
         page.paragraph(fmt::format("{} is valid and complete", trace), Style::Good);
     }

@@ -85,6 +85,31 @@ TEST_F(CommandLine, ARecordingIsReplacedOnlyWithForce) {
     EXPECT_EQ(read_file(folder / "out/notes.txt"), "mine\n");
 }
 
+TEST_F(CommandLine, ForceRemovesNothingThatIsNotARecording) {
+    sh("mkdir -p out/traces; echo mine >out/traces/1.def; printf '#!/no/such\n' >bad; chmod +x "
+       "bad");
+    expect_refusal("waitscope record --force -o out -- true", 1, "out/traces is in the way");
+    expect_refusal("waitscope record --force -o out -- ./bad", 1, "its interpreter /no/such");
+    EXPECT_EQ(read_file(folder / "out/traces/1.def"), "mine\n");
+    expect_refusal("waitscope record -o gone -- rm -r gone", 1,
+                   "was removed while the command ran");
+}
+
+TEST_F(CommandLine, AJobOfSeveralProgramsSharesAFolderAndOneThatIsPartlyRecordedSaysSo) {
+    sh("cp $(command -v planted) other; $MPIRUN -n 1 waitscope record -- planted finalize : -n 1 "
+       "waitscope record -- ./other finalize");
+    EXPECT_EQ(valid_archive("waitscope-job-1").result.run.ranks, 2);
+    EXPECT_THAT(
+        sh("$MPIRUN -n 1 waitscope run -o out -- planted finalize : -n 1 planted finalize").err,
+        HasSubstr("`waitscope analyze out`"));
+}
+
+TEST_F(CommandLine, CheckExitsWith3OnlyForAnInvalidTrace) {
+    EXPECT_EQ(sh("waitscope check" + sample).status, 0);
+    EXPECT_EQ(sh("cp -r" + sample + "copy; rm copy/traces/1.evt; waitscope check copy").status, 3);
+    expect_refusal("waitscope check missing", 1, "No such file");
+}
+
 TEST_F(CommandLine, DefaultFoldersAreNamedAfterTheProgramAndNumbered) {
     const Outcome outcome = sh(R"(waitscope record -- $MPIRUN -n 1 planted finalize
                                   $MPIRUN -n 2 waitscope record -- planted finalize; ls)");

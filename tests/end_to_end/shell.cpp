@@ -28,6 +28,8 @@ Analysed Shell::valid_archive(const std::string& directory) const {
     const Outcome print = sh("otf2-print -Werror --silent " + directory + "/traces.otf2");
     EXPECT_EQ(print.status, 0) << print.err;
     EXPECT_EQ(print.err, "");
+    const Outcome check = sh("waitscope check " + directory);
+    EXPECT_EQ(check.status, 0) << check.out;
     return analyze(folder / directory);
 }
 

@@ -67,6 +67,8 @@ TEST_F(Survival, WhenWritingFailsTheProgramGoesOnAndTheLossIsReported) {
 TEST_F(Survival, WithoutMappingACleanRunIsWholeAndACrashReportsItsLoss) {
     record("forks", "--mmap off");
     EXPECT_EQ(valid_archive().total("comms_recv"), all_messages);
+    record("leaves_threads_behind", "--mmap off --force");
+    EXPECT_EQ(valid_archive().total("comms_recv"), all_messages);
     record("crashes", "--mmap off --force");
     const Analysed crashed = valid_archive();
     EXPECT_GT(crashed.total("comms_recv"), 20000);
@@ -76,6 +78,27 @@ TEST_F(Survival, WithoutMappingACleanRunIsWholeAndACrashReportsItsLoss) {
 TEST_F(Survival, SigkillOfTheRankLosesNothing) {
     EXPECT_EQ(while_running("kill -KILL $rank; wait $waitscope").status, 128 + SIGKILL);
     expect_every_finished_message();
+}
+
+TEST_F(Survival, ADeadlockThatIsKilledIsDiagnosedFirst) {
+    const Outcome outcome = sh(R"sh(
+        : >pids; waitscope record -o out -- $MPIRUN -n 2 awkward deadlocks >pids 2>/dev/null &
+        until [ $(wc -l <pids) -ge 2 ]; do sleep 0.05; done
+        sleep 1; kill -KILL $(head -2 pids); wait
+        waitscope analyze out)sh");
+    EXPECT_THAT(
+        outcome.out,
+        testing::StartsWith(
+            "deadlock: rank 0 in MPI_Recv from 1 (tag 7); rank 1 in MPI_Wait from 0 (tag 8)"));
+    EXPECT_EQ(valid_archive().problems()["deadlock"], 2);
+}
+
+TEST_F(Survival, ASignalReachesTheCommandOnceWhetherSentToWaitscopeOrItsGroup) {
+    const Outcome outcome = sh(R"sh(
+        setsid waitscope record -- sh -c 'trap "echo got" USR1; : >ready; until [ -e done ]; do sleep 0.01; done' &
+        until [ -e ready ]; do sleep 0.01; done
+        kill -USR1 -$!; sleep 0.5; kill -USR1 $!; sleep 0.5; : >done; wait)sh");
+    EXPECT_EQ(outcome.out, "got\ngot\n");
 }
 
 TEST_F(Survival, SigtermReachesTheProgramAndRunStillReports) {

@@ -4,6 +4,7 @@
 
 #include "analysis/analyze.h"
 #include "base/error.h"
+#include "check/check.h"
 #include "support/test_trace.h"
 
 namespace waitscope::test {
@@ -137,6 +138,7 @@ TEST(Corruption, GivesAResultOrAnError) {
             write_file(file, damaged);
             try {
                 Analysed(analysis::analyze(otf2::ArchiveReader(scratch.path()), {})).json();
+                check::check(otf2::ArchiveReader(scratch.path()));
                 ++results;
             } catch (const Error&) {
                 ++errors;

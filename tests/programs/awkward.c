@@ -1,5 +1,6 @@
 /* What programs do to the tools inside them. Scenarios that end well exchange ROUNDS messages. */
 #include <errno.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,10 +61,44 @@ static void runs_out_of_space(void) {
     puts("done");
 }
 
+/* Each rank says its process id just before it blocks for ever. */
+static void deadlocks(void) {
+    int value = 0;
+    MPI_Request request;
+    MPI_Irecv(&value, 1, MPI_INT, 1 - own_rank(), 7 + own_rank(), WORLD, &request);
+    printf("%d\n", getpid());
+    fflush(stdout);
+    if (own_rank() == 0) {
+        MPI_Recv(&value, 1, MPI_INT, 1, 7, WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static pthread_barrier_t has_talked;
+
+static void* talk_and_linger(void* unused) {
+    talk();
+    pthread_barrier_wait(&has_talked);
+    pause();
+    return unused;
+}
+
+static void leaves_threads_behind(void) {
+    pthread_t thread;
+    pthread_barrier_init(&has_talked, NULL, 2);
+    pthread_create(&thread, NULL, talk_and_linger, NULL);
+    pthread_barrier_wait(&has_talked);
+}
+
 int main(int argc, char** argv) {
-    const Scenario scenarios[] = {{"forks", forks},     {"closes_descriptors", closes_descriptors},
-                                  {"exits", exits},     {"aborts", aborts},
-                                  {"crashes", crashes}, {"runs_out_of_space", runs_out_of_space},
+    const Scenario scenarios[] = {{"forks", forks},
+                                  {"closes_descriptors", closes_descriptors},
+                                  {"exits", exits},
+                                  {"deadlocks", deadlocks},
+                                  {"leaves_threads_behind", leaves_threads_behind},
+                                  {"aborts", aborts},
+                                  {"crashes", crashes},
+                                  {"runs_out_of_space", runs_out_of_space},
                                   {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -41,6 +41,21 @@ static void persistent(void) {
     MPI_Request_free(&request);
 }
 
+static void probe(void) {
+    if (late_rank_0()) {
+        MPI_Send(data, 1, MPI_INT, 1, 7, WORLD);
+    } else {
+        MPI_Probe(0, 7, WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(data, 1, MPI_INT, 0, 7, WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
+static void split(void) {
+    MPI_Comm comm;
+    late_rank_0();
+    MPI_Comm_split(WORLD, 0, 0, &comm);
+}
+
 static void barrier(void) {
     MPI_Comm reversed;
     MPI_Comm_split(WORLD, 0, -own_rank(), &reversed);
@@ -74,10 +89,17 @@ static void finalize(void) {
 }
 
 int main(int argc, char** argv) {
-    const Scenario scenarios[] = {{"late_sender", late_sender}, {"late_receiver", late_receiver},
-                                  {"persistent", persistent},   {"barrier", barrier},
-                                  {"allreduce", allreduce},     {"bcast", bcast},
-                                  {"reduce", reduce},           {"scan", scan},
-                                  {"finalize", finalize},       {NULL, NULL}};
+    const Scenario scenarios[] = {{"late_sender", late_sender},
+                                  {"late_receiver", late_receiver},
+                                  {"persistent", persistent},
+                                  {"probe", probe},
+                                  {"split", split},
+                                  {"barrier", barrier},
+                                  {"allreduce", allreduce},
+                                  {"bcast", bcast},
+                                  {"reduce", reduce},
+                                  {"scan", scan},
+                                  {"finalize", finalize},
+                                  {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -28,7 +28,7 @@ Analysed imbalance_in(const std::string& region) {
 
 TEST(Terminal, SaysWhoWaitsForWhomWhereAndHowLong) {
     const std::string text = report::diagnosis(imbalance_in("solve").result, false);
-    EXPECT_THAT(text, HasSubstr("4 ranks, 100 s."));
+    EXPECT_THAT(text, HasSubstr("4 ranks, 100 s. Parallel efficiency 54%: load balance 55%,"));
     EXPECT_THAT(text, HasSubstr("1. Ranks 1-3 wait 180 s (45% of all time) for rank 0"));
     EXPECT_THAT(text, HasSubstr("MPI_Barrier <- solve"));
     EXPECT_THAT(text, Not(HasSubstr("\033")));
@@ -78,8 +78,12 @@ TEST(Json, HasThePromisedShape) {
     const auto& finding = json["findings"][0];
     EXPECT_EQ(finding["metric"], "mpi_barrier_wait");
     EXPECT_EQ(finding["seconds"], 180);
-    EXPECT_EQ(finding["wait"], nlohmann::json::parse(R"({"callpath": 2, "ranks": [1, 2, 3]})"));
+    EXPECT_EQ(
+        finding["wait"],
+        nlohmann::json::parse(R"({"callpath": 2, "ranks": [1, 2, 3], "locations": [1, 2, 3]})"));
     EXPECT_EQ(finding["cause"]["ranks"], nlohmann::json::array({0}));
+    EXPECT_EQ(finding["cause"]["callpath"], 1);
+    EXPECT_EQ(json["efficiency"]["parallel"], 0.54);
     EXPECT_EQ(json["problems"], nlohmann::json::array());
 }
 

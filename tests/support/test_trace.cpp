@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <numeric>
-
 #include "analysis/analyze.h"
 #include "report/json.h"
 
@@ -74,6 +72,14 @@ double Analysed::value(const std::string& metric, uint32_t location,
     return sum;
 }
 
+double Analysed::waiting() const {
+    double sum = 0;
+    for (const profile::MetricSpec& metric : profile::table::metrics) {
+        sum += metric.is_wait() ? total(std::string(metric.name)) : 0;
+    }
+    return sum;
+}
+
 std::vector<double> Analysed::by_location(const std::string& metric) const {
     std::vector<double> values(result.profile.locations.size());
     for (const profile::Cell& cell : result.profile.cells(id_of(metric))) {
@@ -103,36 +109,60 @@ Analysed analyze(const Path& trace, const analysis::Options& options) {
     return whole;
 }
 
-TestTrace::TestTrace(uint32_t ranks) : writer_(scratch_ / "trace", ranks) {
-    writer_.set_clock({1, 0, 0});
-    std::vector<uint64_t> members(ranks);
-    std::iota(members.begin(), members.end(), 0);
-    const auto host =
-        writer_.add_node("node", "n1", otf2::Domain::SharedMemory, none<otf2::NodeRef>);
-    for (const uint64_t rank : members) {
-        const LocationRef location{rank};
-        writer_.add_location(location, "Master thread", otf2::LocationType::CpuThread, 0,
-                             writer_.add_process("rank", host));
-        writer_.write_translation(location, {});
-        lanes_.emplace_back(*this, writer_.paths().events(location));
+TestTrace::TestTrace(uint32_t ranks, uint32_t threads, Hosts hosts, uint64_t ticks_per_second)
+    : writer_(scratch_ / "trace", size_t{ranks} * threads), threads_(threads) {
+    writer_.set_clock({ticks_per_second, 0, 0});
+    std::vector<uint64_t> masters;
+    std::vector<uint64_t> all;
+    otf2::NodeRef host{};
+    for (uint32_t rank = 0; rank < ranks; ++rank) {
+        if (rank == 0 || hosts == Hosts::OnePerRank) {
+            host = writer_.add_node("node", "n" + std::to_string(rank + 1),
+                                    otf2::Domain::SharedMemory, none<otf2::NodeRef>);
+        }
+        const otf2::LocationGroupRef process = writer_.add_process("rank", host);
+        masters.push_back(rank);
+        for (uint64_t thread = 0; thread < threads; ++thread) {
+            const LocationRef location{all.emplace_back(thread << 32 | rank)};
+            writer_.add_location(location, "Master thread", otf2::LocationType::CpuThread, 0,
+                                 process);
+            writer_.write_translation(location, {});
+            lanes_.emplace_back(*this, writer_.paths().events(location));
+        }
     }
-    writer_.add_group(otf2::GroupType::CommLocations, Paradigm::Mpi, members);
-    writer_.add_comm("MPI_COMM_WORLD",
-                     writer_.add_group(otf2::GroupType::CommGroup, Paradigm::Mpi, members),
-                     none<GroupRef>, none<CommRef>);
+    writer_.add_group(otf2::GroupType::CommLocations, Paradigm::Mpi, masters);
+    writer_.add_group(otf2::GroupType::CommLocations, Paradigm::OpenMp, all);
+    writer_.add_comm("MPI_COMM_WORLD", group(masters), none<GroupRef>, none<CommRef>);
+}
+
+GroupRef TestTrace::group(const std::vector<uint64_t>& ranks) {
+    return writer_.add_group(otf2::GroupType::CommGroup, Paradigm::Mpi, ranks);
+}
+
+CommRef TestTrace::inter_comm(const std::vector<uint64_t>& first,
+                              const std::vector<uint64_t>& second) {
+    const GroupRef first_group = group(first);
+    return writer_.add_comm("", first_group, group(second), world);
+}
+
+CommRef TestTrace::team(const std::vector<uint64_t>& threads) {
+    return writer_.add_comm(
+        "", writer_.add_group(otf2::GroupType::CommGroup, Paradigm::OpenMp, threads),
+        none<GroupRef>, none<CommRef>);
 }
 
 RegionRef TestTrace::region(const std::string& name) {
     if (!regions_.contains(name)) {
-        const Paradigm paradigm = name.starts_with("MPI_") ? Paradigm::Mpi : Paradigm::User;
+        const Paradigm paradigm = name.starts_with("MPI_")   ? Paradigm::Mpi
+                                  : name.starts_with("omp_") ? Paradigm::OpenMp
+                                                             : Paradigm::User;
         regions_[name] = writer_.add_region({name, "", 0, RegionRole::Function, paradigm}, name);
     }
     return regions_[name];
 }
 
 CommRef TestTrace::comm(const std::vector<uint64_t>& ranks) {
-    return writer_.add_comm("", writer_.add_group(otf2::GroupType::CommGroup, Paradigm::Mpi, ranks),
-                            none<GroupRef>, world);
+    return writer_.add_comm("", group(ranks), none<GroupRef>, world);
 }
 
 const otf2::ArchivePaths& TestTrace::close() {

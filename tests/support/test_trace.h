@@ -55,7 +55,8 @@ private:
     template <class Event>
     static constexpr bool starts_something =
         codec::is_one_of<Event, trace::MpiSend, trace::MpiIsend, trace::MpiIrecvRequest,
-                         trace::MpiCollectiveBegin>;
+                         trace::MpiCollectiveBegin, trace::NonBlockingCollectiveRequest,
+                         trace::RmaCollectiveBegin, trace::IoOperationBegin, trace::IoCreateHandle>;
 
     TestTrace& trace_;
     otf2::EventWriter<> events_;
@@ -72,6 +73,8 @@ public:
     double total(const std::string& metric) const;
     // Summed over the call paths that end in `path`, such as "main/MPI_Recv".
     double value(const std::string& metric, uint32_t location, const std::string& path = "") const;
+    // All wait states together.
+    double waiting() const;
     std::vector<double> by_location(const std::string& metric) const;
     // By the name in JSON.
     std::map<std::string, uint64_t> problems() const;
@@ -90,13 +93,22 @@ inline const analysis::Options as_scalasca{analysis::Patterns::Scalasca,
 // Analyses with 1 and with 3 partitions, and fails the test unless the results are the same.
 Analysed analyze(const Path& trace, const analysis::Options& options = {});
 
+enum class Hosts { One, OnePerRank };
+
 class TestTrace {
 public:
-    explicit TestTrace(uint32_t ranks);
+    explicit TestTrace(uint32_t ranks, uint32_t threads = 1, Hosts hosts = Hosts::One,
+                       uint64_t ticks_per_second = 1);
 
-    Lane& operator[](uint32_t rank) { return lanes_[rank]; }
+    Lane& operator[](uint32_t rank) { return thread(rank, 0); }
+    Lane& thread(uint32_t rank, uint32_t thread) { return lanes_[rank * threads_ + thread]; }
     trace::RegionRef region(const std::string& name);
     trace::CommRef comm(const std::vector<uint64_t>& ranks);
+    trace::CommRef inter_comm(const std::vector<uint64_t>& first,
+                              const std::vector<uint64_t>& second);
+    trace::GroupRef group(const std::vector<uint64_t>& ranks);
+    // Threads are counted through all ranks here. The first is the master.
+    trace::CommRef team(const std::vector<uint64_t>& threads);
     otf2::ArchiveWriter& definitions() { return writer_; }
 
     // Ends the writing, and returns the archive.
@@ -108,6 +120,7 @@ private:
     otf2::ArchiveWriter writer_;
     std::deque<Lane> lanes_;
     std::map<std::string, trace::RegionRef> regions_;
+    uint32_t threads_;
     bool closed_ = false;
 };
 

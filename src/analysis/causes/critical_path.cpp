@@ -28,11 +28,16 @@ std::vector<Place> ends_of_paths(const Partition& partition) {
     std::vector<End> candidates;
     for (const Timeline& timeline : partition.timelines()) {
         const trace::Location& location = partition.definitions().locations[timeline.location];
-        const uint32_t world = partition.definitions().processes[location.process].world.value_or(UINT32_MAX);
+        const uint32_t world =
+            partition.definitions().processes[location.process].world.value_or(UINT32_MAX);
         const CallId finalize = timeline.working.to;
         if (finalize != none<CallId>) {
-            candidates.push_back({world, true, timeline.calls[finalize].enter, {timeline.location, {finalize, timeline.finalize_order}}});
-        } else if (location.thread == 0 && partition.is_thread(timeline.location) && !timeline.paths.empty()) {
+            candidates.push_back({world,
+                                  true,
+                                  timeline.calls[finalize].enter,
+                                  {timeline.location, {finalize, timeline.finalize_order}}});
+        } else if (location.thread == 0 && partition.is_thread(timeline.location) &&
+                   !timeline.paths.empty()) {
             candidates.push_back({world, false, timeline.last_time, {timeline.location, very_end}});
         }
     }
@@ -52,7 +57,8 @@ std::vector<Place> ends_of_paths(const Partition& partition) {
 
 class Walk {
 public:
-    explicit Walk(const Partition& partition) : partition_(partition), lanes_(partition.locations().size()) {
+    explicit Walk(const Partition& partition)
+        : partition_(partition), lanes_(partition.locations().size()) {
         for (const Timeline& timeline : partition.timelines()) {
             lane(timeline.location).waits_left = static_cast<uint32_t>(timeline.waits.size());
             lane(timeline.location).origins_left = timeline.origins.size();
@@ -83,20 +89,24 @@ private:
     Place step_back(const Place& end) {
         const Timeline& timeline = partition_[end.location];
         Lane& own = lane(end.location);
-        while (own.waits_left > 0 && timeline.waits[own.waits_left - 1].point.order >= end.point.order) {
+        while (own.waits_left > 0 &&
+               timeline.waits[own.waits_left - 1].point.order >= end.point.order) {
             --own.waits_left;
         }
-        while (own.origins_left > 0 && timeline.origins[own.origins_left - 1].point.order >= end.point.order) {
+        while (own.origins_left > 0 &&
+               timeline.origins[own.origins_left - 1].point.order >= end.point.order) {
             --own.origins_left;
         }
         const Wait* wait = own.waits_left > 0 ? &timeline.waits[own.waits_left - 1] : nullptr;
-        const Origin* origin = own.origins_left > 0 ? &timeline.origins[own.origins_left - 1] : nullptr;
+        const Origin* origin =
+            own.origins_left > 0 ? &timeline.origins[own.origins_left - 1] : nullptr;
         Leg leg{{none<CallId>, std::min(end.point.call, own.walked_from)}};
         Place next{none<LocationId>, {}};
         if (wait != nullptr && (origin == nullptr || wait->point.order > origin->point.order)) {
             leg.stretch.from = wait->point.call;
             leg.end_wait = own.waits_left;
-            while (own.waits_left > 0 && timeline.waits[own.waits_left - 1].point.call == wait->point.call) {
+            while (own.waits_left > 0 &&
+                   timeline.waits[own.waits_left - 1].point.call == wait->point.call) {
                 --own.waits_left;
             }
             leg.first_wait = own.waits_left;
@@ -118,11 +128,14 @@ private:
 CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
     CriticalTimes times(legs.empty() ? 0 : timeline.paths.size());
     for (const Leg& leg : legs) {
-        const LocalPathId waiting_path = leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
+        const LocalPathId waiting_path =
+            leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
         const Ticks before = times.empty() ? 0 : times[waiting_path];
-        for_each_time(timeline.times_in(leg.stretch), [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
+        for_each_time(timeline.times_in(leg.stretch),
+                      [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
         for (uint32_t wait = leg.first_wait; wait < leg.end_wait; ++wait) {
-            times[waiting_path] = std::max(before, times[waiting_path] - timeline.waits[wait].duration);
+            times[waiting_path] =
+                std::max(before, times[waiting_path] - timeline.waits[wait].duration);
         }
     }
     return times;
@@ -144,7 +157,9 @@ std::vector<CriticalTimes> find_critical_path(Partition& partition) {
         ends = partition.exchange().join(elsewhere);
     }
     std::vector<CriticalTimes> times(partition.locations().size());
-    parallel_for(times.size(), [&](size_t index) { times[index] = times_of(partition.timelines()[index], walk.legs(index)); });
+    parallel_for(times.size(), [&](size_t index) {
+        times[index] = times_of(partition.timelines()[index], walk.legs(index));
+    });
     return times;
 }
 

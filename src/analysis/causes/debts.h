@@ -25,7 +25,8 @@ struct Debt {
     uint32_t extra_start = UINT32_MAX;
     uint32_t extra_end = 0;
 
-    // The share of the wait for each tick of those. Two ranks' work explains at most its own length.
+    // The share of the wait for each tick of those. Two ranks' work explains at most its own
+    // length.
     double rate() const {
         if (extra_and_waiting == 0) {
             return 0;
@@ -55,13 +56,16 @@ public:
     // In order of their causes.
     const std::vector<Debt>& of(LocationId causer) const { return account(causer).debts; }
     // Where a wait is among its causer's debts, if that is in this partition.
-    uint32_t debt_of(LocationId waiter, size_t wait) const { return account(waiter).debt_of_wait[wait]; }
+    uint32_t debt_of(LocationId waiter, size_t wait) const {
+        return account(waiter).debt_of_wait[wait];
+    }
     // The same for a wait from elsewhere.
     uint32_t find(LocationId causer, Point cause, LocationId waiter, uint32_t wait) const;
 
     // Calls visit(path, ticks) for the causer's extra work.
     template <class Visit>
-    void for_each_extra(LocationId causer, const Debt& debt, Scratch& scratch, Visit&& visit) const {
+    void for_each_extra(LocationId causer, const Debt& debt, Scratch& scratch,
+                        Visit&& visit) const {
         if (debt.extra_start <= debt.extra_end) {
             const uint32_t* kept = account(causer).extras.data();
             for_each_time({kept + debt.extra_start, kept + debt.extra_end},
@@ -72,22 +76,25 @@ public:
         }
     }
 
+    // Frees the time logs and intervals, unless some extra work has to be worked out again.
+    void release_sources();
+
     // In parallel, for each of the partition's locations.
     void for_each_location(const std::function<void(Timeline&, Scratch&)>& work) const;
 
 private:
-// A wait on its way to its causer.
-struct Claim {
-    Ticks duration;
-    Ticks cause_tail;
-    Point cause;
-    LocationId waiter;
-    uint32_t wait;
-    CallPathId wait_path;
-    uint32_t detail;
-    MetricId metric;
-    Wait::Since since;
-};
+    // A wait on its way to its causer.
+    struct Claim {
+        Ticks duration;
+        Ticks cause_tail;
+        Point cause;
+        LocationId waiter;
+        uint32_t wait;
+        CallPathId wait_path;
+        uint32_t detail;
+        MetricId metric;
+        Wait::Since since;
+    };
 
     // A waiter's time in one call path, sent to a causer in another partition.
     struct ForeignTime {
@@ -106,11 +113,16 @@ struct Claim {
         NetTimes net_times;
     };
 
-    Account& account(LocationId location) { return accounts_[partition_.locations().offset(location)]; }
-    const Account& account(LocationId location) const { return accounts_[partition_.locations().offset(location)]; }
+    Account& account(LocationId location) {
+        return accounts_[partition_.locations().offset(location)];
+    }
+    const Account& account(LocationId location) const {
+        return accounts_[partition_.locations().offset(location)];
+    }
 
     void post_claims(const Timeline& timeline, Mail<Claim>& claims);
-    void open_account(Timeline& timeline, std::vector<Claim> claims, const Subsets& subsets, Scratch& scratch);
+    void open_account(Timeline& timeline, std::vector<Claim> claims, const Subsets& subsets,
+                      Scratch& scratch);
     void send_foreign_times();
     void measure(const Timeline& timeline, Scratch& scratch);
     // Leaves the extra work in `scratch.causer`.

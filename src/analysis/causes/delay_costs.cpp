@@ -43,7 +43,8 @@ public:
 
     void move_to(Ledger& ledger) {
         for (const MetricId metric : used_) {
-            sums_[metric]->drain([&](CallPathId path, double cost) { ledger.charge_once(metric, path, cost); });
+            sums_[metric]->drain(
+                [&](CallPathId path, double cost) { ledger.charge_once(metric, path, cost); });
         }
     }
 
@@ -61,7 +62,8 @@ void charge_causer(Timeline& timeline, const Debts& debts, const Propagation& pr
         const Debt& debt = own[index];
         rates.clear();
         if (propagation.rate(debt) > 0) {
-            rates.emplace_back(&costs[delay_metrics[raw(delay_kind_of(debt.metric))].short_term], propagation.rate(debt));
+            rates.emplace_back(&costs[delay_metrics[raw(delay_kind_of(debt.metric))].short_term],
+                               propagation.rate(debt));
         }
         const std::span<const double> blamed = propagation.costs(timeline.location, index);
         for (size_t slot = 0; slot < blamed.size() && debt.extra_and_waiting > 0; ++slot) {
@@ -80,7 +82,8 @@ void charge_causer(Timeline& timeline, const Debts& debts, const Propagation& pr
 
 // A wait propagates by the largest share that any one later wait puts on it.
 void charge_propagating(const Timeline& timeline, const std::vector<Debt>& debts, Costs& costs) {
-    std::priority_queue<std::pair<double, uint32_t>> rates;  // With the first wait that each covers.
+    std::priority_queue<std::pair<double, uint32_t>>
+        rates;  // With the first wait that each covers.
     auto debt = debts.rbegin();
     for (auto index = static_cast<uint32_t>(timeline.waits.size()); index-- > 0;) {
         for (; debt != debts.rend() && debt->interval.end_wait > index; ++debt) {
@@ -94,9 +97,10 @@ void charge_propagating(const Timeline& timeline, const std::vector<Debt>& debts
         const Wait& wait = timeline.waits[index];
         if (const std::optional<Classes> classes = classes_of(wait.metric)) {
             const double share = rates.empty() ? 0 : rates.top().first;
-            for (const auto& [metric, part] : {std::pair(classes->propagating, share), std::pair(classes->terminal, 1 - share)}) {
+            for (const auto& [metric, part] : {std::pair(classes->propagating, share),
+                                               std::pair(classes->terminal, 1 - share)}) {
                 if (part > 0) {
-                    costs[metric].add(timeline.path_of(wait.point), part * static_cast<double>(wait.duration));
+                    costs[metric].add(wait.path, part * static_cast<double>(wait.duration));
                 }
             }
         }
@@ -117,9 +121,10 @@ void charge_indirect(const Timeline& timeline, const std::vector<Indirect>& part
         const Wait& wait = timeline.waits[index];
         if (const std::optional<Classes> classes = classes_of(wait.metric)) {
             const double direct = static_cast<double>(wait.duration) - indirect[index];
-            for (const auto& [metric, part] : {std::pair(classes->indirect, indirect[index]), std::pair(classes->direct, direct)}) {
+            for (const auto& [metric, part] : {std::pair(classes->indirect, indirect[index]),
+                                               std::pair(classes->direct, direct)}) {
                 if (part > 1e-6) {
-                    costs[metric].add(timeline.path_of(wait.point), part);
+                    costs[metric].add(wait.path, part);
                 }
             }
         }
@@ -128,7 +133,8 @@ void charge_indirect(const Timeline& timeline, const std::vector<Indirect>& part
 
 }  // namespace
 
-void charge_delay_costs(Partition& partition, const Debts& debts, const Propagation& propagation, size_t call_paths) {
+void charge_delay_costs(Partition& partition, const Debts& debts, const Propagation& propagation,
+                        size_t call_paths) {
     Mail<Indirect> indirect(partition);
     partition.for_each_timeline([&](const Timeline& timeline) {
         Mail<Indirect>::Outbox outbox(indirect);

@@ -8,7 +8,17 @@
 namespace waitscope::analysis {
 
 enum class DelayKind : uint8_t {
-    LateSender, LateReceiver, Barrier, AllToAll, OneToAll, AllToOne, Finalize, OneSided, OmpBarrier, OmpIdle, Thread,
+    LateSender,
+    LateReceiver,
+    Barrier,
+    AllToAll,
+    OneToAll,
+    AllToOne,
+    Finalize,
+    OneSided,
+    OmpBarrier,
+    OmpIdle,
+    Thread,
 };
 
 struct DelayMetrics {

@@ -9,7 +9,8 @@ namespace {
 using RegionTimes = std::map<CallPathId, Ticks>;
 
 LocalPathId outermost_region(const Timeline& timeline, LocalPathId path) {
-    while (timeline.paths[path].parent != none<LocalPathId> && timeline.paths[timeline.paths[path].parent].is_threaded) {
+    while (timeline.paths[path].parent != none<LocalPathId> &&
+           timeline.paths[timeline.paths[path].parent].is_threaded) {
         path = timeline.paths[path].parent;
     }
     return path;
@@ -21,8 +22,10 @@ RegionTimes time_in_regions(const Timeline& timeline, Ticks& in_tasks) {
     for (const LocalPathId path : timeline.paths.ids()) {
         if (timeline.paths[path].is_threaded && timeline.paths[path].time > 0) {
             const LocalPathId region = outermost_region(timeline, path);
-            const bool is_task = timeline.paths[region].region.origin == RegionKey::Origin::Artificial;
-            (is_task ? in_tasks : times[timeline.global_paths[region]]) += timeline.paths[path].time;
+            const bool is_task =
+                timeline.paths[region].region.origin == RegionKey::Origin::Artificial;
+            (is_task ? in_tasks : times[timeline.global_paths[region]]) +=
+                timeline.paths[path].time;
         }
     }
     return times;
@@ -45,7 +48,8 @@ void charge_worker(const Timeline& master, Timeline& worker) {
         const Ticks missing = std::max<Ticks>(0, span - own[region]);
         const Ticks explained = std::min(missing, unexplained);
         unexplained -= explained;
-        worker.ledger.charge_once("omp_limited_parallelism"_metric, region, static_cast<double>(missing - explained));
+        worker.ledger.charge_once("omp_limited_parallelism"_metric, region,
+                                  static_cast<double>(missing - explained));
     }
 }
 
@@ -54,12 +58,14 @@ std::vector<IdleRange> charge_master(Timeline& master, double workers, PathSums<
     uint32_t next_wait = 0;
     for (const Stretch& stretch : master.serial_stretches) {
         sums.add_log(master.times_in(stretch), master.global_paths.data());
-        while (next_wait < master.waits.size() && stretch.from != none<CallId> && master.waits[next_wait].point.call < stretch.from) {
+        while (next_wait < master.waits.size() && stretch.from != none<CallId> &&
+               master.waits[next_wait].point.call < stretch.from) {
             ++next_wait;
         }
         const uint32_t first_wait = next_wait;
-        for (; next_wait < master.waits.size() && master.waits[next_wait].point.call < stretch.to; ++next_wait) {
-            sums.reduce(master.path_of(master.waits[next_wait].point), master.waits[next_wait].duration);
+        for (; next_wait < master.waits.size() && master.waits[next_wait].point.call < stretch.to;
+             ++next_wait) {
+            sums.reduce(master.waits[next_wait].path, master.waits[next_wait].duration);
         }
         if (first_wait < next_wait) {
             ranges.push_back({first_wait, next_wait, workers});
@@ -76,7 +82,8 @@ std::vector<IdleRange> charge_master(Timeline& master, double workers, PathSums<
 std::vector<std::vector<IdleRange>> charge_idle_threads(Partition& partition, const Debts& debts) {
     std::vector<std::vector<IdleRange>> ranges(partition.locations().size());
     debts.for_each_location([&](Timeline& timeline, Debts::Scratch& scratch) {
-        const IdRange<LocationId> threads = partition.locations_of(partition.process_of(timeline.location));
+        const IdRange<LocationId> threads =
+            partition.locations_of(partition.process_of(timeline.location));
         if (timeline.location != threads.first) {
             if (timeline.is_worker) {
                 charge_worker(partition[threads.first], timeline);
@@ -88,7 +95,8 @@ std::vector<std::vector<IdleRange>> charge_idle_threads(Partition& partition, co
             workers += thread != threads.first && partition[thread].is_worker ? 1 : 0;
         }
         if (workers > 0) {
-            ranges[partition.locations().offset(timeline.location)] = charge_master(timeline, workers, scratch.causer);
+            ranges[partition.locations().offset(timeline.location)] =
+                charge_master(timeline, workers, scratch.causer);
         }
     });
     return ranges;

@@ -12,7 +12,8 @@ using Fixed = unsigned __int128;
 constexpr double fixed_one = 0x1p44;
 
 Fixed to_fixed(double value) {
-    return static_cast<Fixed>(static_cast<__int128>(std::clamp(value * fixed_one, -0x1p120, 0x1p120)));
+    return static_cast<Fixed>(
+        static_cast<__int128>(std::clamp(value * fixed_one, -0x1p120, 0x1p120)));
 }
 
 double from_fixed(Fixed value) {
@@ -21,12 +22,16 @@ double from_fixed(Fixed value) {
 
 // A location's profile: `logged` as the critical path sees it, `working` without any waiting.
 struct Busy {
-    explicit Busy(const Timeline& timeline) : logged(timeline.paths.size()), working(timeline.paths.size()) {
+    explicit Busy(const Timeline& timeline)
+        : logged(timeline.paths.size()), working(timeline.paths.size()) {
         for (const LocalPathId path : timeline.paths.ids()) {
             logged[path] = timeline.paths[path].time_logged;
-            working[path] = timeline.paths[path].traits.time_metric == "omp_ordered"_metric ? 0 : timeline.paths[path].time;
+            working[path] = timeline.paths[path].traits.time_metric == "omp_ordered"_metric
+                                ? 0
+                                : timeline.paths[path].time;
             if (timeline.paths[path].is_threaded) {
-                working[path] -= static_cast<Ticks>(timeline.ledger.amount("omp_management"_metric, timeline.global_paths[path]));
+                working[path] -= static_cast<Ticks>(
+                    timeline.ledger.amount("omp_management"_metric, timeline.global_paths[path]));
             }
         }
         for (const Wait& wait : timeline.waits) {
@@ -41,7 +46,8 @@ struct Busy {
 };
 
 // A location spends the time that the critical path has over it on waiting. That is shared among
-// the call paths by how far it falls short in each (`all`), or among those it never runs (`absent`).
+// the call paths by how far it falls short in each (`all`), or among those it never runs
+// (`absent`).
 struct Weights {
     Fixed all = 0;
     Fixed absent = 0;
@@ -65,7 +71,8 @@ public:
         : partition_(partition), critical_(critical), on_path_(call_paths), totals_(call_paths) {
         for (size_t index = 0; index < critical.size(); ++index) {
             for (const LocalPathId path : critical[index].ids()) {
-                on_path_[raw(partition.timelines()[index].global_paths[path])] += static_cast<double>(critical[index][path]);
+                on_path_[raw(partition.timelines()[index].global_paths[path])] +=
+                    static_cast<double>(critical[index][path]);
             }
         }
         on_path_ = partition.exchange().sum_each(on_path_);
@@ -98,7 +105,8 @@ public:
         sums = partition_.exchange().sum_each(sums);
         totals_ = partition_.exchange().sum_each(totals_);
         parallel_for(busy.size(), [&](size_t index) {
-            charge_imbalance(partition_.timelines()[index], critical_[index], {sums[0], sums[1]}, static_cast<double>(sums[2]));
+            charge_imbalance(partition_.timelines()[index], critical_[index], {sums[0], sums[1]},
+                             static_cast<double>(sums[2]));
         });
     }
 
@@ -112,12 +120,15 @@ private:
             const auto time = static_cast<double>(busy.logged[path]);
             const double critical = std::min(time, on_path_[raw(global)]);
             timeline.ledger.charge_once("critical_path_activities"_metric, global, critical);
-            timeline.ledger.charge_once("non_critical_path_activities"_metric, global, time - critical);
+            timeline.ledger.charge_once("non_critical_path_activities"_metric, global,
+                                        time - critical);
             own += time;
             shared += critical;
             on_own_paths += time > 0 ? on_path_[raw(global)] : 0;
         }
-        const auto ratio = [](double over, double short_by) { return short_by > 0 ? to_fixed(over / short_by) : 0; };
+        const auto ratio = [](double over, double short_by) {
+            return short_by > 0 ? to_fixed(over / short_by) : 0;
+        };
         return {ratio(length_ - own, length_ - shared),
                 ratio(length_ - (own + on_own_paths - shared), length_ - on_own_paths)};
     }
@@ -127,12 +138,14 @@ private:
             const uint32_t global = raw(timeline.global_paths[path]);
             const auto critical = static_cast<uint64_t>(std::min(on_path_[global], 0x1p62));
             const auto time = static_cast<uint64_t>(busy.logged[path]);
-            totals_[global] += {weights.all * std::min(critical, time), time > 0 ? weights.absent : 0,
-                                static_cast<Fixed>(std::max<Ticks>(0, busy.working[path]))};
+            totals_[global] +=
+                {weights.all * std::min(critical, time), time > 0 ? weights.absent : 0,
+                 static_cast<Fixed>(std::max<Ticks>(0, busy.working[path]))};
         }
     }
 
-    void charge_imbalance(Timeline& timeline, const CriticalTimes& own, const Weights& sums, double threads) const {
+    void charge_imbalance(Timeline& timeline, const CriticalTimes& own, const Weights& sums,
+                          double threads) const {
         for (const LocalPathId path : own.ids()) {
             if (own[path] <= 0) {
                 continue;
@@ -141,15 +154,19 @@ private:
             const PathTotals& totals = totals_[raw(global)];
             const double critical = on_path_[raw(global)];
             const auto whole = static_cast<uint64_t>(std::min(critical, 0x1p62));
-            const auto share = [&](double amount) { return std::max(0.0, amount * static_cast<double>(own[path]) / critical); };
+            const auto share = [&](double amount) {
+                return std::max(0.0, amount * static_cast<double>(own[path]) / critical);
+            };
             const double impact = share(from_fixed(sums.all * whole - totals.present));
             const double between = share(from_fixed((sums.absent - totals.present_absent) * whole));
             Ledger& ledger = timeline.ledger;
             ledger.charge_once("critical_path"_metric, global, static_cast<double>(own[path]));
-            ledger.charge_once("critical_path_imbalance"_metric, global, share(critical - static_cast<double>(totals.working) / threads));
+            ledger.charge_once("critical_path_imbalance"_metric, global,
+                               share(critical - static_cast<double>(totals.working) / threads));
             ledger.charge_once("critical_imbalance_impact"_metric, global, impact);
             ledger.charge_once("inter_partition_imbalance"_metric, global, between);
-            ledger.charge_once("intra_partition_imbalance"_metric, global, std::max(0.0, impact - between));
+            ledger.charge_once("intra_partition_imbalance"_metric, global,
+                               std::max(0.0, impact - between));
         }
     }
 
@@ -162,7 +179,8 @@ private:
 
 }  // namespace
 
-void charge_critical_path(Partition& partition, const std::vector<CriticalTimes>& critical, size_t call_paths) {
+void charge_critical_path(Partition& partition, const std::vector<CriticalTimes>& critical,
+                          size_t call_paths) {
     Impact(partition, critical, call_paths).charge();
 }
 

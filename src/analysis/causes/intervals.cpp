@@ -17,7 +17,8 @@ size_t first_piece(const Stretch& stretch) {
 
 void add_pieces(const Timeline& timeline, size_t first, size_t end, PathSums<Ticks>& sums) {
     if (first < end) {
-        const Stretch stretch{first == 0 ? none<CallId> : id_at<CallId>(first - 1), id_at<CallId>(end - 1)};
+        const Stretch stretch{first == 0 ? none<CallId> : id_at<CallId>(first - 1),
+                              id_at<CallId>(end - 1)};
         sums.add_log(timeline.times_in(stretch), timeline.global_paths.data());
     }
 }
@@ -25,18 +26,20 @@ void add_pieces(const Timeline& timeline, size_t first, size_t end, PathSums<Tic
 template <class Add>
 void add_waits(const Timeline& timeline, size_t first, size_t end, Add&& add) {
     for (; first < end; ++first) {
-        add(timeline.path_of(timeline.waits[first].point), timeline.waits[first].duration);
+        add(timeline.waits[first].path, timeline.waits[first].duration);
     }
 }
 
 }  // namespace
 
-IntervalFinder::IntervalFinder(const Partition& partition, const Subsets& subsets, const Timeline& timeline)
+IntervalFinder::IntervalFinder(const Partition& partition, const Subsets& subsets,
+                               const Timeline& timeline)
     : partition_(partition), subsets_(subsets), timeline_(timeline) {
     uint32_t waits = 0;
     waits_up_to_point_.reserve(timeline.sync_points.size());
     for (const SyncPoint& point : timeline.sync_points) {
-        while (waits < timeline.waits.size() && timeline.waits[waits].point.order <= point.point.order) {
+        while (waits < timeline.waits.size() &&
+               timeline.waits[waits].point.order <= point.point.order) {
             ++waits;
         }
         waits_up_to_point_.push_back(waits);
@@ -45,7 +48,8 @@ IntervalFinder::IntervalFinder(const Partition& partition, const Subsets& subset
 
 void IntervalFinder::advance_to(Point end) {
     const std::vector<SyncPoint>& points = timeline_.sync_points;
-    for (; next_point_ < points.size() && points[next_point_].point.order < end.order; ++next_point_) {
+    for (; next_point_ < points.size() && points[next_point_].point.order < end.order;
+         ++next_point_) {
         const Partners partners = points[next_point_].partners;
         const size_t known = last_point_.size();
         last_point_[partners] = static_cast<uint32_t>(next_point_);
@@ -57,7 +61,8 @@ void IntervalFinder::advance_to(Point end) {
         }
         groups_.push_back(partners);
     }
-    while (waits_before_end_ < timeline_.waits.size() && timeline_.waits[waits_before_end_].point.order < end.order) {
+    while (waits_before_end_ < timeline_.waits.size() &&
+           timeline_.waits[waits_before_end_].point.order < end.order) {
         ++waits_before_end_;
     }
 }
@@ -77,14 +82,16 @@ bool IntervalFinder::includes(Partners group, LocationId other, bool among_threa
         return definitions.processes[process].world == group.id();
     }
     if (group.kind() == Kind::Subset) {
-        return std::binary_search(subsets_.begin(), subsets_.end(), SubsetMember{group.id(), process});
+        return std::binary_search(subsets_.begin(), subsets_.end(),
+                                  SubsetMember{group.id(), process});
     }
     const trace::Comm& comm = definitions.comms[id_at<CommId>(group.id())];
     const trace::Group& members = definitions.groups[comm.group];
     if (group.kind() == Kind::Team) {
         return members.contains(other);
     }
-    return members.contains(process) || (comm.is_inter() && definitions.groups[comm.second_group].contains(process));
+    return members.contains(process) ||
+           (comm.is_inter() && definitions.groups[comm.second_group].contains(process));
 }
 
 int64_t IntervalFinder::last_meeting(LocationId other, Wait::Since since, uint32_t detail) const {
@@ -92,8 +99,9 @@ int64_t IntervalFinder::last_meeting(LocationId other, Wait::Since since, uint32
         return last_with({Kind::Team, detail});
     }
     const bool among_threads = since == Wait::Since::ThreadPair;
-    const int64_t as_pair = among_threads ? last_with({Kind::Thread, raw(other)})
-                                          : last_with({Kind::Process, raw(partition_.process_of(other))});
+    const int64_t as_pair = among_threads
+                                ? last_with({Kind::Thread, raw(other)})
+                                : last_with({Kind::Process, raw(partition_.process_of(other))});
     for (auto group = groups_.rbegin(); group != groups_.rend(); ++group) {
         const int64_t point = last_with(*group);
         if (point < as_pair || includes(*group, other, among_threads)) {
@@ -105,7 +113,8 @@ int64_t IntervalFinder::last_meeting(LocationId other, Wait::Since since, uint32
     return is_lost_worker ? last_with(groups_.back()) : as_pair;
 }
 
-Interval IntervalFinder::since_meeting(Point end, LocationId other, Wait::Since since, uint32_t detail) {
+Interval IntervalFinder::since_meeting(Point end, LocationId other, Wait::Since since,
+                                       uint32_t detail) {
     advance_to(end);
     const int64_t meeting = last_meeting(other, since, detail);
     if (meeting < 0) {
@@ -113,7 +122,9 @@ Interval IntervalFinder::since_meeting(Point end, LocationId other, Wait::Since 
     }
     const SyncPoint& start = timeline_.sync_points[meeting];
     const Call& call = timeline_.calls[start.point.call];
-    return {{start.point.call, end.call}, waits_up_to_point_[meeting], waits_before_end_,
+    return {{start.point.call, end.call},
+            waits_up_to_point_[meeting],
+            waits_before_end_,
             call.leave - call.enter - start.tail};
 }
 
@@ -127,7 +138,8 @@ Interval IntervalFinder::since_call(Point end, CallId call) {
 }
 
 Interval IntervalFinder::counted(const Interval& interval) {
-    long_intervals_ += raw(interval.stretch.to) > first_piece(interval.stretch) + long_interval ? 1 : 0;
+    long_intervals_ +=
+        raw(interval.stretch.to) > first_piece(interval.stretch) + long_interval ? 1 : 0;
     return interval;
 }
 
@@ -139,14 +151,19 @@ Interval IntervalFinder::before_wait(const Wait& wait) {
     return counted(since_meeting(wait.point, wait.cause.location, wait.since, wait.detail));
 }
 
-Interval IntervalFinder::before_cause(Point cause, LocationId waiter, Wait::Since since, uint32_t detail) {
-    return counted(since == Wait::Since::Section ? since_call(cause, CallId{detail}) : since_meeting(cause, waiter, since, detail));
+Interval IntervalFinder::before_cause(Point cause, LocationId waiter, Wait::Since since,
+                                      uint32_t detail) {
+    return counted(since == Wait::Since::Section ? since_call(cause, CallId{detail})
+                                                 : since_meeting(cause, waiter, since, detail));
 }
 
 // A block of level k sums up fan_out blocks of the level below.
 template <class AddRange>
-std::vector<NetTimes::Level> NetTimes::build(size_t items, PathSums<Ticks>& scratch, AddRange&& add_range) {
-    const auto add = [&](auto path, Ticks time) { scratch.add(static_cast<CallPathId>(path), time); };
+std::vector<NetTimes::Level> NetTimes::build(size_t items, PathSums<Ticks>& scratch,
+                                             AddRange&& add_range) {
+    const auto add = [&](auto path, Ticks time) {
+        scratch.add(static_cast<CallPathId>(path), time);
+    };
     std::vector<Level> levels;
     for (size_t blocks = items / fan_out; blocks > 0; blocks /= fan_out) {
         Level level;
@@ -155,9 +172,12 @@ std::vector<NetTimes::Level> NetTimes::build(size_t items, PathSums<Ticks>& scra
                 add_range(first, first + fan_out, add);
             } else {
                 const Level& below = levels.back();
-                for_each_time({below.times.data() + below.starts[first], below.times.data() + below.starts[first + fan_out]}, add);
+                for_each_time({below.times.data() + below.starts[first],
+                               below.times.data() + below.starts[first + fan_out]},
+                              add);
             }
-            scratch.drain([&](CallPathId path, Ticks time) { append_time(level.times, raw(path), time); });
+            scratch.drain(
+                [&](CallPathId path, Ticks time) { append_time(level.times, raw(path), time); });
             level.starts.push_back(level.times.size());
         }
         levels.push_back(std::move(level));
@@ -166,13 +186,15 @@ std::vector<NetTimes::Level> NetTimes::build(size_t items, PathSums<Ticks>& scra
 }
 
 template <class AddRange, class Add>
-void NetTimes::visit(const std::vector<Level>& levels, size_t first, size_t end, AddRange&& add_range, Add&& add) {
+void NetTimes::visit(const std::vector<Level>& levels, size_t first, size_t end,
+                     AddRange&& add_range, Add&& add) {
     const Level* level = nullptr;
     const auto add_blocks = [&](size_t from, size_t to) {
         if (level == nullptr) {
             add_range(from, to, add);
         } else if (from < to) {
-            for_each_time({level->times.data() + level->starts[from], level->times.data() + level->starts[to]},
+            for_each_time({level->times.data() + level->starts[from],
+                           level->times.data() + level->starts[to]},
                           [&](uint32_t path, Ticks time) { add(CallPathId{path}, time); });
         }
     };
@@ -188,25 +210,32 @@ void NetTimes::visit(const std::vector<Level>& levels, size_t first, size_t end,
 }
 
 void NetTimes::prepare_long_intervals(const Timeline& timeline, PathSums<Ticks>& scratch) {
-    call_levels_ = build(timeline.calls.size(), scratch,
-                         [&](size_t first, size_t end, auto&& /*add*/) { add_pieces(timeline, first, end, scratch); });
-    wait_levels_ = build(timeline.waits.size(), scratch,
-                         [&](size_t first, size_t end, auto&& add) { add_waits(timeline, first, end, add); });
+    call_levels_ =
+        build(timeline.calls.size(), scratch, [&](size_t first, size_t end, auto&& /*add*/) {
+            add_pieces(timeline, first, end, scratch);
+        });
+    wait_levels_ = build(timeline.waits.size(), scratch, [&](size_t first, size_t end, auto&& add) {
+        add_waits(timeline, first, end, add);
+    });
 }
 
-void NetTimes::add(const Timeline& timeline, const Interval& interval, PathSums<Ticks>& sums) const {
+void NetTimes::add(const Timeline& timeline, const Interval& interval,
+                   PathSums<Ticks>& sums) const {
     const Stretch& stretch = interval.stretch;
-    visit(call_levels_, first_piece(stretch), raw(stretch.to) + size_t{1},
-          [&](size_t first, size_t end, auto&& /*add*/) { add_pieces(timeline, first, end, sums); },
-          [&](CallPathId path, Ticks time) { sums.add(path, time); });
+    visit(
+        call_levels_, first_piece(stretch), raw(stretch.to) + size_t{1},
+        [&](size_t first, size_t end, auto&& /*add*/) { add_pieces(timeline, first, end, sums); },
+        [&](CallPathId path, Ticks time) { sums.add(path, time); });
     // A parallel region's threads may enter further apart than its fork took.
-    const CallPathId first_path = stretch.from == none<CallId> ? none<CallPathId> : timeline.path_of({stretch.from, 0});
+    const CallPathId first_path =
+        stretch.from == none<CallId> ? none<CallPathId> : timeline.path_of({stretch.from, 0});
     if (interval.before_start < 0) {
         sums.add(first_path, -interval.before_start);
     }
-    visit(wait_levels_, interval.first_wait, interval.end_wait,
-          [&](size_t first, size_t end, auto&& add) { add_waits(timeline, first, end, add); },
-          [&](CallPathId path, Ticks time) { sums.reduce(path, time); });
+    visit(
+        wait_levels_, interval.first_wait, interval.end_wait,
+        [&](size_t first, size_t end, auto&& add) { add_waits(timeline, first, end, add); },
+        [&](CallPathId path, Ticks time) { sums.reduce(path, time); });
     if (interval.before_start > 0) {
         sums.reduce(first_path, interval.before_start);
     }

@@ -64,7 +64,8 @@ private:
     template <class AddRange>
     static std::vector<Level> build(size_t items, PathSums<Ticks>& scratch, AddRange&& add_range);
     template <class AddRange, class Add>
-    static void visit(const std::vector<Level>& levels, size_t first, size_t end, AddRange&& add_range, Add&& add);
+    static void visit(const std::vector<Level>& levels, size_t first, size_t end,
+                      AddRange&& add_range, Add&& add);
 
     std::vector<Level> call_levels_;
     std::vector<Level> wait_levels_;

@@ -30,7 +30,9 @@ public:
         if (tracks_) {
             for_each_time(log, [&](uint32_t path, Ticks time) { add(paths[path], time); });
         } else {
-            for_each_time(log, [sums = sums_.data(), paths](uint32_t path, Ticks time) { sums[raw(paths[path])] += time; });
+            for_each_time(log, [sums = sums_.data(), paths](uint32_t path, Ticks time) {
+                sums[raw(paths[path])] += time;
+            });
         }
     }
 

@@ -20,7 +20,8 @@ struct IdleRange {
 class Propagation {
 public:
     // `idle` has a list for each of the partition's locations.
-    Propagation(const Partition& partition, const Debts& debts, const std::vector<std::vector<IdleRange>>& idle);
+    Propagation(const Partition& partition, const Debts& debts,
+                const std::vector<std::vector<IdleRange>>& idle);
 
     // The kinds of cost that occur in the trace.
     const std::vector<DelayKind>& kinds() const { return kinds_; }
@@ -45,7 +46,8 @@ private:
         double extra_and_waiting;  // The debt's, over which its costs are spread.
 
         bool operator<(const Flow& other) const {
-            return std::tie(first_wait, end_wait, debt) < std::tie(other.first_wait, other.end_wait, other.debt);
+            return std::tie(first_wait, end_wait, debt) <
+                   std::tie(other.first_wait, other.end_wait, other.debt);
         }
     };
     static constexpr uint32_t idle_flow = UINT32_MAX;
@@ -55,25 +57,37 @@ private:
         uint32_t contributors = 0;
     };
 
+    // All that the sweep needs of a wait. It jumps between locations, so it keeps its data small.
+    struct Step {
+        double duration;  // 0 if nothing is passed on.
+        LocationId causer;
+        uint32_t debt;
+    };
+
     // Goes backward through one location's waits, as far as the costs of its debts are known.
     struct Sweep {
         std::vector<Flow> ahead;  // The next is last.
         std::priority_queue<Flow> active;
         std::vector<Rate> rates;
-        uint32_t waits_left = 0;
-        std::vector<double> costs;
-        std::vector<bool> is_known;
+        std::vector<Step> steps;    // Those that are left.
+        std::vector<double> costs;  // A debt's first is negative while they are unknown.
+        uint32_t blocked_on = idle_flow;
     };
 
     Sweep& sweep(LocationId location) { return sweeps_[partition_.locations().offset(location)]; }
-    const Sweep& sweep(LocationId location) const { return sweeps_[partition_.locations().offset(location)]; }
+    const Sweep& sweep(LocationId location) const {
+        return sweeps_[partition_.locations().offset(location)];
+    }
 
     void find_kinds(const std::vector<std::vector<IdleRange>>& idle);
     void prepare(LocationId location, const std::vector<IdleRange>& idle);
     void run();
     void advance(LocationId location);
     void apply(LocationId location, const Flow& flow, int sign);
-    void pass_on(LocationId location, uint32_t wait);
+    void pass_on(LocationId location);
+    bool is_known(const Sweep& sweep, uint32_t debt) const {
+        return sweep.costs[debt * kinds_.size()] >= 0;
+    }
     void learn(LocationId causer, uint32_t debt, std::span<const double> costs);
     bool swap_costs();
     bool break_cycle();

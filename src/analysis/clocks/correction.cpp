@@ -29,17 +29,19 @@ public:
 class RecordTimes {
 public:
     void straighten(Timeline& timeline, const TimeMap& map) {
-        for_each_time(timeline, [&](Ticks& time) { straight_.push_back(time = map.straightened(time)); });
+        for_each_time(timeline,
+                      [&](Ticks& time) { straight_.push_back(time = map.straightened(time)); });
     }
 
-    void add_jumps(Timeline& timeline, TimeMap& map, const std::vector<Violation>& violations) const {
+    void add_jumps(Timeline& timeline, TimeMap& map,
+                   const std::vector<Violation>& violations) const {
         std::vector<Ticks> sorted = straight_;
         std::sort(sorted.begin(), sorted.end());
         std::vector<TimeMap::Jump> jumps;
         for (const Violation& violation : violations) {
-            const Ticks straight = *std::partition_point(sorted.begin(), sorted.end() - 1, [&](Ticks time) {
-                return map.with_jumps(time) < violation.early.time;
-            });
+            const Ticks straight = *std::partition_point(
+                sorted.begin(), sorted.end() - 1,
+                [&](Ticks time) { return map.with_jumps(time) < violation.early.time; });
             jumps.push_back({straight, violation.needed - straight});
         }
         map.add_jumps(std::move(jumps));
@@ -67,7 +69,8 @@ private:
 
 // Each round moves every receive that is too early up to its send, which may make later sends late
 // in turn. Waits absorb that within a few rounds, unless messages are paired in an impossible way.
-bool remove_violations(Partition& partition, TimeMaps& maps, const std::vector<RecordTimes>& times) {
+bool remove_violations(Partition& partition, TimeMaps& maps,
+                       const std::vector<RecordTimes>& times) {
     constexpr int most_rounds = 48;
     for (int round = 0; round < most_rounds; ++round) {
         Mail<Violation> mail(partition);
@@ -105,11 +108,12 @@ uint64_t count_violations(const Partition& partition) {
 
 bool needs_correction(const Partition& partition, uint64_t violations) {
     const Definitions& definitions = partition.definitions();
-    const bool has_several_hosts = std::any_of(definitions.processes.begin(), definitions.processes.end(), [&](const auto& process) {
-        return process.host != definitions.processes.front().host;
-    });
-    const bool has_offsets = std::any_of(partition.timelines().begin(), partition.timelines().end(),
-                                         [](const Timeline& timeline) { return timeline.has_clock_offsets; });
+    const bool has_several_hosts = std::any_of(
+        definitions.processes.begin(), definitions.processes.end(),
+        [&](const auto& process) { return process.host != definitions.processes.front().host; });
+    const bool has_offsets =
+        std::any_of(partition.timelines().begin(), partition.timelines().end(),
+                    [](const Timeline& timeline) { return timeline.has_clock_offsets; });
     const bool was_measured = partition.exchange().sum(has_offsets ? 1 : 0) > 0 &&
                               !definitions.properties.contains(trace::property::wall_clock_offsets);
     return violations > 0 || (has_several_hosts && !was_measured);
@@ -132,12 +136,14 @@ TimeMaps correct_clocks(Partition& partition, ClockFacts& facts) {
         if (!converged) {
             maps[index].drop_jumps();
         }
-        shifts[0] = std::max(shifts[0], maps[index].largest_shift(timeline.first_time, timeline.last_time));
+        shifts[0] =
+            std::max(shifts[0], maps[index].largest_shift(timeline.first_time, timeline.last_time));
     }
     shifts = partition.exchange().join(shifts);
     const Definitions& definitions = partition.definitions();
     facts.was_estimated = true;
-    facts.largest_shift = definitions.seconds(static_cast<double>(*std::max_element(shifts.begin(), shifts.end())));
+    facts.largest_shift =
+        definitions.seconds(static_cast<double>(*std::max_element(shifts.begin(), shifts.end())));
     if (estimate.uncertainty) {
         facts.uncertainty = definitions.seconds(*estimate.uncertainty);
     }

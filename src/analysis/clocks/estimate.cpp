@@ -16,7 +16,8 @@ using ClockOf = IdVector<ProcessId, ProcessId>;
 
 class HostViolations final : public ClockObserver {
 public:
-    HostViolations(const Partition& partition, const ClockOf& hosts) : partition_(partition), hosts_(hosts) {}
+    HostViolations(const Partition& partition, const ClockOf& hosts)
+        : partition_(partition), hosts_(hosts) {}
 
     void precedes(Moment earlier, Moment later, bool /*is_prompt*/) override {
         const ProcessId host = hosts_[partition_.process_of(later.location)];
@@ -40,7 +41,8 @@ ClockOf assign_clocks(Partition& partition) {
         clocks.push_back(first_on_host.try_emplace(processes[process].host, process).first->second);
     }
     std::vector<uint32_t> violations(processes.size());
-    for (const HostViolations& observer : observe_with<HostViolations>(partition, partition, clocks)) {
+    for (const HostViolations& observer :
+         observe_with<HostViolations>(partition, partition, clocks)) {
         observer.found.for_each([&](ProcessId host, bool /*found*/) { violations[raw(host)] = 1; });
     }
     violations = partition.exchange().sum_each(violations);
@@ -62,13 +64,16 @@ IdVector<ProcessId, Span> spans_of(const Partition& partition, const ClockOf& cl
     std::vector<Span> own;
     for (const Timeline& timeline : partition.timelines()) {
         if (timeline.events > 0) {
-            own.push_back({clocks[partition.process_of(timeline.location)], timeline.first_time, timeline.last_time});
+            own.push_back({clocks[partition.process_of(timeline.location)], timeline.first_time,
+                           timeline.last_time});
         }
     }
     IdVector<ProcessId, Span> spans(clocks.size(), {none<ProcessId>, 0, 0});
     for (const Span& span : partition.exchange().join(own)) {
         Span& whole = spans[span.clock];
-        whole = whole.clock == none<ProcessId> ? span : Span{span.clock, std::min(whole.first, span.first), std::max(whole.last, span.last)};
+        whole = whole.clock == none<ProcessId> ? span
+                                               : Span{span.clock, std::min(whole.first, span.first),
+                                                      std::max(whole.last, span.last)};
     }
     return spans;
 }
@@ -93,12 +98,16 @@ public:
 
         auto merit() const {
             const bool lower_is_better = key.sort == Sort::AtMost || key.sort == Sort::JustUnder;
-            return std::tuple(sample.error, lower_is_better ? sample.lead : -sample.lead, sample.time);
+            return std::tuple(sample.error, lower_is_better ? sample.lead : -sample.lead,
+                              sample.time);
         }
-        auto order() const { return std::tuple(key.first, key.second, key.sort, key.period, merit()); }
+        auto order() const {
+            return std::tuple(key.first, key.second, key.sort, key.period, merit());
+        }
     };
 
-    Sampler(const Partition& partition, const ClockOf& clocks, const IdVector<ProcessId, Span>& spans)
+    Sampler(const Partition& partition, const ClockOf& clocks,
+            const IdVector<ProcessId, Span>& spans)
         : partition_(partition), clocks_(clocks), spans_(spans) {}
 
     void precedes(Moment earlier, Moment later, bool is_prompt) override {
@@ -114,7 +123,9 @@ public:
     FlatMap<Key, Row> rows;
 
 private:
-    ProcessId clock_of(Moment moment) const { return clocks_[partition_.process_of(moment.location)]; }
+    ProcessId clock_of(Moment moment) const {
+        return clocks_[partition_.process_of(moment.location)];
+    }
 
     void add(Moment a, Moment b, Sort sort, Ticks error) {
         if (clock_of(a) == clock_of(b)) {
@@ -124,9 +135,11 @@ private:
             std::swap(a, b);
         }
         const Span& span = spans_[clock_of(a)];
-        const double period = std::clamp(32 * static_cast<double>(a.time - span.first) / span.length(), 0.0, 31.0);
+        const double period =
+            std::clamp(32 * static_cast<double>(a.time - span.first) / span.length(), 0.0, 31.0);
         const Row row{{clock_of(a), clock_of(b), sort, static_cast<uint32_t>(period)},
-                      {static_cast<double>(a.time), static_cast<double>(b.time - a.time), static_cast<double>(error)}};
+                      {static_cast<double>(a.time), static_cast<double>(b.time - a.time),
+                       static_cast<double>(error)}};
         Row& best = *rows.insert(row.key, row);
         best = row.merit() < best.merit() ? row : best;
     }
@@ -147,13 +160,18 @@ std::vector<Link> fit_links(Partition& partition, const ClockOf& clocks) {
     const IdVector<ProcessId, Span> spans = spans_of(partition, clocks);
     std::vector<Sampler::Row> rows;
     for (const Sampler& sampler : observe_with<Sampler>(partition, partition, clocks, spans)) {
-        sampler.rows.for_each([&](const Sampler::Key& /*key*/, const Sampler::Row& row) { rows.push_back(row); });
+        sampler.rows.for_each(
+            [&](const Sampler::Key& /*key*/, const Sampler::Row& row) { rows.push_back(row); });
     }
     rows = partition.exchange().join(rows);
-    std::sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.order() < b.order(); });
-    rows.erase(std::unique(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.key == b.key; }), rows.end());
+    std::sort(rows.begin(), rows.end(),
+              [](const auto& a, const auto& b) { return a.order() < b.order(); });
+    rows.erase(std::unique(rows.begin(), rows.end(),
+                           [](const auto& a, const auto& b) { return a.key == b.key; }),
+               rows.end());
 
-    constexpr std::array lists{&Evidence::at_most, &Evidence::at_least, &Evidence::just_under, &Evidence::just_over, &Evidence::about};
+    constexpr std::array lists{&Evidence::at_most, &Evidence::at_least, &Evidence::just_under,
+                               &Evidence::just_over, &Evidence::about};
     std::vector<Link> links;
     for (const auto& [key, sample] : rows) {
         if (links.empty() || links.back().first != key.first || links.back().second != key.second) {
@@ -182,7 +200,8 @@ Line across(const Link& link, ProcessId known, const Line& correction) {
 // Reaches each clock over the links whose errors add up to least.
 class Chain {
 public:
-    Chain(const std::vector<Link>& links, size_t processes) : corrections(processes), links_(links), links_of_(processes), reached_(processes) {
+    Chain(const std::vector<Link>& links, size_t processes)
+        : corrections(processes), links_(links), links_of_(processes), reached_(processes) {
         for (size_t index = 0; index < links.size(); ++index) {
             links_of_[links[index].first].push_back(index);
             links_of_[links[index].second].push_back(index);
@@ -197,7 +216,8 @@ public:
         while (!frontier_.empty()) {
             const auto [error, index, known] = frontier_.top();
             frontier_.pop();
-            const ProcessId other = links_[index].first == known ? links_[index].second : links_[index].first;
+            const ProcessId other =
+                links_[index].first == known ? links_[index].second : links_[index].first;
             if (reached_[other] == 0) {
                 corrections[other] = across(links_[index], known, corrections[known]);
                 reach(other, error);

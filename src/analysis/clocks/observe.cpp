@@ -9,7 +9,8 @@ namespace {
 
 using trace::CollectiveOp;
 
-void observe_messages(const Partition& partition, const Received& received, ClockObserver& observer) {
+void observe_messages(const Partition& partition, const Received& received,
+                      ClockObserver& observer) {
     constexpr uint64_t small_message = uint64_t{16} * 1024;
     const auto long_call = static_cast<Ticks>(partition.definitions().ticks_per_second / 50'000);
     for (size_t index = 0; index < received.size(); ++index) {
@@ -17,15 +18,18 @@ void observe_messages(const Partition& partition, const Received& received, Cloc
             const SendSide send = received.send(index);
             const ReceiveSide receive = received.receive(index);
             const Site& call = receive.completion;
-            const bool is_prompt = call.leave - call.enter > long_call && send.bytes <= small_message &&
-                                   !waits_for_many(call.kind) && call.kind != CallKind::Sendrecv;
-            observer.precedes({send.start.place.location, send.time}, {call.place.location, receive.time}, is_prompt);
+            const bool is_prompt = call.leave - call.enter > long_call &&
+                                   send.bytes <= small_message && !waits_for_many(call.kind) &&
+                                   call.kind != CallKind::Sendrecv;
+            observer.precedes({send.start.place.location, send.time},
+                              {call.place.location, receive.time}, is_prompt);
         }
     }
 }
 
 bool joins_everyone(const Operation& operation) {
-    const bool is_regular = operation.op == CollectiveOp::Allreduce || operation.op == CollectiveOp::Allgather ||
+    const bool is_regular = operation.op == CollectiveOp::Allreduce ||
+                            operation.op == CollectiveOp::Allgather ||
                             operation.op == CollectiveOp::Alltoall;
     return operation.op == CollectiveOp::Barrier || (is_regular && operation.members.front().sent);
 }
@@ -62,9 +66,10 @@ void observe_clocks(Partition& partition, const std::vector<ClockObserver*>& obs
     const auto observer_of = [&](const Timeline& timeline) -> ClockObserver& {
         return *observers[partition.locations().offset(timeline.location)];
     };
-    pair_messages(partition, Leftovers::Ignore, [&](const Timeline& timeline, const Received& received) {
-        observe_messages(partition, received, observer_of(timeline));
-    });
+    pair_messages(partition, Leftovers::Ignore,
+                  [&](const Timeline& timeline, const Received& received) {
+                      observe_messages(partition, received, observer_of(timeline));
+                  });
     assemble_operations(partition, Leftovers::Ignore, [&](const Timeline& host, auto operations) {
         for (const HostedOperation& hosted : operations) {
             observe_operation(hosted.operation, observer_of(host));

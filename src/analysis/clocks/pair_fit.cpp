@@ -24,7 +24,9 @@ struct Corridor {
     }
 
     double width() const { return high - low; }
-    double nearest(double offset) const { return low > high ? (low + high) / 2 : std::clamp(offset, low, high); }
+    double nearest(double offset) const {
+        return low > high ? (low + high) / 2 : std::clamp(offset, low, high);
+    }
 
     double low = -infinity;
     double high = infinity;
@@ -43,7 +45,8 @@ std::optional<PairFit> through_corridor(const Evidence& evidence, double span) {
         return std::nullopt;
     }
     const auto width = [&](double slope) { return Corridor(evidence, slope).width(); };
-    const double overlap = std::min(upper.back().time, lower.back().time) - std::max(upper.front().time, lower.front().time);
+    const double overlap = std::min(upper.back().time, lower.back().time) -
+                           std::max(upper.front().time, lower.front().time);
     double low = -steepest_drift;
     double high = steepest_drift;
     for (int step = 0; step < 80 && overlap > least_span_for_drift * span; ++step) {
@@ -79,7 +82,8 @@ std::optional<PairFit> through_samples(const Samples& samples, double span) {
         std::transform(samples.begin(), samples.end(), std::back_inserter(values), value_of);
         return median(values);
     };
-    line.offset = median_of([&](const Sample& sample) { return sample.lead - line.at(sample.time); });
+    line.offset =
+        median_of([&](const Sample& sample) { return sample.lead - line.at(sample.time); });
     return PairFit{line, median_of([&](const Sample& sample) {
                        return sample.error + std::abs(sample.lead - line.at(sample.time));
                    })};
@@ -90,9 +94,11 @@ std::optional<PairFit> from_prompt_receives(const Evidence& evidence, double spa
     const std::optional<PairFit> under = through_samples(evidence.just_under, span);
     const std::optional<PairFit> over = through_samples(evidence.just_over, span);
     if (under && over) {
-        const Line mean{(under->lead.offset + over->lead.offset) / 2, (under->lead.slope + over->lead.slope) / 2};
+        const Line mean{(under->lead.offset + over->lead.offset) / 2,
+                        (under->lead.slope + over->lead.slope) / 2};
         const double time = evidence.just_under.front().time;
-        return PairFit{mean, std::abs(under->lead.at(time) - mean.at(time)) + (under->error + over->error) / 2};
+        return PairFit{mean, std::abs(under->lead.at(time) - mean.at(time)) +
+                                 (under->error + over->error) / 2};
     }
     std::optional<PairFit> fit = under ? under : over;
     if (fit) {
@@ -103,7 +109,9 @@ std::optional<PairFit> from_prompt_receives(const Evidence& evidence, double spa
 }
 
 bool may_be_no_lead(const Evidence& evidence, const PairFit& fit) {
-    const auto is_within_error = [&](const Sample& sample) { return std::abs(fit.lead.at(sample.time)) <= fit.error; };
+    const auto is_within_error = [&](const Sample& sample) {
+        return std::abs(fit.lead.at(sample.time)) <= fit.error;
+    };
     const Corridor corridor(evidence, 0);
     return corridor.low <= 0 && 0 <= corridor.high &&
            std::all_of(evidence.at_most.begin(), evidence.at_most.end(), is_within_error) &&
@@ -116,8 +124,9 @@ bool may_be_no_lead(const Evidence& evidence, const PairFit& fit) {
 // one always waits, the corridor is as wide as its waits, and the other estimates do better.
 PairFit fit_pair(const Evidence& evidence, double span, double latency) {
     PairFit best;
-    for (const std::optional<PairFit>& fit : {through_corridor(evidence, span), through_samples(evidence.about, span),
-                                              from_prompt_receives(evidence, span, latency)}) {
+    for (const std::optional<PairFit>& fit :
+         {through_corridor(evidence, span), through_samples(evidence.about, span),
+          from_prompt_receives(evidence, span, latency)}) {
         best = fit && fit->error < best.error ? *fit : best;
     }
     best.lead.offset = Corridor(evidence, best.lead.slope).nearest(best.lead.offset);

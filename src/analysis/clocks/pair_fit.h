@@ -24,7 +24,8 @@ struct Evidence {
 
 struct PairFit {
     Line lead;
-    double error = std::numeric_limits<double>::infinity();  // Infinite if bounded on one side only.
+    double error =
+        std::numeric_limits<double>::infinity();  // Infinite if bounded on one side only.
 };
 
 // `span` is the length of the run, and `latency` a message's usual one, both in ticks.

@@ -33,7 +33,8 @@ public:
     Ticks operator()(Ticks time) const { return with_jumps(straightened(time)); }
 
     Ticks straightened(Ticks time) const {
-        return time + std::llround(std::clamp(line_.at(static_cast<double>(time)), -0x1p60, 0x1p60));
+        return time +
+               std::llround(std::clamp(line_.at(static_cast<double>(time)), -0x1p60, 0x1p60));
     }
 
     Ticks with_jumps(Ticks time) const {

@@ -19,13 +19,17 @@ using Amounts = FlatMap<LocationId, double>;
 std::vector<LocationId> notable(const Amounts& amounts) {
     const auto sum_from = [&](double least) {
         double sum = 0;
-        amounts.for_each([&](LocationId /*location*/, double amount) { sum += amount >= least ? amount : 0; });
+        amounts.for_each(
+            [&](LocationId /*location*/, double amount) { sum += amount >= least ? amount : 0; });
         return sum;
     };
     double largest = 0;
-    amounts.for_each([&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
+    amounts.for_each(
+        [&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
     const double total = sum_from(0);
-    const double least = 2 * sum_from(largest / 4) >= total ? largest / 4 : total / 4 / static_cast<double>(amounts.size());
+    const double least = 2 * sum_from(largest / 4) >= total
+                             ? largest / 4
+                             : total / 4 / static_cast<double>(amounts.size());
     std::vector<LocationId> locations;
     amounts.for_each([&](LocationId location, double amount) {
         if (amount > 0 && amount >= least) {
@@ -78,14 +82,17 @@ struct Case {
 // Evening out work is no cure for a lock, and no option for time in a runtime.
 std::string advice_for(const Result& result, const Finding& finding) {
     std::string for_pattern(profile::spec_of(finding.metric).advice);
-    if (!finding.cause || finding.metric == "omp_idle_threads"_metric || is_among_threads(delay_kind_of(finding.metric)) ||
+    if (!finding.cause || finding.metric == "omp_idle_threads"_metric ||
+        is_among_threads(delay_kind_of(finding.metric)) ||
         traits_of(result.profile.region_of(finding.cause->path)).time_metric != "comp"_metric) {
         return for_pattern;
     }
     const std::vector<uint32_t> ranks = result.ranks_of(finding.cause->locations);
-    const std::string balancing = 4 * finding.cause->extra_seconds * static_cast<double>(finding.waiters.size()) >= finding.seconds - finding.chained_seconds
-                                      ? fmt::format("giving {} less of this work", rank_ranges(ranks))
-                                      : "evening out this work in every step";
+    const std::string balancing =
+        4 * finding.cause->extra_seconds * static_cast<double>(finding.waiters.size()) >=
+                finding.seconds - finding.chained_seconds
+            ? fmt::format("giving {} less of this work", rank_ranges(ranks))
+            : "evening out this work in every step";
     const DelayKind kind = delay_kind_of(finding.metric);
     const size_t alternative = for_pattern.find(", or ");
     if (for_pattern.starts_with("evening out") && alternative != std::string::npos) {
@@ -94,24 +101,27 @@ std::string advice_for(const Result& result, const Finding& finding) {
     return kind == DelayKind::Finalize ? for_pattern : balancing + "; or " + for_pattern;
 }
 
-Finding finding_of(const Definitions& definitions, const Result& result, const Tally::Subject& subject, const Case& rows) {
-    const auto main_place = std::max_element(rows.places.begin(), rows.places.end(), [](const auto& a, const auto& b) {
-        return a.second.ticks < b.second.ticks;
-    });
+Finding finding_of(const Definitions& definitions, const Result& result,
+                   const Tally::Subject& subject, const Case& rows) {
+    const auto main_place = std::max_element(
+        rows.places.begin(), rows.places.end(),
+        [](const auto& a, const auto& b) { return a.second.ticks < b.second.ticks; });
     Finding finding;
     std::tie(finding.metric, finding.wait_path) = main_place->first;
     finding.instances = main_place->second.instances;
     for (const auto& [where, place] : rows.places) {
-        finding.other_places += where != main_place->first && 20 * place.ticks >= rows.direct ? 1 : 0;
+        finding.other_places +=
+            where != main_place->first && 20 * place.ticks >= rows.direct ? 1 : 0;
     }
     finding.seconds = definitions.seconds(rows.direct + rows.chained);
     finding.chained_seconds = definitions.seconds(rows.chained);
     finding.waiters = notable(rows.waiting);
     finding.waited_for = notable(rows.causing);
     if (subject.cause.path != none<CallPathId>) {
-        const double extra = subject.topic == Topic::IdleThreads
-                                 ? rows.direct / static_cast<double>(std::max<size_t>(1, finding.waiters.size()))
-                                 : mean_over(finding.waited_for, rows.time) - mean_over(finding.waiters, rows.time);
+        const double extra =
+            subject.topic == Topic::IdleThreads
+                ? rows.direct / static_cast<double>(std::max<size_t>(1, finding.waiters.size()))
+                : mean_over(finding.waited_for, rows.time) - mean_over(finding.waiters, rows.time);
         finding.cause = {subject.cause.path, subject.cause.includes_callees, finding.waited_for,
                          definitions.seconds(extra), definitions.seconds(rows.saving)};
     }
@@ -132,7 +142,8 @@ void add_findings(const Definitions& definitions, const Tally& tally, Result& re
     for (size_t index = 0; index < cases.size(); ++index) {
         const Case& rows = cases[index];
         // Rounding may take a group that reached the threshold just under it.
-        const double needed = tally.subjects[index].topic == Topic::Delay ? tally.threshold / 2 : tally.threshold;
+        const double needed =
+            tally.subjects[index].topic == Topic::Delay ? tally.threshold / 2 : tally.threshold;
         if (rows.places.empty() || rows.direct + rows.chained < needed) {
             continue;
         }
@@ -145,7 +156,8 @@ void add_findings(const Definitions& definitions, const Tally& tally, Result& re
     }
     std::stable_sort(result.findings.begin(), result.findings.end(),
                      [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
-    if (result.shutdown && (result.findings.empty() || result.shutdown->seconds <= result.findings.back().seconds)) {
+    if (result.shutdown &&
+        (result.findings.empty() || result.shutdown->seconds <= result.findings.back().seconds)) {
         result.findings.push_back(*std::exchange(result.shutdown, std::nullopt));
     }
 }

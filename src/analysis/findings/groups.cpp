@@ -3,7 +3,8 @@
 namespace waitscope::analysis {
 namespace {
 
-void group_by_function(const CallTree& tree, const std::vector<double>& costs, double threshold, CauseGroups& result) {
+void group_by_function(const CallTree& tree, const std::vector<double>& costs, double threshold,
+                       CauseGroups& result) {
     struct Function {
         double cost = 0;
         uint32_t group = CauseGroups::no_group;
@@ -29,7 +30,8 @@ void group_by_function(const CallTree& tree, const std::vector<double>& costs, d
 
 }  // namespace
 
-CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_of_path, double threshold) {
+CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_of_path,
+                         double threshold) {
     CauseGroups result{{}, std::vector(tree.size(), CauseGroups::no_group)};
     group_by_function(tree, cost_of_path, threshold, result);
 
@@ -37,7 +39,8 @@ CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_o
     std::vector<uint32_t> group_of_subtree(tree.size(), CauseGroups::no_group);
     for (size_t index = tree.size(); index-- > 0;) {
         const CallPathId parent = tree[id_at<CallPathId>(index)].parent;
-        left_over[index] += result.group_of_path[index] == CauseGroups::no_group ? cost_of_path[index] : 0;
+        left_over[index] +=
+            result.group_of_path[index] == CauseGroups::no_group ? cost_of_path[index] : 0;
         if (left_over[index] >= threshold) {
             group_of_subtree[index] = static_cast<uint32_t>(result.groups.size());
             result.groups.push_back({id_at<CallPathId>(index), true});

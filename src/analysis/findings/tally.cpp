@@ -33,7 +33,9 @@ struct Costs {
                 }
             });
             for (const LocalPath& path : timeline.paths) {
-                time += partition.is_thread(timeline.location) && path.traits.kind != CallKind::Init ? static_cast<double>(path.time) : 0;
+                time += partition.is_thread(timeline.location) && path.traits.kind != CallKind::Init
+                            ? static_cast<double>(path.time)
+                            : 0;
             }
         }
         time = partition.exchange().sum_each(std::vector{time}).front();
@@ -61,14 +63,17 @@ struct Plan {
     CallPathId shutdown_cause = none<CallPathId>;
 
     uint32_t first_idling() const { return static_cast<uint32_t>(delays.groups.size()); }
-    uint32_t shutdown() const { return first_idling() + static_cast<uint32_t>(idling.groups.size()); }
+    uint32_t shutdown() const {
+        return first_idling() + static_cast<uint32_t>(idling.groups.size());
+    }
     uint32_t unexplained() const { return shutdown() + 1; }
 };
 
 // One location's rows.
 class Sheet {
 public:
-    Sheet(const Plan& plan, const Timeline& timeline) : plan_(plan), timeline_(timeline), extras_(plan.first_idling()) {}
+    Sheet(const Plan& plan, const Timeline& timeline)
+        : plan_(plan), timeline_(timeline), extras_(plan.first_idling()) {}
 
     void add_debts(const Debts& debts, const Propagation& propagation, Debts::Scratch& scratch) {
         const std::vector<Debt>& own = debts.of(timeline_.location);
@@ -83,7 +88,8 @@ public:
                 blame(plan_.unexplained(), debt, rest, 0);
             }
             if (!plan_.delays.groups.empty() && debt.extra_and_waiting > 0) {
-                add_extra_work(debt, chained_cost(propagation, index) / debt.extra_and_waiting, debts, scratch);
+                add_extra_work(debt, chained_cost(propagation, index) / debt.extra_and_waiting,
+                               debts, scratch);
             }
         }
     }
@@ -91,14 +97,18 @@ public:
     void add_own_figures() {
         for (const LocalPathId path : timeline_.paths.ids()) {
             const CallPathId global = timeline_.global_paths[path];
-            for (const uint32_t subject : {plan_.delays.group_of_path[raw(global)], global == plan_.shutdown_cause ? plan_.shutdown() : no_group}) {
+            for (const uint32_t subject :
+                 {plan_.delays.group_of_path[raw(global)],
+                  global == plan_.shutdown_cause ? plan_.shutdown() : no_group}) {
                 if (subject != no_group) {
                     culprit(subject).time += static_cast<double>(timeline_.paths[path].time);
                 }
             }
         }
         if (plan_.shutdown() > 0) {
-            timeline_.ledger.for_each([&](MetricId metric, CallPathId path, double amount) { add_charge(metric, path, amount); });
+            timeline_.ledger.for_each([&](MetricId metric, CallPathId path, double amount) {
+                add_charge(metric, path, amount);
+            });
         }
     }
 
@@ -108,7 +118,8 @@ public:
             victims.push_back(victim);
         });
         culprits_.for_each([&](uint32_t subject, const Tally::Culprit& row) {
-            culprits.push_back({subject, row.location, std::round(row.direct), std::round(row.chained), row.time, row.saving});
+            culprits.push_back({subject, row.location, std::round(row.direct),
+                                std::round(row.chained), row.time, row.saving});
         });
     }
 
@@ -126,12 +137,15 @@ private:
         double cost = 0;
         for (size_t slot = 0; slot < propagation.kinds().size(); ++slot) {
             const DelayKind kind = propagation.kinds()[slot];
-            cost += kind == DelayKind::Finalize || kind == DelayKind::OmpIdle ? 0 : propagation.costs(timeline_.location, debt)[slot];
+            cost += kind == DelayKind::Finalize || kind == DelayKind::OmpIdle
+                        ? 0
+                        : propagation.costs(timeline_.location, debt)[slot];
         }
         return cost;
     }
 
-    void add_extra_work(const Debt& debt, double chained_rate, const Debts& debts, Debts::Scratch& scratch) {
+    void add_extra_work(const Debt& debt, double chained_rate, const Debts& debts,
+                        Debts::Scratch& scratch) {
         debts.for_each_extra(timeline_.location, debt, scratch, [&](CallPathId path, Ticks extra) {
             if (const uint32_t group = plan_.delays.group_of_path[raw(path)]; group != no_group) {
                 extras_[group] += extra;
@@ -139,7 +153,8 @@ private:
         });
         const double rate = debt.rate();
         for (uint32_t group = 0; group < extras_.size(); ++group) {
-            if (const auto extra = static_cast<double>(std::exchange(extras_[group], 0)); extra > 0) {
+            if (const auto extra = static_cast<double>(std::exchange(extras_[group], 0));
+                extra > 0) {
                 blame(group, debt, rate * extra, chained_rate * extra);
             }
         }
@@ -153,7 +168,9 @@ private:
         } else if (metric == "delay_ompidle"_metric && idling != no_group) {
             culprit(plan_.first_idling() + idling).direct += amount;
         } else if (metric == "omp_idle_threads"_metric && idling != no_group) {
-            victim(plan_.first_idling() + idling, metric, plan_.idling.groups[idling].path, timeline_.location).ticks += amount;
+            victim(plan_.first_idling() + idling, metric, plan_.idling.groups[idling].path,
+                   timeline_.location)
+                .ticks += amount;
         }
     }
 
@@ -162,7 +179,8 @@ private:
     }
 
     Tally::Victim& victim(uint32_t subject, MetricId metric, CallPathId path, LocationId location) {
-        return *victims_.insert({subject, raw(metric), path, location}, {subject, metric, path, location, 0, 0});
+        return *victims_.insert({subject, raw(metric), path, location},
+                                {subject, metric, path, location, 0, 0});
     }
 
     // A wait is an instance of each cause that has a tenth of it.
@@ -197,12 +215,13 @@ std::vector<Tally::Subject> subjects_of(const Plan& plan) {
 
 }  // namespace
 
-Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree, const Debts& debts,
-                   const Propagation& propagation) {
+Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
+                   const Debts& debts, const Propagation& propagation) {
     const Costs costs(partition, regions, tree);
     Tally tally;
     tally.threshold = std::max(0.5, notable_share_of_time * costs.time);
-    Plan plan{group_causes(tree, costs.delay, tally.threshold), group_causes(tree, costs.idle, tally.threshold)};
+    Plan plan{group_causes(tree, costs.delay, tally.threshold),
+              group_causes(tree, costs.idle, tally.threshold)};
     const auto costliest = std::max_element(costs.shutdown.begin(), costs.shutdown.end());
     if (costliest != costs.shutdown.end() && *costliest > 0) {
         plan.shutdown_cause = id_at<CallPathId>(costliest - costs.shutdown.begin());

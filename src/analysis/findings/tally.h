@@ -43,7 +43,7 @@ struct Tally {
 };
 
 // Must follow the delay costs and the critical path.
-Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree, const Debts& debts,
-                   const Propagation& propagation);
+Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
+                   const Debts& debts, const Propagation& propagation);
 
 }  // namespace waitscope::analysis

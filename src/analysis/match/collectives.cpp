@@ -30,14 +30,18 @@ class Host {
 public:
     Host(const Partition& partition, Timeline& timeline, Mail<Outcome>& outcomes,
          Dependencies& dependencies)
-        : partition_(partition), timeline_(timeline), outcomes_(outcomes), dependencies_(dependencies) {}
+        : partition_(partition),
+          timeline_(timeline),
+          outcomes_(outcomes),
+          dependencies_(dependencies) {}
 
     void examine(const HostedOperation& hosted) {
         const Operation& operation = hosted.operation;
         const Membership membership(partition_.definitions(), operation.series);
         const Synchronisation sync = synchronisation_of(operation);
-        const bool is_new = sync.wait_metric != none<MetricId> &&
-                            profile::spec_of(sync.wait_metric).relation == profile::Relation::NewWait;
+        const bool is_new =
+            sync.wait_metric != none<MetricId> &&
+            profile::spec_of(sync.wait_metric).relation == profile::Relation::NewWait;
         if (is_new && !partition_.finds_all()) {
             return;
         }
@@ -47,7 +51,8 @@ public:
             });
         }
         for (const Role& role : sync.roles) {
-            if (sync.is_binding() && operation.members[role.member].end < operation.members[role.causer].begin) {
+            if (sync.is_binding() &&
+                operation.members[role.member].end < operation.members[role.causer].begin) {
                 timeline_.problems.note(ProblemKind::ClockViolation,
                                         [&] { return membership.describe(hosted.sequence); });
             }
@@ -55,7 +60,8 @@ public:
         if (operation.series.kind == Series::Kind::NonBlocking) {
             post_dependencies(operation.members, sync);
         } else if (!sync.roles.empty()) {
-            post_outcomes(operation.members, sync, partners_of(operation.members, sync, membership));
+            post_outcomes(operation.members, sync,
+                          partners_of(operation.members, sync, membership));
         }
     }
 
@@ -79,13 +85,17 @@ private:
             const Member& member = members[role.member];
             const Member& causer = members[role.causer];
             if (role.wait > 0) {
-                dependencies_.post(member.location, {causer.begin, causer.begin, member.completion,
-                                                     {causer.location, causer.start}, sync.wait_metric});
+                dependencies_.post(member.location, {causer.begin,
+                                                     causer.begin,
+                                                     member.completion,
+                                                     {causer.location, causer.start},
+                                                     sync.wait_metric});
             }
         }
     }
 
-    void post_outcomes(std::span<const Member> members, const Synchronisation& sync, Partners partners) {
+    void post_outcomes(std::span<const Member> members, const Synchronisation& sync,
+                       Partners partners) {
         completions_.assign(members.size(), 0);
         const Role* longest = &sync.roles.front();
         double total = 0;
@@ -102,6 +112,7 @@ private:
                             sync.wait_metric,
                             sync.is_mutual ? Wait::Since::Collective : Wait::Since::Pair,
                             0,
+                            {},
                             role.completion,
                             completions_[role.causer],
                             &role == longest ? static_cast<Ticks>(std::min(total, 0x1p62)) : 0};
@@ -118,10 +129,12 @@ private:
     std::vector<Ticks> completions_;
 };
 
-void take_outcomes(const Partition& partition, Timeline& timeline, const std::vector<Outcome>& outcomes) {
+void take_outcomes(const Partition& partition, Timeline& timeline,
+                   const std::vector<Outcome>& outcomes) {
     for (const Collective& collective : timeline.collectives) {
         const Series::Kind kind = collective.series.kind;
-        if (kind == Series::Kind::Blocking || (kind == Series::Kind::NonBlocking && partition.finds_all())) {
+        if (kind == Series::Kind::Blocking ||
+            (kind == Series::Kind::NonBlocking && partition.finds_all())) {
             count(timeline, collective);
         }
     }

@@ -21,9 +21,9 @@ public:
 
     // `dependencies` are those of one call, the latest first.
     void settle(std::span<const Dependency> dependencies, Waited waited) {
-        const auto classic = std::find_if(dependencies.begin(), dependencies.end(), [](const auto& each) {
-            return each.metric == "mpi_latereceiver"_metric;
-        });
+        const auto classic =
+            std::find_if(dependencies.begin(), dependencies.end(),
+                         [](const auto& each) { return each.metric == "mpi_latereceiver"_metric; });
         if (waited.time == 0 && classic != dependencies.end()) {
             waited = {add_late_receiver(*classic), classic->point.order};
         }
@@ -44,7 +44,8 @@ private:
     Ticks add_late_receiver(const Dependency& on) {
         const Ticks duration = on.ready - timeline_.calls[on.point.call].enter;
         add("mpi_latereceiver"_metric, duration, on.point, on);
-        timeline_.charge(on.has_data ? "mpi_clr_count"_metric : "mpi_slr_count"_metric, on.point, 1);
+        timeline_.charge(on.has_data ? "mpi_clr_count"_metric : "mpi_slr_count"_metric, on.point,
+                         1);
         return duration;
     }
 
@@ -55,7 +56,8 @@ private:
         if (polls(kind)) {
             return "mpi_polling_wait"_metric;
         }
-        return if_blocking == "mpi_latereceiver"_metric ? "mpi_latereceiver_combined"_metric : if_blocking;
+        return if_blocking == "mpi_latereceiver"_metric ? "mpi_latereceiver_combined"_metric
+                                                        : if_blocking;
     }
 
     void add_polls(const Dependency& on) {
@@ -91,19 +93,23 @@ void settle(const Partition& partition, Timeline& timeline, std::vector<Dependen
                                             : rank_in_call(a) > rank_in_call(b);
     };
     sort_runs(dependencies, comes_first);
-    sort_runs(timeline.waits, [](const Wait& a, const Wait& b) { return a.point.call < b.point.call; });
+    sort_runs(timeline.waits,
+              [](const Wait& a, const Wait& b) { return a.point.call < b.point.call; });
     const size_t earlier_waits = timeline.waits.size();
     size_t next_wait = 0;
     CallSettler settler(partition, timeline);
     for (auto first = dependencies.begin(); first != dependencies.end();) {
         const CallId call = first->point.call;
-        const auto last = std::find_if(first, dependencies.end(),
-                                       [&](const Dependency& each) { return each.point.call != call; });
+        const auto last = std::find_if(first, dependencies.end(), [&](const Dependency& each) {
+            return each.point.call != call;
+        });
         Waited waited;
-        for (; next_wait < earlier_waits && timeline.waits[next_wait].point.call <= call; ++next_wait) {
+        for (; next_wait < earlier_waits && timeline.waits[next_wait].point.call <= call;
+             ++next_wait) {
             const Wait& wait = timeline.waits[next_wait];
             if (wait.point.call == call) {
-                waited = {waited.time + wait.duration, std::max(waited.last_order, wait.point.order)};
+                waited = {waited.time + wait.duration,
+                          std::max(waited.last_order, wait.point.order)};
             }
         }
         settler.settle({first, last}, waited);

@@ -27,16 +27,24 @@ void settle_dependencies(Partition& partition, Dependencies& dependencies);
 // A wait between two calls, which end at `leave` and at `cause_leave`.
 inline Wait pair_wait(MetricId metric, Ticks duration, Point point, Ticks leave, const Place& cause,
                       Ticks cause_leave) {
-    return {duration, point, cause, metric, Wait::Since::Pair, 0,
-            std::max<Ticks>(0, leave - cause_leave), std::max<Ticks>(0, cause_leave - leave)};
+    return {duration,
+            point,
+            cause,
+            metric,
+            Wait::Since::Pair,
+            0,
+            {},
+            std::max<Ticks>(0, leave - cause_leave),
+            std::max<Ticks>(0, cause_leave - leave)};
 }
 
 inline std::span<const Polls> polls_for(const Timeline& timeline, CallId call) {
     if (timeline.polls.empty()) {
         return {};
     }
-    const auto first = std::partition_point(timeline.polls.begin(), timeline.polls.end(),
-                                            [&](const Polls& polls) { return polls.for_call < call; });
+    const auto first =
+        std::partition_point(timeline.polls.begin(), timeline.polls.end(),
+                             [&](const Polls& polls) { return polls.for_call < call; });
     const auto last = std::find_if(first, timeline.polls.end(),
                                    [&](const Polls& polls) { return polls.for_call != call; });
     return {first, last};

@@ -20,7 +20,8 @@ public:
             break;
         case Kind::Fence:
             for (const auto& transfer : window.transfers) {
-                post(transfer.first, notice(EpochNotice::Kind::Fence, record, window.fences, transfer.first));
+                post(transfer.first,
+                     notice(EpochNotice::Kind::Fence, record, window.fences, transfer.first));
             }
             ++window.fences;
             window.transfers.clear();
@@ -52,12 +53,19 @@ private:
         std::map<ProcessId, std::pair<size_t, bool>> locks;
     };
 
-    EpochNotice notice(EpochNotice::Kind kind, const OneSided& record, uint32_t sequence, ProcessId to) {
+    EpochNotice notice(EpochNotice::Kind kind, const OneSided& record, uint32_t sequence,
+                       ProcessId to) {
         const Call& call = partition_.call_at(record.place);
         const std::map<ProcessId, Ticks>& transfers = windows_[record.window].transfers;
         const auto last = transfers.find(to);
-        return {kind,       record.window, sequence,    process_, record.place,
-                call.enter, call.leave,    record.time,
+        return {kind,
+                record.window,
+                sequence,
+                process_,
+                record.place,
+                call.enter,
+                call.leave,
+                record.time,
                 last == transfers.end() ? std::nullopt : std::optional(last->second)};
     }
 
@@ -67,7 +75,8 @@ private:
         }
     }
 
-    void post_to_group(EpochNotice::Kind kind, const OneSided& record, std::map<ProcessId, uint32_t>& counts) {
+    void post_to_group(EpochNotice::Kind kind, const OneSided& record,
+                       std::map<ProcessId, uint32_t>& counts) {
         if (record.group == none<GroupId>) {
             return;
         }
@@ -108,7 +117,8 @@ private:
 std::vector<OneSided> one_sided_records(const Partition& partition, ProcessId process) {
     std::vector<OneSided> records;
     for (const LocationId thread : partition.locations_of(process)) {
-        records.insert(records.end(), partition[thread].one_sided.begin(), partition[thread].one_sided.end());
+        records.insert(records.end(), partition[thread].one_sided.begin(),
+                       partition[thread].one_sided.end());
     }
     std::stable_sort(records.begin(), records.end(),
                      [](const OneSided& a, const OneSided& b) { return a.time < b.time; });

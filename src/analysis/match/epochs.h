@@ -16,7 +16,7 @@ struct EpochNotice {
     trace::WindowId window;
     uint32_t sequence;  // Counts the window's fences, or such epochs between the two.
     ProcessId from;
-    Place place;        // The call that posted, completed or unlocked.
+    Place place;  // The call that posted, completed or unlocked.
     Ticks enter;
     Ticks leave;
     Ticks time;                          // Of the record.

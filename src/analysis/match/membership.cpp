@@ -41,7 +41,8 @@ uint32_t Membership::rank_of(ProcessId process) const {
 }
 
 std::span<const trace::GridDimension> Membership::grid() const {
-    return comm_ == nullptr || comm_->is_inter() ? std::span<const trace::GridDimension>() : comm_->grid;
+    return comm_ == nullptr || comm_->is_inter() ? std::span<const trace::GridDimension>()
+                                                 : comm_->grid;
 }
 
 Partners Membership::as_partners() const {

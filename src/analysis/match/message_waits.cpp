@@ -29,8 +29,8 @@ void ReceiverWaits::add_late_sender(const SendSide& send, const ReceiveSide& rec
     if (waited == 0) {
         return;
     }
-    const LateSender late{pair_wait("mpi_latesender"_metric, waited, point, receive.completion.leave,
-                                    send.start.place, send.start.leave),
+    const LateSender late{pair_wait("mpi_latesender"_metric, waited, point,
+                                    receive.completion.leave, send.start.place, send.start.leave),
                           send.time, from, send.bytes > 0};
     if (!waits_for_many(receive.completion.kind)) {
         charge(late);
@@ -47,18 +47,20 @@ void ReceiverWaits::post_late_receiver(const SendSide& send, const ReceiveSide& 
                               : blocked.kind == CallKind::Sendrecv && blocked.enter < posted;
     const bool is_classic = late_receiver(send, receive) > 0;
     if (is_classic || (partition_.finds_all() && was_held && posted < blocked.leave)) {
-        dependencies_.post(blocked.place.location,
-                           {posted, receive.posting.leave, blocked.place.point, receive.posting.place,
-                            is_classic ? "mpi_latereceiver"_metric : "mpi_latereceiver_combined"_metric,
-                            send.bytes > 0, send.start.place.point.order});
+        dependencies_.post(
+            blocked.place.location,
+            {posted, receive.posting.leave, blocked.place.point, receive.posting.place,
+             is_classic ? "mpi_latereceiver"_metric : "mpi_latereceiver_combined"_metric,
+             send.bytes > 0, send.start.place.point.order});
     }
 }
 
 void ReceiverWaits::post_polling(const SendSide& send, const Site& site) {
     const bool is_poll = polls(site.kind) || site.kind == CallKind::Probe;
     if (is_poll || !polls_for(partition_[site.place.location], site.place.point.call).empty()) {
-        dependencies_.post(site.place.location, {send.start.enter, send.start.leave, site.place.point,
-                                                 send.start.place, none<MetricId>});
+        dependencies_.post(site.place.location,
+                           {send.start.enter, send.start.leave, site.place.point, send.start.place,
+                            none<MetricId>});
     }
 }
 
@@ -80,7 +82,8 @@ void ReceiverWaits::charge(const LateSender& late) {
 
 uint32_t ReceiverWaits::relative_rank(const Envelope& from) const {
     const Definitions& definitions = partition_.definitions();
-    const trace::Comm& comm = definitions.comms[id_at<CommId>(from.context % definitions.comms.size())];
+    const trace::Comm& comm =
+        definitions.comms[id_at<CommId>(from.context % definitions.comms.size())];
     if (comm.is_self()) {
         return 0;
     }

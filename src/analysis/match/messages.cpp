@@ -83,6 +83,7 @@ void examine_receives(const Partition& partition, const Received& received, Time
 void match_messages(Partition& partition, Dependencies& dependencies) {
     pair_messages(partition, Leftovers::Report, [&](Timeline& timeline, const Received& received) {
         count_sends(partition, timeline);
+        timeline.waits.reserve(received.size() / 2);
         examine_receives(partition, received, timeline, dependencies);
     });
 }

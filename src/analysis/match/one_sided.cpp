@@ -20,7 +20,8 @@ struct Conflict {
     size_t last_record;
 };
 
-void add_wait(Partition& partition, const OneSided& record, MetricId metric, Ticks until, const Notice& cause) {
+void add_wait(Partition& partition, const OneSided& record, MetricId metric, Ticks until,
+              const Notice& cause) {
     const Call& call = partition.call_at(record.place);
     const Ticks duration = std::min(until, call.leave) - call.enter;
     if (duration > 0) {
@@ -68,7 +69,8 @@ private:
         std::map<ProcessId, uint32_t> completes_used;
     };
 
-    std::span<const Notice> from(Notice::Kind kind, trace::WindowId window, uint32_t sequence, ProcessId first) const {
+    std::span<const Notice> from(Notice::Kind kind, trace::WindowId window, uint32_t sequence,
+                                 ProcessId first) const {
         const auto key = std::tuple(kind, window, sequence, first);
         return {std::partition_point(notices_.begin(), notices_.end(),
                                      [&](const Notice& notice) { return notice.key() < key; }),
@@ -76,14 +78,16 @@ private:
     }
 
     // The next notice from each member of the record's group.
-    std::vector<Notice> from_group(Notice::Kind kind, const OneSided& record, std::map<ProcessId, uint32_t>& used) const {
+    std::vector<Notice> from_group(Notice::Kind kind, const OneSided& record,
+                                   std::map<ProcessId, uint32_t>& used) const {
         const trace::Group& group = partition_.definitions().groups[record.group];
         std::vector<Notice> found;
         for (uint32_t rank = 0; rank < group.size(); ++rank) {
             const ProcessId peer = group.process(rank);
             const uint32_t sequence = used[peer]++;
             const std::span<const Notice> rest = from(kind, record.window, sequence, peer);
-            if (!rest.empty() && rest.front().key() == std::tuple(kind, record.window, sequence, peer)) {
+            if (!rest.empty() &&
+                rest.front().key() == std::tuple(kind, record.window, sequence, peer)) {
                 found.push_back(rest.front());
             }
         }
@@ -91,8 +95,9 @@ private:
     }
 
     static const Notice& latest(const std::vector<Notice>& notices) {
-        return *std::max_element(notices.begin(), notices.end(),
-                                 [](const Notice& a, const Notice& b) { return a.enter < b.enter; });
+        return *std::max_element(
+            notices.begin(), notices.end(),
+            [](const Notice& a, const Notice& b) { return a.enter < b.enter; });
     }
 
     static std::set<ProcessId> targets_of(const Window& window) {
@@ -105,21 +110,26 @@ private:
     }
 
     void charge(const OneSided& record, MetricId metric, Ticks amount) const {
-        partition_[record.place.location].charge(metric, record.place.point, std::max<Ticks>(0, amount));
+        partition_[record.place.location].charge(metric, record.place.point,
+                                                 std::max<Ticks>(0, amount));
     }
 
     void count_partners(const OneSided& record, GroupId group, size_t needed) const {
-        const Ticks partners = group == none<GroupId> ? 1 : partition_.definitions().groups[group].size();
+        const Ticks partners =
+            group == none<GroupId> ? 1 : partition_.definitions().groups[group].size();
         charge(record, "mpi_rma_pairsync_count"_metric, partners);
-        charge(record, "mpi_rma_pairsync_unneeded_count"_metric, partners - static_cast<Ticks>(needed));
+        charge(record, "mpi_rma_pairsync_unneeded_count"_metric,
+               partners - static_cast<Ticks>(needed));
     }
 
     void fence(const OneSided& record, Window& window) {
         const Call& call = partition_.call_at(record.place);
         std::set<ProcessId> partners = targets_of(window);
         Ticks last_transfer = call.enter;
-        for (const Notice& notice : from(Notice::Kind::Fence, record.window, window.fences, ProcessId{})) {
-            if (notice.key() != std::tuple(Notice::Kind::Fence, record.window, window.fences, notice.from)) {
+        for (const Notice& notice :
+             from(Notice::Kind::Fence, record.window, window.fences, ProcessId{})) {
+            if (notice.key() !=
+                std::tuple(Notice::Kind::Fence, record.window, window.fences, notice.from)) {
                 break;
             }
             partners.insert(notice.from);
@@ -128,7 +138,8 @@ private:
         const Ticks waited = fence_waits_[{record.place.location, record.place.point.call}];
         charge(record, "mpi_rma_early_fence"_metric, std::min(waited, last_transfer - call.enter));
         const Definitions& definitions = partition_.definitions();
-        count_partners(record, definitions.comms[definitions.windows[record.window]].group, partners.size());
+        count_partners(record, definitions.comms[definitions.windows[record.window]].group,
+                       partners.size());
         ++window.fences;
         window.epoch.clear();
     }
@@ -140,7 +151,8 @@ private:
         const std::vector<Notice> posts = from_group(Notice::Kind::Post, record, window.posts_used);
         for (const OneSided& candidate : std::exchange(window.epoch, {})) {
             const Call& call = partition_.call_at(candidate.place);
-            if (!posts.empty() && call.enter < latest(posts).enter && latest(posts).enter <= call.leave) {
+            if (!posts.empty() && call.enter < latest(posts).enter &&
+                latest(posts).enter <= call.leave) {
                 add_wait(partition_, candidate,
                          candidate.kind == Kind::Transfer ? "mpi_rma_comm_late_post"_metric
                                                           : "mpi_rma_sync_late_post"_metric,
@@ -152,7 +164,8 @@ private:
 
     void wait(const OneSided& record, Window& window) {
         const Call& call = partition_.call_at(record.place);
-        const std::vector<Notice> completes = from_group(Notice::Kind::Complete, record, window.completes_used);
+        const std::vector<Notice> completes =
+            from_group(Notice::Kind::Complete, record, window.completes_used);
         size_t active_origins = 0;
         Ticks last_transfer = call.enter;
         for (const Notice& notice : completes) {
@@ -163,7 +176,8 @@ private:
         if (!completes.empty()) {
             const Notice& last = latest(completes);
             add_wait(partition_, record, "mpi_rma_early_wait"_metric, last.enter, last);
-            charge(record, "mpi_rma_late_complete"_metric, std::min(last.enter, call.leave) - last_transfer);
+            charge(record, "mpi_rma_late_complete"_metric,
+                   std::min(last.enter, call.leave) - last_transfer);
         }
     }
 
@@ -178,7 +192,8 @@ void post_conflicts(const Partition& partition, ProcessId target, std::vector<No
                     Mail<Conflict>& conflicts) {
     std::erase_if(notices, [](const Notice& notice) { return notice.kind != Notice::Kind::Lock; });
     std::sort(notices.begin(), notices.end(), [](const Notice& a, const Notice& b) {
-        return std::tie(a.window, a.time, a.from, a.last_record) < std::tie(b.window, b.time, b.from, b.last_record);
+        return std::tie(a.window, a.time, a.from, a.last_record) <
+               std::tie(b.window, b.time, b.from, b.last_record);
     });
     Mail<Conflict>::Outbox outbox(conflicts);
     const Notice* previous = nullptr;
@@ -198,16 +213,19 @@ void post_conflicts(const Partition& partition, ProcessId target, std::vector<No
 // the one that began first is the one that was held up.
 void settle_conflicts(Partition& partition, ProcessId process, std::vector<Conflict> conflicts) {
     std::sort(conflicts.begin(), conflicts.end(), [](const Conflict& a, const Conflict& b) {
-        return std::tie(b.earlier.time, a.last_record, a.target) < std::tie(a.earlier.time, b.last_record, b.target);
+        return std::tie(b.earlier.time, a.last_record, a.target) <
+               std::tie(a.earlier.time, b.last_record, b.target);
     });
-    const std::vector<OneSided> records = conflicts.empty() ? std::vector<OneSided>() : one_sided_records(partition, process);
+    const std::vector<OneSided> records =
+        conflicts.empty() ? std::vector<OneSided>() : one_sided_records(partition, process);
     std::set<std::pair<LocationId, CallId>> settled;
     for (const Conflict& conflict : conflicts) {
         const Notice& earlier = conflict.earlier;
         for (size_t index = conflict.first_record; index <= conflict.last_record; ++index) {
             const OneSided& record = records[index];
-            const bool concerns_it = record.window == earlier.window && record.kind >= Kind::Transfer &&
-                                     (record.target == conflict.target || record.target == none<ProcessId>);
+            const bool concerns_it =
+                record.window == earlier.window && record.kind >= Kind::Transfer &&
+                (record.target == conflict.target || record.target == none<ProcessId>);
             if (concerns_it && partition.call_at(record.place).leave >= earlier.enter) {
                 if (settled.emplace(record.place.location, record.place.point.call).second) {
                     add_wait(partition, record,
@@ -228,13 +246,15 @@ void match_one_sided(Partition& partition) {
         return;
     }
     Mail<Notice> notices(partition);
-    partition.for_each_process([&](ProcessId process) { announce_epochs(partition, process, notices); });
+    partition.for_each_process(
+        [&](ProcessId process) { announce_epochs(partition, process, notices); });
     notices.deliver();
 
     Mail<Conflict> conflicts(partition);
     partition.for_each_process([&](ProcessId process) {
         std::vector<Notice> own = notices.take(partition.locations_of(process).first);
-        std::sort(own.begin(), own.end(), [](const Notice& a, const Notice& b) { return a.key() < b.key(); });
+        std::sort(own.begin(), own.end(),
+                  [](const Notice& a, const Notice& b) { return a.key() < b.key(); });
         ActiveTarget active(partition, process, own);
         for (const OneSided& record : one_sided_records(partition, process)) {
             active.add(record);

@@ -20,7 +20,9 @@ struct Arrival {
     trace::CollectiveOp op;
     CallKind call;
 
-    auto key() const { return std::tuple(series.kind, series.gaps, series.id, sequence, rank, member.location); }
+    auto key() const {
+        return std::tuple(series.kind, series.gaps, series.id, sequence, rank, member.location);
+    }
 };
 
 // Spreading a series over all locations shares the work out even if there is just one series.
@@ -38,8 +40,9 @@ void announce(const Partition& partition, ProcessId process, Mail<Arrival>& arri
         }
     }
     if (threads.size() > 1) {
-        std::stable_sort(in_order.begin(), in_order.end(),
-                         [](const auto& a, const auto& b) { return a.second->begin < b.second->begin; });
+        std::stable_sort(in_order.begin(), in_order.end(), [](const auto& a, const auto& b) {
+            return a.second->begin < b.second->begin;
+        });
     }
     Mail<Arrival>::Outbox outbox(arrivals);
     outbox.reserve(in_order.size());
@@ -49,9 +52,12 @@ void announce(const Partition& partition, ProcessId process, Mail<Arrival>& arri
         if (!membership.is_searched()) {
             continue;
         }
-        const Member member{collective->begin,      collective->end,
-                            thread,                 collective->start,
-                            collective->completion, collective->bytes_sent > 0,
+        const Member member{collective->begin,
+                            collective->end,
+                            thread,
+                            collective->start,
+                            collective->completion,
+                            collective->bytes_sent > 0,
                             collective->bytes_received > 0};
         const Arrival arrival{collective->series,
                               sequences[collective->series]++,
@@ -85,7 +91,9 @@ std::vector<HostedOperation> put_together(const Partition& partition, std::vecto
     std::vector<HostedOperation> operations;
     for (auto first = arrivals.begin(), last = first; first != arrivals.end(); first = last) {
         const size_t start = members.size();
-        for (; last != arrivals.end() && last->series == first->series && last->sequence == first->sequence; ++last) {
+        for (; last != arrivals.end() && last->series == first->series &&
+               last->sequence == first->sequence;
+             ++last) {
             members.push_back(last->member);
         }
         const Membership membership(partition.definitions(), first->series);
@@ -94,10 +102,10 @@ std::vector<HostedOperation> put_together(const Partition& partition, std::vecto
                           [&] { return membership.describe(first->sequence) + " " + defect; });
             continue;
         }
-        operations.push_back({{first->series, first->op, first->call, first->root,
-                               std::span(members).subspan(start), membership.first_group_size(),
-                               membership.grid()},
-                              first->sequence});
+        operations.push_back(
+            {{first->series, first->op, first->call, first->root, std::span(members).subspan(start),
+              membership.first_group_size(), membership.grid()},
+             first->sequence});
     }
     return operations;
 }

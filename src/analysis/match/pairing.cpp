@@ -57,7 +57,8 @@ void unpair_uneven(Partition& partition, ProcessId process, const SendQueues& qu
             Timeline& timeline = partition[thread];
             for (size_t index = 0; timeline.gaps > 0 && index < timeline.receives.size(); ++index) {
                 const Envelope& from = timeline.receives[index].from;
-                if (from.peer != none<ProcessId> && from.context >= partition.definitions().comms.size()) {
+                if (from.peer != none<ProcessId> &&
+                    from.context >= partition.definitions().comms.size()) {
                     visit(timeline, from, tickets[threads.offset(thread)][index]);
                 }
             }

@@ -12,13 +12,15 @@ namespace {
 template <class T, class IsSame, class Visit>
 void for_each_run(const std::vector<T>& items, IsSame&& is_same, Visit&& visit) {
     for (auto first = items.begin(), last = first; first != items.end(); first = last) {
-        last = std::find_if_not(first, items.end(), [&](const T& item) { return is_same(*first, item); });
+        last = std::find_if_not(first, items.end(),
+                                [&](const T& item) { return is_same(*first, item); });
         visit(std::span<const T>(first, last));
     }
 }
 
 template <class T>
-std::vector<T> of_all_threads(const Partition& partition, ProcessId process, std::vector<T> Timeline::*list) {
+std::vector<T> of_all_threads(const Partition& partition, ProcessId process,
+                              std::vector<T> Timeline::*list) {
     std::vector<T> all;
     for (const LocationId thread : partition.locations_of(process)) {
         all.insert(all.end(), (partition[thread].*list).begin(), (partition[thread].*list).end());
@@ -38,8 +40,9 @@ std::vector<TeamMember> team_members(const Partition& partition, ProcessId proce
             members.push_back({step, thread, &event});
         }
     }
-    std::sort(members.begin(), members.end(),
-              [](const TeamMember& a, const TeamMember& b) { return std::tuple(a.key(), a.thread) < std::tuple(b.key(), b.thread); });
+    std::sort(members.begin(), members.end(), [](const TeamMember& a, const TeamMember& b) {
+        return std::tuple(a.key(), a.thread) < std::tuple(b.key(), b.thread);
+    });
     return members;
 }
 
@@ -60,7 +63,10 @@ void match_team(Partition& partition, std::span<const TeamMember> team) {
     });
     for (const auto& [step, thread, event] : team) {
         const Ticks tail = event->is_barrier ? 0 : event->enter - first->event->enter;
-        partition[thread].sync_points.push_back({event->is_barrier ? event->after_tasks : event->point, {Partners::Kind::Team, raw(id)}, tail});
+        partition[thread].sync_points.push_back(
+            {event->is_barrier ? event->after_tasks : event->point,
+             {Partners::Kind::Team, raw(id)},
+             tail});
     }
     if (first->event->is_barrier) {
         charge_barrier_waits(partition, team);
@@ -70,7 +76,8 @@ void match_team(Partition& partition, std::span<const TeamMember> team) {
 void match_locks(Partition& partition, ProcessId process) {
     std::vector<LockEvent> events = of_all_threads(partition, process, &Timeline::lock_events);
     std::stable_sort(events.begin(), events.end(), [](const LockEvent& a, const LockEvent& b) {
-        return std::tie(a.lock, a.acquisition, a.is_release, a.time) < std::tie(b.lock, b.acquisition, b.is_release, b.time);
+        return std::tie(a.lock, a.acquisition, a.is_release, a.time) <
+               std::tie(b.lock, b.acquisition, b.is_release, b.time);
     });
     const auto same_lock = [](const LockEvent& a, const LockEvent& b) { return a.lock == b.lock; };
     for_each_run(events, same_lock, [&](std::span<const LockEvent> history) {
@@ -97,7 +104,8 @@ void match_lives(Partition& partition, ProcessId process) {
     using Life = ThreadEvent::Kind;
     std::vector<ThreadEvent> events = of_all_threads(partition, process, &Timeline::thread_events);
     std::stable_sort(events.begin(), events.end(), [](const ThreadEvent& a, const ThreadEvent& b) {
-        return std::tie(a.contingent, a.sequence, a.kind) < std::tie(b.contingent, b.sequence, b.kind);
+        return std::tie(a.contingent, a.sequence, a.kind) <
+               std::tie(b.contingent, b.sequence, b.kind);
     });
     for (size_t index = 1; index < events.size(); ++index) {
         const ThreadEvent& first = events[index - 1];
@@ -108,7 +116,8 @@ void match_lives(Partition& partition, ProcessId process) {
         }
         if (first.kind == Life::Create && second.kind == Life::Begin) {
             const auto meet = [&](const Place& own, const Place& other) {
-                partition[own.location].sync_points.push_back({own.point, {Partners::Kind::Thread, raw(other.location)}, 0});
+                partition[own.location].sync_points.push_back(
+                    {own.point, {Partners::Kind::Thread, raw(other.location)}, 0});
             };
             meet(first.place, second.place);
             meet(second.place, first.place);
@@ -123,7 +132,9 @@ void match_lives(Partition& partition, ProcessId process) {
 
 void match_threads(Partition& partition) {
     partition.for_each_process([&](ProcessId process) {
-        const auto same_step = [](const TeamMember& a, const TeamMember& b) { return a.key() == b.key(); };
+        const auto same_step = [](const TeamMember& a, const TeamMember& b) {
+            return a.key() == b.key();
+        };
         for_each_run(team_members(partition, process), same_step,
                      [&](std::span<const TeamMember> team) { match_team(partition, team); });
         match_locks(partition, process);

@@ -187,7 +187,8 @@ Synchronisation within_group(const Operation& operation) {
     const Members members = operation.members;
     switch (operation.op) {
     case CollectiveOp::Barrier:
-        return {"mpi_barrier_wait"_metric, "mpi_barrier_completion"_metric, all_for_the_last(members)};
+        return {"mpi_barrier_wait"_metric, "mpi_barrier_completion"_metric,
+                all_for_the_last(members)};
     case CollectiveOp::Allreduce:
     case CollectiveOp::Allgather:
     case CollectiveOp::Allgatherv:
@@ -230,8 +231,9 @@ Synchronisation on_communicator(const Operation& operation) {
     }
     if (operation.first_group_size < operation.members.size()) {
         const bool is_barrier = operation.op == CollectiveOp::Barrier;
-        return in_pairs(is_barrier ? "mpi_intercomm_barrier_wait"_metric : "mpi_intercomm_wait"_metric,
-                        across_groups(operation));
+        return in_pairs(
+            is_barrier ? "mpi_intercomm_barrier_wait"_metric : "mpi_intercomm_wait"_metric,
+            across_groups(operation));
     }
     return within_group(operation);
 }
@@ -249,7 +251,8 @@ Synchronisation synchronisation_of(const Operation& operation) {
     const Members members = operation.members;
     switch (operation.series.kind) {
     case Series::Kind::Init:
-        return {none<MetricId>, "mpi_init_completion"_metric, without_waits(all_for_the_last(members))};
+        return {none<MetricId>, "mpi_init_completion"_metric,
+                without_waits(all_for_the_last(members))};
     case Series::Kind::Finalize:
         return {"mpi_finalize_wait"_metric, none<MetricId>, all_for_the_last(members)};
     case Series::Kind::Blocking:

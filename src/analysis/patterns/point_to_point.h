@@ -58,9 +58,10 @@ inline Ticks polling(const Polls& polls, CallKind kind, Ticks ready) {
         return polls.earlier_time + in_last;
     }
     const auto before = static_cast<__int128>(std::max<Ticks>(0, ready - polls.first_enter));
-    return ready <= polls.first_enter ? 0
-                                      : static_cast<Ticks>(polls.earlier_time * before /
-                                                           (polls.earlier_leave - polls.first_enter));
+    return ready <= polls.first_enter
+               ? 0
+               : static_cast<Ticks>(polls.earlier_time * before /
+                                    (polls.earlier_leave - polls.first_enter));
 }
 
 }  // namespace waitscope::analysis

@@ -45,21 +45,34 @@ void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team
         const auto idle_until = [&, event = event](Ticks time) {
             return std::max<Ticks>(0, std::min(time, leave) - event->enter - event->task_time);
         };
-        const bool is_explicit = timeline.traits_of(event->point).time_metric == "omp_ebarrier"_metric;
+        const bool is_explicit =
+            timeline.traits_of(event->point).time_metric == "omp_ebarrier"_metric;
         const Ticks for_threads = idle_until(last_in.event->enter);
         const Ticks for_tasks = idle_until(busy_until(*last_busy.event)) - for_threads;
         // Its tasks held up nobody, unless they were the last.
         const Point point = thread == last_busy.thread ? event->point : event->after_tasks;
         if (for_threads > 0) {
-            timeline.add_wait({for_threads, point, {last_in.thread, last_in.event->point},
-                               is_explicit ? "omp_ebarrier_wait"_metric : "omp_ibarrier_wait"_metric,
-                               Wait::Since::Team, raw(event->team), 0, 0, 0});
+            timeline.add_wait(
+                {for_threads,
+                 point,
+                 {last_in.thread, last_in.event->point},
+                 is_explicit ? "omp_ebarrier_wait"_metric : "omp_ibarrier_wait"_metric,
+                 Wait::Since::Team,
+                 raw(event->team),
+                 {},
+                 0,
+                 0,
+                 0});
         }
         const size_t index = timeline.waits.size() - 1;
         if (for_tasks > 0 && thread != last_busy.thread && partition.finds_all()) {
-            timeline.add_wait({for_tasks, point, {last_busy.thread, last_busy.event->after_tasks},
-                               is_explicit ? "omp_ebarrier_task_wait"_metric : "omp_ibarrier_task_wait"_metric,
-                               Wait::Since::Team, raw(event->team)});
+            timeline.add_wait(
+                {for_tasks,
+                 point,
+                 {last_busy.thread, last_busy.event->after_tasks},
+                 is_explicit ? "omp_ebarrier_task_wait"_metric : "omp_ibarrier_task_wait"_metric,
+                 Wait::Since::Team,
+                 raw(event->team)});
         }
         if (for_threads > 0 && (longest == nullptr || for_threads > longest->duration)) {
             longest = &timeline.waits[index];
@@ -93,8 +106,10 @@ void charge_lock_wait(Partition& partition, const LockEvent& acquired, const Loc
 void charge_join_wait(Partition& partition, const Place& join, const Place& end) {
     const Call& call = partition.call_at(join);
     const Ticks duration = std::min(partition.call_at(end).enter, call.leave) - call.enter;
-    if (duration > 0 && partition[join.location].traits_of(join.point).time_metric == "pthread_management"_metric) {
-        partition[join.location].add_wait({duration, join.point, end, "pthread_join_wait"_metric, Wait::Since::ThreadPair});
+    if (duration > 0 &&
+        partition[join.location].traits_of(join.point).time_metric == "pthread_management"_metric) {
+        partition[join.location].add_wait(
+            {duration, join.point, end, "pthread_join_wait"_metric, Wait::Since::ThreadPair});
     }
 }
 

@@ -136,7 +136,9 @@ void CallStack::enter(RegionKey region) {
 // Two samples in one function are different contexts, so frames are kept by their regions.
 void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
     const auto& contexts = partition_.definitions().contexts;
-    const auto depth_of = [&](ContextId id) { return id == none<ContextId> ? 0 : contexts[id].depth; };
+    const auto depth_of = [&](ContextId id) {
+        return id == none<ContextId> ? 0 : contexts[id].depth;
+    };
     unwound_.clear();
     while (context != top_->context || (new_frames > 0 && context != none<ContextId>)) {
         const uint32_t current_depth = depth_of(top_->context);

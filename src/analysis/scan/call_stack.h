@@ -142,7 +142,12 @@ private:
         }
         LocalPath& path = timeline_.paths[id];
         ++path.visits;
-        *++top_ = {now_, id, ref, none<CallId>, guess_inside(id), none<trace::ContextId>,
+        *++top_ = {now_,
+                   id,
+                   ref,
+                   none<CallId>,
+                   guess_inside(id),
+                   none<trace::ContextId>,
                    path.traits.kind};
     }
 
@@ -187,7 +192,7 @@ private:
     std::vector<Guess> guesses_;
     std::vector<trace::ContextId> unwound_;
     PathTree<LocalPathId> tree_;
-    FlatMap<Edge, LocalPathId> children_;  // Saves looking up the ref and then the path.
+    FlatMap<Edge, LocalPathId> children_{32};  // Saves looking up the ref and then the path.
 };
 
 }  // namespace waitscope::analysis

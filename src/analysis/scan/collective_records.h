@@ -20,8 +20,12 @@ public:
     void on(const trace::RmaCollectiveBegin& /*event*/) { begin_ = stack_.now(); }
     void on(const trace::RmaCollectiveEnd& event);
     void on(const trace::IoOperationBegin& event);
-    void on(const trace::IoCreateHandle& event) { add_file_call(event.handle, trace::CollectiveOp::CreateHandle); }
-    void on(const trace::IoDestroyHandle& event) { add_file_call(event.handle, trace::CollectiveOp::DestroyHandle); }
+    void on(const trace::IoCreateHandle& event) {
+        add_file_call(event.handle, trace::CollectiveOp::CreateHandle);
+    }
+    void on(const trace::IoDestroyHandle& event) {
+        add_file_call(event.handle, trace::CollectiveOp::DestroyHandle);
+    }
 
     // Just before MPI_Init or MPI_Finalize is left.
     void leaving_world_call();

@@ -23,8 +23,9 @@ double number_of(TypedValue value) {
 
 // Integers are subtracted first: a cycle counter soon has more digits than a double.
 double difference(TypedValue later, TypedValue earlier) {
-    return later.type == ValueType::Double ? number_of(later) - number_of(earlier)
-                                           : number_of({ValueType::Int64, later.bits - earlier.bits});
+    return later.type == ValueType::Double
+               ? number_of(later) - number_of(earlier)
+               : number_of({ValueType::Int64, later.bits - earlier.bits});
 }
 
 }  // namespace
@@ -37,7 +38,8 @@ void CounterRecords::on(const trace::Metric& event) {
         });
         return;
     }
-    for (size_t index = 0; index < std::min(event.values.size(), counters->second.size()); ++index) {
+    for (size_t index = 0; index < std::min(event.values.size(), counters->second.size());
+         ++index) {
         if (counters->second[index] != none<trace::CounterId>) {
             read(counters->second[index], event.values[index]);
         }
@@ -66,7 +68,8 @@ void CounterRecords::finish() {
         const trace::Counter& counter = definitions_.counters[id];
         if (counter.mode == Mode::Level) {
             const auto span = static_cast<double>(stack_.now() - last.first_time);
-            const double rest = number_of(last.value) * static_cast<double>(stack_.now() - last.time);
+            const double rest =
+                number_of(last.value) * static_cast<double>(stack_.now() - last.time);
             const double mean = span > 0 ? (last.integral + rest) / span : number_of(last.value);
             const LocalPathId path = timeline_.paths.empty() ? stack_.any_path() : LocalPathId{};
             timeline_.scanned.charge(metric_of(id), path, mean * counter.scale);

@@ -145,10 +145,11 @@ void LocationScanner::note_missing_records() {
                              (path.traits.needs == Needs::RecordsIfLong && path.time > long_time);
         const bool was_cut_short = id == timeline_.ending.path && path.visits == 1;
         if (matters && !path.holds_records && !was_cut_short) {
-            timeline_.problems.add(ProblemKind::MissingRecords,
-                                   fmt::format("{} on {}", setting_.regions.describe(path.region).name,
-                                               setting_.partition.name_of(timeline_.location)),
-                                   path.visits);
+            timeline_.problems.add(
+                ProblemKind::MissingRecords,
+                fmt::format("{} on {}", setting_.regions.describe(path.region).name,
+                            setting_.partition.name_of(timeline_.location)),
+                path.visits);
         }
     }
 }

@@ -12,7 +12,9 @@
 namespace waitscope::analysis {
 
 template <class Part, class Event>
-concept Takes = requires(Part part, Event event) { part.on(event); };
+concept Takes = requires(Part part, Event event) {
+    part.on(event);
+};
 
 struct ScanSetting {
     const Partition& partition;

@@ -40,7 +40,8 @@ public:
         if (comm == nullptr) [[unlikely]] {
             return {none<ProcessId>, raw(note_undefined_comm(ref, timeline_, stack_)), tag};
         }
-        const auto context = static_cast<uint32_t>(raw(*comm) + timeline_.gaps * definitions_.comms.size());
+        const auto context =
+            static_cast<uint32_t>(raw(*comm) + timeline_.gaps * definitions_.comms.size());
         return {definitions_.peer(*comm, process_, rank), context, tag};
     }
 

@@ -46,8 +46,9 @@ void OneSidedRecords::on(const trace::RmaOpCompleteBlocking& /*event*/) {
 }
 
 void OneSidedRecords::flush(trace::WindowRef window) {
-    const bool is_passive = !stack_.is_empty() && timeline_.paths[stack_.path()].traits.time_metric ==
-                                                      "mpi_rma_sync_passive"_metric;
+    const bool is_passive =
+        !stack_.is_empty() &&
+        timeline_.paths[stack_.path()].traits.time_metric == "mpi_rma_sync_passive"_metric;
     if (is_passive && stack_.call() == none<CallId>) {
         add(Kind::Flush, window, UINT32_MAX);
     }

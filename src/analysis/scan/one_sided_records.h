@@ -14,10 +14,16 @@ public:
 
     void on(const trace::RmaPut& event) { transfer(event.window, event.remote, event.bytes, 0); }
     void on(const trace::RmaGet& event) { transfer(event.window, event.remote, 0, event.bytes); }
-    void on(const trace::RmaAtomic& event) { transfer(event.window, event.remote, event.bytes_sent, event.bytes_received); }
+    void on(const trace::RmaAtomic& event) {
+        transfer(event.window, event.remote, event.bytes_sent, event.bytes_received);
+    }
     void on(const trace::RmaGroupSync& event);
-    void on(const trace::RmaRequestLock& event) { add(Kind::Lock, event.window, event.remote, event.type); }
-    void on(const trace::RmaAcquireLock& event) { add(Kind::Lock, event.window, event.remote, event.type); }
+    void on(const trace::RmaRequestLock& event) {
+        add(Kind::Lock, event.window, event.remote, event.type);
+    }
+    void on(const trace::RmaAcquireLock& event) {
+        add(Kind::Lock, event.window, event.remote, event.type);
+    }
     void on(const trace::RmaReleaseLock& event) { add(Kind::Unlock, event.window, event.remote); }
     void on(const trace::RmaOpCompleteRemote& event) { flush(event.window); }
     void on(const trace::RmaOpCompleteNonBlocking& event) { flush(event.window); }

@@ -90,9 +90,10 @@ CallTree unify_paths(Partition& partition) {
         for (CallPathId& path : timeline.global_paths) {
             path = renumbered[path];
         }
-        std::exchange(timeline.scanned, {}).for_each([&](MetricId metric, LocalPathId path, double amount) {
-            timeline.ledger.charge(metric, timeline.global_paths[path], amount);
-        });
+        std::exchange(timeline.scanned, {})
+            .for_each([&](MetricId metric, LocalPathId path, double amount) {
+                timeline.ledger.charge(metric, timeline.global_paths[path], amount);
+            });
     }
     if (all.size() > most_call_paths) {
         throw Error(fmt::format("the trace has more than {} call paths, which is waitscope's limit",

@@ -20,7 +20,8 @@ ScanRounds plan_rounds(const Partition& partition) {
                 continue;
             }
             const trace::Group& threads = definitions.groups[team.group];
-            for (uint32_t rank = 1; rank < threads.size() && own.contains(threads.location(0)); ++rank) {
+            for (uint32_t rank = 1; rank < threads.size() && own.contains(threads.location(0));
+                 ++rank) {
                 const int after_master = rounds[own.offset(threads.location(0))] + 1;
                 const LocationId worker = threads.location(rank);
                 if (own.contains(worker) && rounds[own.offset(worker)] != 0 &&
@@ -64,7 +65,8 @@ LocalPathId ThreadRecords::graft(const Timeline& other, LocalPathId path) {
 }
 
 LocalPathId ThreadRecords::under_root(Artificial region) {
-    const LocationId first = partition_.locations_of(partition_.process_of(timeline_.location)).first;
+    const LocationId first =
+        partition_.locations_of(partition_.process_of(timeline_.location)).first;
     const Timeline* main = is_first_thread() ? &timeline_ : scanned_before(first);
     const LocalPathId root = main == nullptr || main->paths.empty()
                                  ? none<LocalPathId>
@@ -132,7 +134,8 @@ void ThreadRecords::before_region() {
         team.fork_time = uncharged;
     } else {
         team.point = stack_.mark_instant();
-        team.fork_time = team.master == none<LocationId> ? 0 : std::max<Ticks>(0, stack_.now() - team.fork.time);
+        team.fork_time =
+            team.master == none<LocationId> ? 0 : std::max<Ticks>(0, stack_.now() - team.fork.time);
     }
 }
 
@@ -247,9 +250,9 @@ void ThreadRecords::on(const trace::ThreadTaskSwitch& event) {
         return;
     }
     auto suspended = suspended_tasks_.extract(task);
-    CallStack::Suspended before = stack_.switch_to(
-        suspended ? std::move(suspended.mapped())
-                  : stack_.empty_stack_under(under_root(Artificial::Tasks)));
+    CallStack::Suspended before =
+        stack_.switch_to(suspended ? std::move(suspended.mapped())
+                                   : stack_.empty_stack_under(under_root(Artificial::Tasks)));
     if (team.implicit.empty()) {
         team.implicit = std::move(before);
         tasks_since_ = stack_.now();
@@ -276,8 +279,8 @@ void ThreadRecords::lock(trace::Paradigm model, uint32_t id, uint32_t acquisitio
 }
 
 void ThreadRecords::life(Life kind, trace::CommRef contingent, uint64_t sequence) {
-    const bool in_join = kind == Life::Join && !stack_.is_empty() &&
-                         timeline_.paths[stack_.path()].traits.can_block;
+    const bool in_join =
+        kind == Life::Join && !stack_.is_empty() && timeline_.paths[stack_.path()].traits.can_block;
     if (in_join || stack_.path() != none<LocalPathId>) {
         const Point point = in_join ? stack_.mark() : stack_.mark_instant();
         timeline_.thread_events.push_back({sequence, contingent, kind, stack_.here(point)});
@@ -302,8 +305,8 @@ void ThreadRecords::finish() {
     }
     const auto works = [](const LocalPath& path) { return !is_mpi(path.traits.kind); };
     if (std::any_of(timeline_.paths.begin(), timeline_.paths.end(), works)) {
-        timeline_.problems.add(ProblemKind::MissingRecords,
-                               partition_.name_of(timeline_.location) + " has no fork or team records");
+        timeline_.problems.add(ProblemKind::MissingRecords, partition_.name_of(timeline_.location) +
+                                                                " has no fork or team records");
     }
 }
 

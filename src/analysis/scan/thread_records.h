@@ -30,12 +30,24 @@ public:
     void on(const trace::ThreadJoin& event);
     void on(const trace::ThreadTaskSwitch& event);
     // Until the next switch, the thread is back in the barrier or taskwait that ran the task.
-    void on(const trace::ThreadTaskComplete& event) { on(trace::ThreadTaskSwitch{event.team, 0, 0}); }
-    void on(const trace::ThreadAcquireLock& event) { lock(event.model, event.lock, event.acquisition_order, false); }
-    void on(const trace::ThreadReleaseLock& event) { lock(event.model, event.lock, event.acquisition_order, true); }
-    void on(const trace::OmpAcquireLock& event) { lock(trace::Paradigm::OpenMp, event.lock, event.acquisition_order, false); }
-    void on(const trace::OmpReleaseLock& event) { lock(trace::Paradigm::OpenMp, event.lock, event.acquisition_order, true); }
-    void on(const trace::ThreadCreate& event) { life(Life::Create, event.contingent, event.sequence); }
+    void on(const trace::ThreadTaskComplete& event) {
+        on(trace::ThreadTaskSwitch{event.team, 0, 0});
+    }
+    void on(const trace::ThreadAcquireLock& event) {
+        lock(event.model, event.lock, event.acquisition_order, false);
+    }
+    void on(const trace::ThreadReleaseLock& event) {
+        lock(event.model, event.lock, event.acquisition_order, true);
+    }
+    void on(const trace::OmpAcquireLock& event) {
+        lock(trace::Paradigm::OpenMp, event.lock, event.acquisition_order, false);
+    }
+    void on(const trace::OmpReleaseLock& event) {
+        lock(trace::Paradigm::OpenMp, event.lock, event.acquisition_order, true);
+    }
+    void on(const trace::ThreadCreate& event) {
+        life(Life::Create, event.contingent, event.sequence);
+    }
     void on(const trace::ThreadBegin& event);
     void on(const trace::ThreadEnd& event) { life(Life::End, event.contingent, event.sequence); }
     void on(const trace::ThreadWait& event) { life(Life::Join, event.contingent, event.sequence); }

@@ -18,19 +18,24 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
     ThreadTimes times{is_first, !timeline.is_pthread};
     const auto add = [&](const LocalPath& path, Ticks time) {
         times.useful += path.traits.time_metric == "comp"_metric ? static_cast<double>(time) : 0;
-        const bool is_edge = path.traits.kind == CallKind::Init || path.traits.kind == CallKind::Finalize;
+        const bool is_edge =
+            path.traits.kind == CallKind::Init || path.traits.kind == CallKind::Finalize;
         times.in_mpi += is_mpi(path.traits.kind) && !is_edge ? static_cast<double>(time) : 0;
     };
     for (const LocalPathId id : timeline.paths.ids()) {
         const LocalPath& path = timeline.paths[id];
         add(path, path.time);
         if (path.is_threaded) {
-            times.useful -= timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]);
+            times.useful -=
+                timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]);
         }
-        times.critical_work += critical.empty() || is_mpi(path.traits.kind) ? 0 : static_cast<double>(critical[id]);
+        times.critical_work +=
+            critical.empty() || is_mpi(path.traits.kind) ? 0 : static_cast<double>(critical[id]);
     }
     const auto leave_out = [&](Stretch stretch) {
-        for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) { add(timeline.paths[LocalPathId{path}], -time); });
+        for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) {
+            add(timeline.paths[LocalPathId{path}], -time);
+        });
     };
     Ticks start = timeline.first_time;
     Ticks end = timeline.last_time;
@@ -82,12 +87,14 @@ struct Totals {
 
 }  // namespace
 
-Efficiency measure_efficiency(const Partition& partition, const std::vector<CriticalTimes>& critical) {
+Efficiency measure_efficiency(const Partition& partition,
+                              const std::vector<CriticalTimes>& critical) {
     std::vector<ThreadTimes> threads;
     for (const Timeline& timeline : partition.timelines()) {
         if (partition.is_thread(timeline.location) && !timeline.paths.empty()) {
-            threads.push_back(times_of(timeline, partition.definitions().locations[timeline.location].thread == 0,
-                                       critical[partition.locations().offset(timeline.location)]));
+            threads.push_back(
+                times_of(timeline, partition.definitions().locations[timeline.location].thread == 0,
+                         critical[partition.locations().offset(timeline.location)]));
         }
     }
     threads = partition.exchange().collect(std::move(threads));
@@ -107,9 +114,11 @@ Efficiency measure_efficiency(const Partition& partition, const std::vector<Crit
     efficiency.overall = factors_of(totals.useful / totals.threads, totals.most_useful, span);
     const Factors& overall = efficiency.overall;
     if (totals.uses_mpi && totals.threads > totals.processes) {
-        const Factors mpi = factors_of(totals.outside_mpi / totals.processes, totals.most_outside_mpi, span);
+        const Factors mpi =
+            factors_of(totals.outside_mpi / totals.processes, totals.most_outside_mpi, span);
         efficiency.mpi = mpi;
-        efficiency.threads = {ratio(overall.parallel, mpi.parallel), ratio(overall.load_balance, mpi.load_balance),
+        efficiency.threads = {ratio(overall.parallel, mpi.parallel),
+                              ratio(overall.load_balance, mpi.load_balance),
                               ratio(overall.communication, mpi.communication)};
     } else if (totals.uses_mpi) {
         // On an ideal network the run would take as long as the work on its critical path.

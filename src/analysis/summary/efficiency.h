@@ -6,6 +6,7 @@
 namespace waitscope::analysis {
 
 // The POP efficiencies, between each process's MPI_Init and its MPI_Finalize.
-Efficiency measure_efficiency(const Partition& partition, const std::vector<CriticalTimes>& critical);
+Efficiency measure_efficiency(const Partition& partition,
+                              const std::vector<CriticalTimes>& critical);
 
 }  // namespace waitscope::analysis

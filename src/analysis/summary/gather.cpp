@@ -41,7 +41,8 @@ void describe_counters(const Definitions& definitions, Profile& profile) {
 void add_cells(const Definitions& definitions, const Timeline& timeline, Profile& profile) {
     const auto add = [&](MetricId metric, CallPathId path, double amount) {
         if (amount != 0) {
-            const bool is_time = raw(metric) < profile::built_in_metric_count && profile::spec_of(metric).unit == profile::Unit::Seconds;
+            const bool is_time = raw(metric) < profile::built_in_metric_count &&
+                                 profile::spec_of(metric).unit == profile::Unit::Seconds;
             profile.metrics[metric].own_cells.push_back(
                 {path, timeline.location, is_time ? definitions.seconds(amount) : amount});
         }
@@ -50,8 +51,11 @@ void add_cells(const Definitions& definitions, const Timeline& timeline, Profile
         const LocalPath& path = timeline.paths[id];
         const auto visits = static_cast<double>(path.visits);
         const double management =
-            path.is_threaded ? timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]) : 0;
-        add(path.traits.time_metric, timeline.global_paths[id], static_cast<double>(path.time) - management);
+            path.is_threaded
+                ? timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id])
+                : 0;
+        add(path.traits.time_metric, timeline.global_paths[id],
+            static_cast<double>(path.time) - management);
         add("visits"_metric, timeline.global_paths[id], visits);
         if (path.traits.visit_metric != none<MetricId>) {
             add(path.traits.visit_metric, timeline.global_paths[id], visits);
@@ -84,7 +88,8 @@ void gather_cells(exchange::Exchange& exchange, Profile& profile) {
 
 }  // namespace
 
-Profile gather_profile(const Partition& partition, const RegionCatalog& regions, const CallTree& tree) {
+Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
+                       const CallTree& tree) {
     Profile profile;
     describe_paths(regions, tree, profile);
     describe_locations(partition.definitions(), profile);

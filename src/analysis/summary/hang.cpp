@@ -28,7 +28,8 @@ struct Stop {
 };
 
 bool fits(const Envelope& wanted, const Envelope& message) {
-    return wanted.context == message.context && (wanted.peer == none<ProcessId> || wanted.peer == message.peer) &&
+    return wanted.context == message.context &&
+           (wanted.peer == none<ProcessId> || wanted.peer == message.peer) &&
            (wanted.tag == trace::pending::any || wanted.tag == message.tag);
 }
 
@@ -48,15 +49,25 @@ std::vector<Stop> own_stops(const Partition& partition) {
         }
         const ProcessId process = partition.process_of(timeline.location);
         const RegionTraits& traits = timeline.paths[timeline.ending.path].traits;
-        const Stop stop{timeline.location, process, timeline.global_paths[timeline.ending.path], traits.kind, traits.can_block, false, false, {}};
-        const std::vector<Envelope>& on_the_way = partition[partition.locations_of(process).first].unreceived;
+        const Stop stop{timeline.location,
+                        process,
+                        timeline.global_paths[timeline.ending.path],
+                        traits.kind,
+                        traits.can_block,
+                        false,
+                        false,
+                        {}};
+        const std::vector<Envelope>& on_the_way =
+            partition[partition.locations_of(process).first].unreceived;
         const std::vector<Pending> pendings = pending_of(timeline);
         for (const Pending& pending : pendings) {
             Stop& added = stops.emplace_back(stop);
             added.has_pending = true;
             added.pending = pending;
-            added.has_arrived = pending.kind == PendingKind::Receive &&
-                                std::any_of(on_the_way.begin(), on_the_way.end(), [&](const Envelope& message) { return fits(pending.with, message); });
+            added.has_arrived =
+                pending.kind == PendingKind::Receive &&
+                std::any_of(on_the_way.begin(), on_the_way.end(),
+                            [&](const Envelope& message) { return fits(pending.with, message); });
         }
         if (pendings.empty()) {
             stops.push_back(stop);
@@ -67,7 +78,8 @@ std::vector<Stop> own_stops(const Partition& partition) {
 
 class WaitGraph {
 public:
-    WaitGraph(const Definitions& definitions, const RegionCatalog& regions, const CallTree& tree, std::vector<Stop> stops)
+    WaitGraph(const Definitions& definitions, const RegionCatalog& regions, const CallTree& tree,
+              std::vector<Stop> stops)
         : definitions_(definitions), regions_(regions), tree_(tree), stops_(std::move(stops)) {
         for (const Stop& stop : stops_) {
             stops_of_[stop.process].push_back(&stop);
@@ -77,7 +89,10 @@ public:
     void report(trace::Problems& problems) {
         uint64_t blocked = 0;
         for (const auto& [process, stops] : stops_of_) {
-            blocked += std::any_of(stops.begin(), stops.end(), [](const Stop* stop) { return stop->can_block; }) ? 1 : 0;
+            blocked += std::any_of(stops.begin(), stops.end(),
+                                   [](const Stop* stop) { return stop->can_block; })
+                           ? 1
+                           : 0;
         }
         if (blocked == 0) {
             return;
@@ -91,11 +106,14 @@ public:
     }
 
 private:
-    std::string call_name(const Stop& stop) const { return regions_.describe(tree_[stop.path].region).name; }
+    std::string call_name(const Stop& stop) const {
+        return regions_.describe(tree_[stop.path].region).name;
+    }
 
     bool is_collective(const Stop& stop) const {
         return stop.kind == CallKind::Finalize || stop.kind == CallKind::Init ||
-               (stop.has_pending && stop.pending.kind == PendingKind::Collective && stop.pending.with.context != raw(none<CommId>));
+               (stop.has_pending && stop.pending.kind == PendingKind::Collective &&
+                stop.pending.with.context != raw(none<CommId>));
     }
 
     std::span<const Stop* const> stops_of(ProcessId process) const {
@@ -107,15 +125,19 @@ private:
         std::vector<ProcessId> members;
         if (!stop.has_pending) {
             for (const ProcessId process : definitions_.processes.ids()) {
-                if (definitions_.processes[process].world == definitions_.processes[stop.process].world) {
+                if (definitions_.processes[process].world ==
+                    definitions_.processes[stop.process].world) {
                     members.push_back(process);
                 }
             }
             return members;
         }
-        const trace::Comm& comm = definitions_.comms[id_at<CommId>(stop.pending.with.context % definitions_.comms.size())];
+        const trace::Comm& comm =
+            definitions_
+                .comms[id_at<CommId>(stop.pending.with.context % definitions_.comms.size())];
         for (const GroupId group : {comm.group, comm.second_group}) {
-            for (uint32_t rank = 0; group != none<GroupId> && rank < definitions_.groups[group].size(); ++rank) {
+            for (uint32_t rank = 0;
+                 group != none<GroupId> && rank < definitions_.groups[group].size(); ++rank) {
                 members.push_back(definitions_.groups[group].process(rank));
             }
         }
@@ -126,14 +148,19 @@ private:
     // The members that are not in the same collective. One list serves all that are.
     const std::vector<ProcessId>& absent_from(const Stop& stop) {
         const auto identity = [&](const Stop& each) {
-            return std::pair(tree_[each.path].region.id, each.has_pending ? each.pending.with.context : definitions_.processes[each.process].world.value_or(0));
+            return std::pair(tree_[each.path].region.id,
+                             each.has_pending
+                                 ? each.pending.with.context
+                                 : definitions_.processes[each.process].world.value_or(0));
         };
         const auto [entry, is_new] = absent_.try_emplace(identity(stop));
         if (is_new) {
             entry->second = members_of(stop);
             std::erase_if(entry->second, [&](ProcessId member) {
                 const auto stops = stops_of(member);
-                return std::any_of(stops.begin(), stops.end(), [&](const Stop* other) { return identity(*other) == identity(stop); });
+                return std::any_of(stops.begin(), stops.end(), [&](const Stop* other) {
+                    return identity(*other) == identity(stop);
+                });
             });
         }
         return entry->second;
@@ -143,7 +170,8 @@ private:
         const auto stops = stops_of(send.pending.with.peer);
         return std::any_of(stops.begin(), stops.end(), [&](const Stop* other) {
             return other->has_pending && other->pending.kind == PendingKind::Receive &&
-                   fits(other->pending.with, {send.process, send.pending.with.context, send.pending.with.tag});
+                   fits(other->pending.with,
+                        {send.process, send.pending.with.context, send.pending.with.tag});
         });
     }
 
@@ -152,16 +180,20 @@ private:
         if (is_collective(stop)) {
             return absent_from(stop);
         }
-        const bool is_known = stop.has_pending && definitions_.processes.ids().contains(stop.pending.with.peer);
-        const bool can_go_on = stop.has_arrived || (stop.pending.kind == PendingKind::Send && is_being_received(stop));
-        return is_known && !can_go_on ? std::span(&stop.pending.with.peer, 1) : std::span<const ProcessId>();
+        const bool is_known =
+            stop.has_pending && definitions_.processes.ids().contains(stop.pending.with.peer);
+        const bool can_go_on =
+            stop.has_arrived || (stop.pending.kind == PendingKind::Send && is_being_received(stop));
+        return is_known && !can_go_on ? std::span(&stop.pending.with.peer, 1)
+                                      : std::span<const ProcessId>();
     }
 
     // Not if it waits for any one of several things, or if another of its threads may still act.
     bool is_stuck(ProcessId process) const {
         const auto stops = stops_of(process);
         return !stops.empty() && std::all_of(stops.begin(), stops.end(), [&](const Stop* stop) {
-            const bool has_choice = stops.size() > 1 && (stop->kind == CallKind::WaitOne || stop->kind == CallKind::WaitSome);
+            const bool has_choice = stops.size() > 1 && (stop->kind == CallKind::WaitOne ||
+                                                         stop->kind == CallKind::WaitSome);
             return stop->can_block && !has_choice;
         });
     }
@@ -180,16 +212,20 @@ private:
                 trail.push_back({entry.first});
             }
             while (!trail.empty()) {
-                const ProcessId next = next_need(trail.back().process, trail.back().stop, trail.back().need);
+                const ProcessId next =
+                    next_need(trail.back().process, trail.back().stop, trail.back().need);
                 if (next == none<ProcessId>) {
                     depths[trail.back().process] = SIZE_MAX;
                     trail.pop_back();
-                } else if (const auto [depth, is_new] = depths.try_emplace(next, trail.size()); is_new) {
+                } else if (const auto [depth, is_new] = depths.try_emplace(next, trail.size());
+                           is_new) {
                     trail.push_back({next});
                 } else if (depth->second != SIZE_MAX) {
                     std::vector<const Stop*> cycle;
-                    std::transform(trail.begin() + static_cast<ptrdiff_t>(depth->second), trail.end(), std::back_inserter(cycle),
-                                   [&](const Visit& visit) { return stops_of(visit.process)[visit.stop]; });
+                    std::transform(trail.begin() + static_cast<ptrdiff_t>(depth->second),
+                                   trail.end(), std::back_inserter(cycle), [&](const Visit& visit) {
+                                       return stops_of(visit.process)[visit.stop];
+                                   });
                     return cycle;
                 }
             }
@@ -220,7 +256,9 @@ private:
         const Envelope& with = stop.pending.with;
         if (stop.has_pending && stop.pending.kind != PendingKind::Collective) {
             text += stop.pending.kind == PendingKind::Send ? " to " : " from ";
-            text += definitions_.processes.ids().contains(with.peer) ? std::to_string(raw(with.peer)) : "any rank";
+            text += definitions_.processes.ids().contains(with.peer)
+                        ? std::to_string(raw(with.peer))
+                        : "any rank";
             text += with.tag == trace::pending::any ? "" : fmt::format(" (tag {})", with.tag);
         }
         return text;
@@ -245,10 +283,12 @@ private:
     }
 
     // Groups ranks by what is said of them, in the order of their first ranks.
-    static std::string grouped(const std::map<std::string, std::set<uint32_t>>& ranks_by_text, std::string_view link) {
+    static std::string grouped(const std::map<std::string, std::set<uint32_t>>& ranks_by_text,
+                               std::string_view link) {
         std::map<std::pair<uint32_t, std::string>, std::string> in_order;
         for (const auto& [text, ranks] : ranks_by_text) {
-            in_order[{*ranks.begin(), text}] = rank_ranges(std::vector(ranks.begin(), ranks.end())) + std::string(link) + text;
+            in_order[{*ranks.begin(), text}] =
+                rank_ranges(std::vector(ranks.begin(), ranks.end())) + std::string(link) + text;
         }
         std::vector<std::string> parts;
         parts.reserve(in_order.size());
@@ -268,14 +308,17 @@ private:
             }
             blocked[describe(stop)].insert(raw(stop.process));
             const std::span<const ProcessId> needed = needs(stop);
-            for (const ProcessId other : seen.insert(needed.data()).second ? needed : needed.first(0)) {
+            for (const ProcessId other :
+                 seen.insert(needed.data()).second ? needed : needed.first(0)) {
                 const auto stops = stops_of(other);
                 if (!is_stuck(other)) {
-                    awaited[stops.empty() ? "had ended" : "was in " + call_name(*stops.front())].insert(raw(other));
+                    awaited[stops.empty() ? "had ended" : "was in " + call_name(*stops.front())]
+                        .insert(raw(other));
                 }
             }
         }
-        const std::string root = awaited.empty() ? "" : ". They wait for " + grouped(awaited, ", which ");
+        const std::string root =
+            awaited.empty() ? "" : ". They wait for " + grouped(awaited, ", which ");
         return grouped(blocked, " ") + root;
     }
 
@@ -290,8 +333,11 @@ private:
 
 }  // namespace
 
-void diagnose_hang(const Partition& partition, const RegionCatalog& regions, const CallTree& tree, trace::Problems& problems) {
-    WaitGraph(partition.definitions(), regions, tree, partition.exchange().collect(own_stops(partition))).report(problems);
+void diagnose_hang(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
+                   trace::Problems& problems) {
+    WaitGraph(partition.definitions(), regions, tree,
+              partition.exchange().collect(own_stops(partition)))
+        .report(problems);
 }
 
 }  // namespace waitscope::analysis

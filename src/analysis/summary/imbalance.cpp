@@ -24,7 +24,8 @@ void for_each_computation(const Timeline& timeline, Visit&& visit) {
         const LocalPath& path = timeline.paths[id];
         if (path.visits > 0 && path.traits.time_metric == "comp"_metric) {
             const CallPathId global = timeline.global_paths[id];
-            const double management = path.is_threaded ? timeline.ledger.amount("omp_management"_metric, global) : 0;
+            const double management =
+                path.is_threaded ? timeline.ledger.amount("omp_management"_metric, global) : 0;
             visit(global, path, static_cast<double>(path.time) - management);
         }
     }
@@ -32,17 +33,20 @@ void for_each_computation(const Timeline& timeline, Visit&& visit) {
 
 class Imbalance {
 public:
-    Imbalance(const Partition& partition, size_t call_paths) : partition_(partition), totals_(call_paths) {
+    Imbalance(const Partition& partition, size_t call_paths)
+        : partition_(partition), totals_(call_paths) {
         for (const Timeline& timeline : partition.timelines()) {
-            for_each_computation(timeline, [&](CallPathId global, const LocalPath& path, double time) {
-                const bool is_threaded = path.is_threaded || !is_first(timeline.location);
-                totals_[raw(global)] += {time, 1, is_threaded ? 1U : 0U};
-            });
+            for_each_computation(
+                timeline, [&](CallPathId global, const LocalPath& path, double time) {
+                    const bool is_threaded = path.is_threaded || !is_first(timeline.location);
+                    totals_[raw(global)] += {time, 1, is_threaded ? 1U : 0U};
+                });
         }
         totals_ = partition.exchange().sum_each(totals_);
         for (const trace::Location& location : partition.definitions().locations) {
             threads_ += location.kind == trace::LocationKind::Thread ? 1 : 0;
-            processes_ += location.kind == trace::LocationKind::Thread && location.thread == 0 ? 1 : 0;
+            processes_ +=
+                location.kind == trace::LocationKind::Thread && location.thread == 0 ? 1 : 0;
         }
         find_bypassed();
     }
@@ -51,30 +55,41 @@ public:
 
     void charge(Timeline& timeline) const {
         std::vector<CallPathId> visited;
-        for_each_computation(timeline, [&](CallPathId global, const LocalPath& /*path*/, double time) {
-            const PathTotal& total = totals_[raw(global)];
-            const double excess = time - mean_of(total);
-            const MetricId above = total.visitors == 1 ? "imbalance_above_single"_metric : "imbalance_above"_metric;
-            timeline.ledger.charge_once(excess > 0 ? above : "imbalance_below"_metric, global, std::abs(excess));
-            if (!bypassed_.empty()) {
-                visited.push_back(global);
-            }
-        });
+        for_each_computation(
+            timeline, [&](CallPathId global, const LocalPath& /*path*/, double time) {
+                const PathTotal& total = totals_[raw(global)];
+                const double excess = time - mean_of(total);
+                const MetricId above = total.visitors == 1 ? "imbalance_above_single"_metric
+                                                           : "imbalance_above"_metric;
+                timeline.ledger.charge_once(excess > 0 ? above : "imbalance_below"_metric, global,
+                                            std::abs(excess));
+                if (!bypassed_.empty()) {
+                    visited.push_back(global);
+                }
+            });
         std::sort(visited.begin(), visited.end());
         for (const CallPathId path : bypassed_) {
             const PathTotal& total = totals_[raw(path)];
             const bool could_visit = total.threaded_visitors > 0 || is_first(timeline.location);
             if (could_visit && !std::binary_search(visited.begin(), visited.end(), path)) {
-                timeline.ledger.charge_once(total.visitors == 1 ? "imbalance_below_singularity"_metric : "imbalance_below_bypass"_metric,
+                timeline.ledger.charge_once(total.visitors == 1
+                                                ? "imbalance_below_singularity"_metric
+                                                : "imbalance_below_bypass"_metric,
                                             path, mean_of(total));
             }
         }
     }
 
 private:
-    bool is_first(LocationId location) const { return partition_.definitions().locations[location].thread == 0; }
-    uint64_t peers_of(const PathTotal& total) const { return total.threaded_visitors > 0 ? threads_ : processes_; }
-    double mean_of(const PathTotal& total) const { return total.time / static_cast<double>(peers_of(total)); }
+    bool is_first(LocationId location) const {
+        return partition_.definitions().locations[location].thread == 0;
+    }
+    uint64_t peers_of(const PathTotal& total) const {
+        return total.threaded_visitors > 0 ? threads_ : processes_;
+    }
+    double mean_of(const PathTotal& total) const {
+        return total.time / static_cast<double>(peers_of(total));
+    }
 
     // If each location has call paths of its own, these cells would be locations squared.
     void find_bypassed() {
@@ -111,7 +126,9 @@ void charge_imbalance(Partition& partition, size_t call_paths) {
             imbalance.charge(timeline);
         }
         if (imbalance.leaves_out_bypasses() && timeline.location == LocationId{}) {
-            timeline.problems.add(ProblemKind::MetricLeftOut, "imbalance_below_bypass, since most locations lack most call paths");
+            timeline.problems.add(
+                ProblemKind::MetricLeftOut,
+                "imbalance_below_bypass, since most locations lack most call paths");
         }
     });
 }

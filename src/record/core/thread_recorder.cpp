@@ -28,8 +28,8 @@ void close_when_thread_ends() {
     }
 }
 
-// The unused end of an unmapped header links it into a list, which only ever grows. So its pages are
-// emptied in the end, but not given back.
+// The unused end of an unmapped header links it into a list, which only ever grows. So its pages
+// are emptied in the end, but not given back.
 struct Unmapped {
     layout::LiveHeader header;
     Unmapped* next;
@@ -50,7 +50,8 @@ void enlist(layout::LiveHeader* header, uint32_t thread) {
 int save(const layout::LiveHeader& header, const uint8_t* chunk, uint32_t thread) {
     Text path;
     this_process.append_path(path, thread, layout::live_suffix);
-    const int error = write_file_at(path.c_str(), layout::live_header_size, chunk, header.committed % layout::chunk_size);
+    const int error = write_file_at(path.c_str(), layout::live_header_size, chunk,
+                                    header.committed % layout::chunk_size);
     return error != 0 ? error : write_file_at(path.c_str(), 0, &header, sizeof(header));
 }
 

@@ -35,7 +35,8 @@ public:
         if (header_ == nullptr) [[unlikely]] {
             return;
         }
-        const uint64_t count = header_->pending_at == header_->committed ? header_->pending_count : 0;
+        const uint64_t count =
+            header_->pending_at == header_->committed ? header_->pending_count : 0;
         if (count < layout::most_pending) {
             header_->pending[count] = pending;
             header_->pending_count = count + 1;

@@ -48,8 +48,10 @@ public:
         for (const bool sends : {false, true}) {
             bool found = false;
             for (int index = 0; index < entries_.size(); ++index) {
-                if (const Request& request = entries_[index].request; request.id != 0 && request.is_send == sends) {
-                    note_pending(sends ? PendingKind::Send : PendingKind::Receive, request.comm, request.peer, request.tag);
+                if (const Request& request = entries_[index].request;
+                    request.id != 0 && request.is_send == sends) {
+                    note_pending(sends ? PendingKind::Send : PendingKind::Receive, request.comm,
+                                 request.peer, request.tag);
                     found = true;
                 }
             }

@@ -38,8 +38,9 @@ private:
 [[gnu::cold]] void report_failed_send() {
     static constinit std::atomic<bool> reported = false;
     if (!reported.exchange(true)) {
-        this_process.define(JournalLines().add(
-            layout::word::loss, "a send failed after it was recorded, so later messages with its tag may be paired wrongly"));
+        this_process.define(JournalLines().add(layout::word::loss,
+                                               "a send failed after it was recorded, so later "
+                                               "messages with its tag may be paired wrongly"));
     }
 }
 

@@ -72,8 +72,11 @@ inline Comm comm_of(MPI_Comm handle) {
 using PendingKind = trace::pending::Kind;
 
 // Wildcards are negative in every MPI.
-[[gnu::always_inline]] inline void note_pending(PendingKind kind, trace::CommRef comm, int peer = -1, int tag = -1) {
-    const auto or_any = [](int value) { return value < 0 ? trace::pending::any : static_cast<uint32_t>(value); };
+[[gnu::always_inline]] inline void note_pending(PendingKind kind, trace::CommRef comm,
+                                                int peer = -1, int tag = -1) {
+    const auto or_any = [](int value) {
+        return value < 0 ? trace::pending::any : static_cast<uint32_t>(value);
+    };
     this_thread.note({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
 }
 
