@@ -49,6 +49,8 @@ struct Timeline : Records {
     Ending ending;
 
     std::vector<Wait> waits;
+    // When a loop of polls stopped waiting, by the order of its wait. It may have worked meanwhile.
+    std::map<uint32_t, Ticks> polled_until;
     std::vector<SyncPoint> sync_points;
     std::vector<Origin> origins;
     std::vector<Envelope> unreceived;  // The envelopes of unmatched sends to this process.

@@ -59,7 +59,12 @@ TEST(Clocks, ThatWanderLeaveNoViolation) {
     });
     EXPECT_GT(a.result.clocks.violations, 0);
     EXPECT_EQ(a.result.clocks.remaining, 0);
-    EXPECT_NEAR(a.waiting(), simulate(1, Hosts::One, {}).waiting(), 0.02 * a.waiting());
+    // Late receivers are left out: a send that seems to end too early looks like an eager one.
+    const Analysed truth = simulate(1, Hosts::One, {});
+    for (const char* metric : {"mpi_latesender", "mpi_wait_nxn", "mpi_barrier_wait",
+                               "mpi_polling_wait", "mpi_probe_wait"}) {
+        EXPECT_NEAR(a.total(metric), truth.total(metric), 0.02 * truth.total(metric)) << metric;
+    }
 }
 
 // Rank 1 waits 20 ms for each message, and its clock is 5 ms ahead: no receive precedes its send.

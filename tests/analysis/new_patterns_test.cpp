@@ -45,6 +45,17 @@ TEST(Polling, CountsTheTestsBeforeTheSendButNotTheWorkBetweenThem) {
     expect_wait(t, "mpi_polling_wait", 1, 3 + 4 + 1);
 }
 
+TEST(Polling, LeavesTheWorkBeforeTheSendOffTheCriticalPath) {
+    TestTrace t(2);
+    t[0].call("extra", 0, 30).send(30, 31, 1);
+    t[1].irecv(0, 1).call("MPI_Test", 0, 2).call("work", 2, 20).call("MPI_Test", 20, 22);
+    t[1].call("work", 22, 40).call("MPI_Test", 40, 41, arrival(0, 1));
+    const Analysed a = t.analyze();
+    EXPECT_EQ(a.value("critical_path", 0, "extra"), 30);
+    EXPECT_EQ(a.value("critical_path", 1, "work"), 10);
+    EXPECT_EQ(a.total("critical_path"), 41);
+}
+
 TEST(Polling, WorksForIprobeAndForSends) {
     TestTrace t(2);
     t[0].call("extra", 0, 20).send(20, 21, 1).recv(60, 61, 1);

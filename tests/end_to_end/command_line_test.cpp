@@ -43,7 +43,7 @@ TEST_F(CommandLine, JsonOnStandardOutputIsAloneThereAndTheSameOnAnyThreads) {
     EXPECT_EQ(one.err, "");
     EXPECT_NEAR(nlohmann::json::parse(one.out)["metrics"]["mpi_latesender"]["total"], 0.075, 0.002);
     const Outcome seven = sh("waitscope analyze" + sample + "--json out.json --threads 7");
-    EXPECT_THAT(seven.out, HasSubstr("Rank 1 waits"));
+    EXPECT_THAT(seven.out, HasSubstr("late sender, 3 times"));
     EXPECT_EQ(read_file(folder / "out.json"), one.out);
 }
 

@@ -16,6 +16,24 @@ struct Leg {
     uint32_t end_wait = 0;
 };
 
+Ticks time_of_cut(const Timeline& timeline, CallId call) {
+    return call == none<CallId> ? timeline.last_time : timeline.calls[call].enter;
+}
+
+std::optional<Ticks> polled_until(const Timeline& timeline, const Wait& wait) {
+    const auto found = timeline.polled_until.find(wait.point.order);
+    return found == timeline.polled_until.end() ? std::nullopt : std::optional(found->second);
+}
+
+// What a location does in the middle of a loop of polls has not waited for the loop's end.
+bool holds_up(const Timeline& timeline, const Wait& wait, Point end) {
+    if (wait.point.order >= end.order) {
+        return false;
+    }
+    const std::optional<Ticks> until = polled_until(timeline, wait);
+    return !until || *until <= time_of_cut(timeline, end.call);
+}
+
 // Each world's path ends where its last rank enters MPI_Finalize. Without that, as in a killed run,
 // it ends with the process that ends last.
 std::vector<Place> ends_of_paths(const Partition& partition) {
@@ -90,7 +108,7 @@ private:
         const Timeline& timeline = partition_[end.location];
         Lane& own = lane(end.location);
         while (own.waits_left > 0 &&
-               timeline.waits[own.waits_left - 1].point.order >= end.point.order) {
+               !holds_up(timeline, timeline.waits[own.waits_left - 1], end.point)) {
             --own.waits_left;
         }
         while (own.origins_left > 0 &&
@@ -125,17 +143,55 @@ private:
     std::vector<Lane> lanes_;
 };
 
+void add_leg(const Timeline& timeline, const Leg& leg, CriticalTimes& times) {
+    const LocalPathId waiting_path =
+        leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
+    const Ticks before = times[waiting_path];
+    for_each_time(timeline.times_in(leg.stretch),
+                  [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
+    for (uint32_t wait = leg.first_wait; wait < leg.end_wait; ++wait) {
+        times[waiting_path] = std::max(before, times[waiting_path] - timeline.waits[wait].duration);
+    }
+}
+
+// The work between polls is on the path only from `start` on. The time log does not say what came
+// first between two cuts, so there each call path keeps the same share.
+void add_leg_after_polls(const Timeline& timeline, const Leg& leg, Ticks start,
+                         CriticalTimes& times) {
+    const Wait& wait = timeline.waits[leg.first_wait];
+    const auto after = [&](CallId call) {
+        return raw(call) + size_t{1} < timeline.calls.size() ? id_at<CallId>(raw(call) + 1)
+                                                             : none<CallId>;
+    };
+    Stretch piece{wait.point.call, after(wait.point.call)};
+    while (piece.to < leg.stretch.to && time_of_cut(timeline, piece.to) <= start) {
+        piece = {piece.to, after(piece.to)};
+    }
+    const Ticks waited = piece.from == wait.point.call ? wait.duration : 0;
+    const Ticks end = time_of_cut(timeline, piece.to);
+    const Ticks length = end - time_of_cut(timeline, piece.from) - waited;
+    const Ticks kept = std::min(end - start, length);
+    for_each_time(timeline.times_in(piece), [&](uint32_t path, Ticks time) {
+        time -= LocalPathId{path} == timeline.calls[wait.point.call].path ? waited : 0;
+        if (time > 0 && kept > 0) {
+            times[LocalPathId{path}] +=
+                static_cast<Ticks>(static_cast<__int128>(time) * kept / length);
+        }
+    });
+    if (piece.to != none<CallId>) {
+        add_leg(timeline, {{piece.to, leg.stretch.to}}, times);
+    }
+}
+
 CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
     CriticalTimes times(legs.empty() ? 0 : timeline.paths.size());
-    for (const Leg& leg : legs) {
-        const LocalPathId waiting_path =
-            leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
-        const Ticks before = times.empty() ? 0 : times[waiting_path];
-        for_each_time(timeline.times_in(leg.stretch),
-                      [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
-        for (uint32_t wait = leg.first_wait; wait < leg.end_wait; ++wait) {
-            times[waiting_path] =
-                std::max(before, times[waiting_path] - timeline.waits[wait].duration);
+    for (const Leg& leg : times.empty() ? std::span<const Leg>() : legs) {
+        const bool has_waited = leg.first_wait < leg.end_wait && leg.stretch.from < leg.stretch.to;
+        if (const auto start = has_waited ? polled_until(timeline, timeline.waits[leg.first_wait])
+                                          : std::nullopt) {
+            add_leg_after_polls(timeline, leg, *start, times);
+        } else {
+            add_leg(timeline, leg, times);
         }
     }
     return times;

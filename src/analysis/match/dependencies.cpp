@@ -64,6 +64,8 @@ private:
         for (const Polls& polls : polls_for(timeline_, on.point.call)) {
             const CallKind kind = timeline_.traits_of(polls.point).kind;
             add(metric_in(kind, none<MetricId>), polling(polls, kind, on.ready), polls.point, on);
+            timeline_.polled_until[polls.point.order] =
+                std::min(on.ready, timeline_.calls[on.point.call].leave);
         }
     }
 

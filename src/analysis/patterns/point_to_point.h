@@ -48,9 +48,10 @@ inline Ticks late_receiver(const SendSide& send, const ReceiveSide& receive) {
 
 // The time in a run of probes or tests before `ready`. Where that falls among the earlier calls of
 // the run, they are taken to be evenly spread. A blocking probe that was over before `ready` was
-// for another message.
+// for another message, unless it is by so little that the clocks are more likely to blame.
 inline Ticks polling(const Polls& polls, CallKind kind, Ticks ready) {
-    if (kind == CallKind::Probe && ready > polls.last_leave) {
+    if (kind == CallKind::Probe &&
+        ready - polls.last_leave > (polls.last_leave - polls.last_enter) / 4) {
         return 0;
     }
     const Ticks in_last = std::clamp(ready, polls.last_enter, polls.last_leave) - polls.last_enter;
