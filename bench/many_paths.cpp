@@ -9,11 +9,11 @@ namespace {
 
 using namespace trace;
 
-constexpr uint32_t ranks = 5;  // Four of them wait in each step.
+constexpr uint32_t barrier_ranks = 5;  // Four of them wait in each step.
 constexpr uint64_t step_time = 12'000;
 
-struct Regions {
-    Regions(otf2::ArchiveWriter& writer, uint32_t count) {
+struct PathRegions {
+    PathRegions(otf2::ArchiveWriter& writer, uint32_t count) {
         main = writer.add_region({"main", "paths.c"}, "main");
         barrier = writer.add_region({"MPI_Barrier", "MPI", 0, RegionRole::Barrier, Paradigm::Mpi},
                                     "MPI_Barrier");
@@ -28,7 +28,7 @@ struct Regions {
     std::vector<RegionRef> functions;
 };
 
-uint64_t write_rank(const Path& file, const Regions& regions, uint32_t rank, uint64_t steps) {
+uint64_t write_rank(const Path& file, const PathRegions& regions, uint32_t rank, uint64_t steps) {
     otf2::EventWriter<> out(file, otf2::ArchiveWriter::event_chunk_size);
     out.write(0, Enter{regions.main});
     for (uint64_t step = 0; step < steps; ++step) {
@@ -49,11 +49,11 @@ uint64_t write_rank(const Path& file, const Regions& regions, uint32_t rank, uin
 }  // namespace
 
 void write_many_paths(const Path& directory, uint32_t call_paths, uint64_t waits) {
-    const uint64_t steps = waits / (ranks - 1);
-    otf2::ArchiveWriter writer(directory, ranks);
+    const uint64_t steps = waits / (barrier_ranks - 1);
+    otf2::ArchiveWriter writer(directory, barrier_ranks);
     writer.set_clock({1'000'000'000, 0, steps * step_time});
-    const Regions regions(writer, call_paths / 2);
-    write_world(writer, ranks, [&](uint32_t rank, const Path& file) {
+    const PathRegions regions(writer, call_paths / 2);
+    write_world(writer, barrier_ranks, [&](uint32_t rank, const Path& file) {
         return write_rank(file, regions, rank, steps);
     });
 }

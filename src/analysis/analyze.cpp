@@ -1,6 +1,7 @@
 #include "analysis/analyze.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
@@ -128,6 +129,7 @@ Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result
     debts.release_sources();
     const Propagation propagation(partition, debts, idle);
     charge_delay_costs(partition, debts, propagation, paths);
+    malloc_trim(0);  // The large lists to come cannot use the holes that small ones have left.
     return tally_causes(partition, regions, matched.tree, debts, propagation);
 }
 

@@ -5,7 +5,7 @@
 namespace waitscope::analysis {
 namespace {
 
-using Origin = RegionKey::Origin;
+using KeyOrigin = RegionKey::Origin;
 
 trace::Region artificial(std::string name) {
     return {std::move(name), "", 0, trace::RegionRole::Artificial,
@@ -42,11 +42,11 @@ RegionCatalog::RegionCatalog(const Definitions& definitions) : definitions_(defi
 
 RegionKey RegionCatalog::key_of(trace::RegionRef ref) const {
     const trace::RegionId* region = definitions_.region_ids.find(ref);
-    return region == nullptr ? RegionKey{Origin::Undefined, raw(ref)} : RegionKey::of(*region);
+    return region == nullptr ? RegionKey{KeyOrigin::Undefined, raw(ref)} : RegionKey::of(*region);
 }
 
 RegionTraits RegionCatalog::traits(RegionKey key) const {
-    if (key.origin == Origin::Defined) {
+    if (key.origin == KeyOrigin::Defined) {
         return traits_[trace::RegionId{key.id}];
     }
     if (key == RegionKey::of(Artificial::BufferFlush)) {
@@ -60,13 +60,13 @@ RegionTraits RegionCatalog::traits(RegionKey key) const {
 
 trace::Region RegionCatalog::describe(RegionKey key) const {
     switch (key.origin) {
-    case Origin::Defined:
+    case KeyOrigin::Defined:
         return definitions_.regions[trace::RegionId{key.id}];
-    case Origin::Undefined:
+    case KeyOrigin::Undefined:
         return artificial(fmt::format("(undefined region {})", key.id));
-    case Origin::Artificial:
+    case KeyOrigin::Artificial:
         return artificial(name_of(Artificial{key.id}));
-    case Origin::Program:
+    case KeyOrigin::Program:
         break;
     }
     const auto found = definitions_.strings.find(trace::StringRef{key.id});

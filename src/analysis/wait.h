@@ -39,7 +39,7 @@ struct Wait {
         Section,     // They were not: the cause has held a lock since its call `detail`.
     };
 
-    Ticks duration;
+    Ticks duration = 0;
     Point point;
     Place cause;
     MetricId metric;

@@ -5,6 +5,7 @@ add_library(waitscope_record SHARED
   mpi/dispatch.cpp
   mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/environment.cpp
   mpi/point_to_point.cpp mpi/state.cpp)
+set_source_files_properties(mpi/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(waitscope_record PRIVATE waitscope_codec ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(waitscope_record SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_definitions(waitscope_record PRIVATE OMPI_SKIP_MPICXX)

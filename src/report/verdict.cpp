@@ -7,22 +7,30 @@
 
 namespace waitscope::report {
 
+namespace {
+
+using check::Severity;
+
+void write_breach(Page& page, const check::Breach& breach) {
+    const bool is_violation = breach.severity == Severity::Violation;
+    page.paragraph(breach.rule, Style::Plain, is_violation ? "violation: " : "warning: ",
+                   is_violation ? Style::Bad : Style::Strong);
+    for (const std::string& place : breach.places) {
+        page.paragraph(place, Style::Plain, "    ");
+    }
+    if (breach.count > breach.places.size()) {
+        page.paragraph(counted(breach.count, "time") + " in all", Style::Faint, "    ");
+    }
+}
+
+}  // namespace
+
 std::string describe(const check::Verdict& verdict, const std::string& trace, bool coloured) {
-    using check::Severity;
     Page page(coloured);
     for (const Severity severity : {Severity::Violation, Severity::Warning}) {
         for (const check::Breach& breach : verdict.breaches()) {
-            if (breach.severity != severity) {
-                continue;
-            }
-            const bool is_violation = severity == Severity::Violation;
-            page.paragraph(breach.rule, Style::Plain, is_violation ? "violation: " : "warning: ",
-                           is_violation ? Style::Bad : Style::Strong);
-            for (const std::string& place : breach.places) {
-                page.paragraph(place, Style::Plain, "    ");
-            }
-            if (breach.count > breach.places.size()) {
-                page.paragraph(counted(breach.count, "time") + " in all", Style::Faint, "    ");
+            if (breach.severity == severity) {
+                write_breach(page, breach);
             }
         }
     }

@@ -152,3 +152,8 @@ TEST(Corruption, GivesAResultOrAnError) {
 
 }  // namespace
 }  // namespace waitscope::test
+
+// libotf2 leaks its archive when it gives up on a damaged anchor or definition file.
+extern "C" const char* __lsan_default_suppressions() {
+    return "leak:libopen-trace-format2\nleak:libotf2\n";
+}

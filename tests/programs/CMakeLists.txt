@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 add_custom_target(test_programs)
 foreach(name awkward coverage endless planted)
   add_executable(${name} ${name}.c)

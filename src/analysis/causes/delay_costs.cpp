@@ -80,10 +80,21 @@ void charge_causer(Timeline& timeline, const Debts& debts, const Propagation& pr
     }
 }
 
+void split_by_propagation(const Wait& wait, double share, Costs& costs) {
+    const std::optional<Classes> classes = classes_of(wait.metric);
+    const auto duration = static_cast<double>(wait.duration);
+    if (classes && share > 0) {
+        costs[classes->propagating].add(wait.path, share * duration);
+    }
+    if (classes && share < 1) {
+        costs[classes->terminal].add(wait.path, (1 - share) * duration);
+    }
+}
+
 // A wait propagates by the largest share that any one later wait puts on it.
 void charge_propagating(const Timeline& timeline, const std::vector<Debt>& debts, Costs& costs) {
-    std::priority_queue<std::pair<double, uint32_t>>
-        rates;  // With the first wait that each covers.
+    // Each rate has the first wait that it covers.
+    std::priority_queue<std::pair<double, uint32_t>> rates;
     auto debt = debts.rbegin();
     for (auto index = static_cast<uint32_t>(timeline.waits.size()); index-- > 0;) {
         for (; debt != debts.rend() && debt->interval.end_wait > index; ++debt) {
@@ -94,16 +105,7 @@ void charge_propagating(const Timeline& timeline, const std::vector<Debt>& debts
         while (!rates.empty() && rates.top().second > index) {
             rates.pop();
         }
-        const Wait& wait = timeline.waits[index];
-        if (const std::optional<Classes> classes = classes_of(wait.metric)) {
-            const double share = rates.empty() ? 0 : rates.top().first;
-            for (const auto& [metric, part] : {std::pair(classes->propagating, share),
-                                               std::pair(classes->terminal, 1 - share)}) {
-                if (part > 0) {
-                    costs[metric].add(wait.path, part * static_cast<double>(wait.duration));
-                }
-            }
-        }
+        split_by_propagation(timeline.waits[index], rates.empty() ? 0 : rates.top().first, costs);
     }
 }
 

@@ -6,13 +6,13 @@
 namespace waitscope::analysis {
 namespace {
 
-using Costs = std::array<double, delay_metrics.size()>;
+using CostsByKind = std::array<double, delay_metrics.size()>;
 
 struct ForeignCosts {
     Place cause;
     LocationId waiter;
     uint32_t wait;
-    Costs costs;
+    CostsByKind costs;
 };
 
 }  // namespace
@@ -141,7 +141,7 @@ void Propagation::pass_on(LocationId location) {
     Sweep& own = sweep(location);
     const Step step = own.steps.back();
     own.steps.pop_back();
-    Costs costs{};
+    CostsByKind costs{};
     for (size_t slot = 0; slot < kinds_.size(); ++slot) {
         costs[slot] = std::max(0.0, static_cast<double>(own.rates[slot].value)) * step.duration;
     }
@@ -203,7 +203,7 @@ bool Propagation::break_cycle() {
         std::max_element(latest.begin(), latest.end(),
                          [](const Stuck& a, const Stuck& b) { return a.time < b.time; });
     if (chosen != latest.end() && partition_.locations().contains(chosen->location)) {
-        learn(chosen->location, sweep(chosen->location).ahead.back().debt, Costs{});
+        learn(chosen->location, sweep(chosen->location).ahead.back().debt, CostsByKind{});
     }
     return chosen != latest.end();
 }

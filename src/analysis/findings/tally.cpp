@@ -16,8 +16,8 @@ bool is_at_the_edge(const RegionTraits& traits) {
 }
 
 // The costs of each call path, by topic, and the time against which they are measured.
-struct Costs {
-    Costs(const Partition& partition, const RegionCatalog& regions, const CallTree& tree)
+struct PathCosts {
+    PathCosts(const Partition& partition, const RegionCatalog& regions, const CallTree& tree)
         : delay(tree.size()), idle(tree.size()), shutdown(tree.size()) {
         IdVector<MetricId, std::vector<double>*> lists(profile::built_in_metric_count);
         for (const DelayMetrics& metrics : delay_metrics) {
@@ -217,7 +217,7 @@ std::vector<Tally::Subject> subjects_of(const Plan& plan) {
 
 Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
                    const Debts& debts, const Propagation& propagation) {
-    const Costs costs(partition, regions, tree);
+    const PathCosts costs(partition, regions, tree);
     Tally tally;
     tally.threshold = std::max(0.5, notable_share_of_time * costs.time);
     Plan plan{group_causes(tree, costs.delay, tally.threshold),
