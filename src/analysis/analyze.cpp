@@ -91,9 +91,7 @@ void sort_waits(Timeline& timeline) {
                                               : tie_break(a) < tie_break(b);
     };
     sort_runs(timeline.waits, in_order);
-    if (timeline.waits.size() < 4096) {
-        timeline.waits.shrink_to_fit();
-    }
+    timeline.fit_waits(0);
     std::sort(timeline.origins.begin(), timeline.origins.end(),
               [](const Origin& a, const Origin& b) { return a.point.order < b.point.order; });
 }
@@ -109,6 +107,14 @@ void find_remaining_waits(Matched& matched) {
     match_one_sided(partition);
     match_threads(partition);
     partition.for_each_timeline(sort_waits);
+}
+
+void release_calls_and_waits(Partition& partition) {
+    partition.for_each_timeline([](Timeline& timeline) {
+        timeline.calls = IdVector<CallId, Call>();
+        timeline.waits = std::vector<Wait>();
+    });
+    malloc_trim(0);  // The large lists to come cannot use the holes that small ones have left.
 }
 
 Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result) {
@@ -129,7 +135,9 @@ Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result
     debts.release_sources();
     const Propagation propagation(partition, debts, idle);
     charge_delay_costs(partition, debts, propagation, paths);
-    malloc_trim(0);  // The large lists to come cannot use the holes that small ones have left.
+    if (!debts.needs_sources()) {
+        release_calls_and_waits(partition);
+    }
     return tally_causes(partition, regions, matched.tree, debts, propagation);
 }
 

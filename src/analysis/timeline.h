@@ -74,6 +74,16 @@ struct Timeline : Records {
         ledger.charge(metric, path_of(point), amount);
     }
 
+    // A short list's slack shares its pages with other data, and so costs memory.
+    void fit_waits(size_t more_to_come) {
+        if (waits.size() + more_to_come < std::min<size_t>(waits.capacity(), 4096)) {
+            std::vector<Wait> fitting;
+            fitting.reserve(waits.size() + more_to_come);
+            fitting = waits;
+            waits.swap(fitting);
+        }
+    }
+
     void add_wait(const Wait& wait) {
         const CallPathId path = waits.emplace_back(wait).path = path_of(wait.point);
         ledger.charge(wait.metric, path, wait.duration);

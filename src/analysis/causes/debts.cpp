@@ -204,10 +204,14 @@ void Debts::measure(const Timeline& timeline, Scratch& scratch) {
     scratch.extras.clear();
 }
 
+bool Debts::needs_sources() const {
+    return std::any_of(accounts_.begin(), accounts_.end(), [](const Account& each) {
+        return !each.debts.empty() && each.debts.back().extra_start == UINT32_MAX;
+    });
+}
+
 void Debts::release_sources() {
-    if (std::any_of(accounts_.begin(), accounts_.end(), [](const Account& each) {
-            return !each.debts.empty() && each.debts.back().extra_start == UINT32_MAX;
-        })) {
+    if (needs_sources()) {
         return;
     }
     partition_.for_each_timeline([&](Timeline& timeline) {

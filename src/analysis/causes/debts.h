@@ -76,7 +76,9 @@ public:
         }
     }
 
-    // Frees the time logs and intervals, unless some extra work has to be worked out again.
+    // Whether some extra work has to be worked out again, from the calls, waits and time logs.
+    bool needs_sources() const;
+    // Frees the time logs and intervals, if they are not needed.
     void release_sources();
 
     // In parallel, for each of the partition's locations.

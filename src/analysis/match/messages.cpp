@@ -85,6 +85,7 @@ void match_messages(Partition& partition, Dependencies& dependencies) {
         count_sends(partition, timeline);
         timeline.waits.reserve(received.size() / 2);
         examine_receives(partition, received, timeline, dependencies);
+        timeline.fit_waits(timeline.collectives.size());
     });
 }
 
