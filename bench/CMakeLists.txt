@@ -2,11 +2,15 @@ add_executable(bench
   analysis.cpp libotf2_read.cpp main.cpp many_paths.cpp recording.cpp ring.cpp timing.cpp world.cpp)
 target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2)
 target_compile_definitions(bench PRIVATE
-  WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${MPIEXEC_EXECUTABLE}"
-  PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong")
-add_dependencies(bench waitscope)
+  WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"
+  PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"
+  LAMMPS_INPUT="${PROJECT_SOURCE_DIR}/examples/imbalanced.lmp")
+add_dependencies(bench waitscope calls)
 
-if(WAITSCOPE_OPEN_MPI)
+add_executable(calls calls.c)
+target_compile_options(calls PRIVATE -finstrument-functions)
+
+if(OPEN_MPI_FOUND)
   add_executable(ping_pong ping_pong.c)
-  target_link_libraries(ping_pong PRIVATE MPI::MPI_C)
+  target_link_libraries(ping_pong PRIVATE mpi::OPEN_MPI)
 endif()

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "workloads.h"
 
 namespace waitscope::bench {
@@ -7,33 +9,95 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double round_trip_nanoseconds(const Command& command, const Path& scratch) {
-    const Path folder = scratch / "ping-pong";
+Command operator+(Command first, const Command& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Run run_and_clean_up(const Command& command, const Path& scratch) {
+    const Path folder = scratch / "recorded";
     fs::create_directory(folder);
-    const std::string output = run(command, folder).output;
+    Run result = run(command, folder);
     fs::remove_all(folder);
-    constexpr std::string_view label = "round trip ";
-    return std::stod(output.substr(output.find(label) + label.size()));
+    return result;
+}
+
+// The programs time themselves, which leaves their start and end out.
+struct Figure {
+    Command command;
+    std::string label;  // What comes before the number in its output.
+};
+
+std::vector<double> medians_of(const std::vector<Figure>& figures, const Path& scratch,
+                               int rounds) {
+    std::vector<std::vector<double>> values(figures.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (size_t index = 0; index < figures.size(); ++index) {
+            const auto& [command, label] = figures[index];
+            const std::string output = run_and_clean_up(command, scratch).output;
+            values[index].push_back(std::stod(output.substr(output.find(label) + label.size())));
+        }
+    }
+    std::vector<double> medians(values.size());
+    std::transform(values.begin(), values.end(), medians.begin(), median);
+    return medians;
 }
 
 // A round trip has four calls on its path; with a message to oneself, two.
 void compare_with_eztrace(const Path& scratch, Scorecard& scorecard, const std::string& mode,
                           int calls) {
-    const std::vector<Command> commands{
-        {MPIRUN, "-n", "2", PING_PONG, mode},
-        {WAITSCOPE, "record", "--", MPIRUN, "-n", "2", PING_PONG, mode},
-        {MPIRUN, "-n", "2", "eztrace", "-t", "openmpi", PING_PONG, mode}};
-    std::vector<std::vector<double>> times(commands.size());
-    for (int round = 0; round < 9; ++round) {
-        for (size_t index = 0; index < commands.size(); ++index) {
-            times[index].push_back(round_trip_nanoseconds(commands[index], scratch));
-        }
+    const std::string label = "round trip ";
+    const Command launched{MPIRUN, "-n", "2", PING_PONG, mode};
+    const std::vector<double> times =
+        medians_of({{launched, label},
+                    {{MPIRUN, "-n", "2", "eztrace", "-t", "openmpi", PING_PONG, mode}, label},
+                    {Command{WAITSCOPE, "record", "--stacks", "off", "--"} + launched, label},
+                    {Command{WAITSCOPE, "record", "--"} + launched, label}},
+                   scratch, 9);
+    const auto added = [&](size_t index) { return (times[index] - times[0]) / calls; };
+    for (const size_t index : {2, 3}) {
+        scorecard.at_most(
+            fmt::format("MPI call ({}, stacks {}) / EZTrace's", mode, index == 2 ? "off" : "on"),
+            added(index) / added(1), index == 2 ? 0.5 : 1,
+            fmt::format("{:.0f} ns / {:.0f} ns, on {:.0f} ns", added(index), added(1),
+                        times[0] / calls));
     }
-    const double plain = median(times[0]) / calls;
-    const double ours = median(times[1]) / calls - plain;
-    const double theirs = median(times[2]) / calls - plain;
-    scorecard.at_most(fmt::format("ping-pong ({}): added time / EZTrace's", mode), ours / theirs,
-                      0.5, fmt::format("{:.0f} ns / {:.0f} ns, on {:.0f} ns", ours, theirs, plain));
+}
+
+void measure_function_events(const Path& scratch, Scorecard& scorecard) {
+    const Command recorded{WAITSCOPE, "record", "--throttle", "off", "--", CALLS};
+    const std::vector<double> times =
+        medians_of({{{CALLS}, "event "},
+                    {{CALLS}, "clock "},
+                    {recorded, "event "},
+                    {{"uftrace", "record", "--no-libcall", CALLS}, "event "}},
+                   scratch, 9);
+    const double ours = times[2] - times[0];
+    const double theirs = times[3] - times[0];
+    scorecard.at_most("function event / clock read", ours / times[1], 2,
+                      fmt::format("{:.1f} ns / {:.1f} ns", ours, times[1]));
+    scorecard.at_most("function event / uftrace's", ours / theirs, 1,
+                      fmt::format("{:.1f} ns / {:.1f} ns", ours, theirs));
+}
+
+// waitscope's own process would hide the program's peak, so the program reads its own.
+void measure_memory(const Path& scratch, Scorecard& scorecard) {
+    const Command program{CALLS, "20000000"};
+    const std::vector<double> peaks =
+        medians_of({{program, "peak "},
+                    {Command{WAITSCOPE, "record", "--throttle", "off", "--"} + program, "peak "}},
+                   scratch, 1);
+    scorecard.at_most("MiB added to a thread with 40M events", (peaks[1] - peaks[0]) / 1024, 4, "");
+}
+
+void measure_lammps(const Path& scratch, Scorecard& scorecard) {
+    const std::string label = "Loop time of ";
+    const Command lammps{MPIRUN, "-n",    "2",   "lmp", "-log",      "none",
+                         "-var", "steps", "200", "-in", LAMMPS_INPUT};
+    const std::vector<double> times = medians_of(
+        {{lammps, label}, {Command{WAITSCOPE, "record", "--"} + lammps, label}}, scratch, 15);
+    scorecard.at_most("LAMMPS: time / unrecorded", times[1] / times[0], 1.02,
+                      fmt::format("{:.3f} s / {:.3f} s", times[1], times[0]));
 }
 
 }  // namespace
@@ -41,6 +105,9 @@ void compare_with_eztrace(const Path& scratch, Scorecard& scorecard, const std::
 void benchmark_recording(const Path& scratch, Scorecard& scorecard) {
     compare_with_eztrace(scratch, scorecard, "pair", 4);
     compare_with_eztrace(scratch, scorecard, "self", 2);
+    measure_function_events(scratch, scorecard);
+    measure_memory(scratch, scorecard);
+    measure_lammps(scratch, scorecard);
 }
 
 }  // namespace waitscope::bench

@@ -1,2 +1,2 @@
 add_executable(heat heat.c)
-target_link_libraries(heat PRIVATE MPI::MPI_C m)
+target_link_libraries(heat PRIVATE mpi::OPEN_MPI m)

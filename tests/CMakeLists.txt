@@ -10,7 +10,8 @@ add_compile_options(-O0)  # Test code gains nothing from optimisation but a long
 add_library(test_support STATIC support/scratch.cpp support/test_trace.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC
-  waitscope_report waitscope_archive GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+  waitscope_report waitscope_archive waitscope_filter
+  GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Everything that needs no MPI. These also run under the sanitizers.
@@ -24,6 +25,7 @@ add_executable(unit_tests
   analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp
   analysis/threads_test.cpp
   check/check_test.cpp
+  filter/filter_test.cpp
   report/report_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
@@ -35,7 +37,7 @@ target_link_libraries(decoder_fuzzer PRIVATE waitscope_codec)
 if(WAITSCOPE_SANITIZE)
   return()
 endif()
-if(NOT WAITSCOPE_OPEN_MPI)
+if(NOT OPEN_MPI_FOUND)
   add_test(NAME end_to_end COMMAND sh -c "echo 'skipped: Open MPI was not found'; exit 77")
   set_tests_properties(end_to_end PROPERTIES SKIP_RETURN_CODE 77)
   return()
@@ -44,9 +46,10 @@ endif()
 add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
-  end_to_end/survival_test.cpp)
+  end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
+  end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
-  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${MPIEXEC_EXECUTABLE}")
+  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}")
 add_dependencies(end_to_end_tests waitscope test_programs heat)
 gtest_discover_tests(end_to_end_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

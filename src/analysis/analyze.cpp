@@ -170,6 +170,9 @@ Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
     diagnose_hang(partition, regions, matched->tree, problems);
     result.problems = gather_problems(partition, std::move(problems)).list();
     result.run = gather_run_facts(partition);
+    for (const uint64_t bytes : bytes_per_process(archive)) {
+        result.run.bytes += bytes;
+    }
     result.profile = gather_profile(partition, regions, matched->tree);
     if (exchange.self() == 0) {
         add_findings(archive.definitions(), tally, result);

@@ -23,6 +23,7 @@ public:
     const Definitions& definitions() const { return definitions_; }
     const Options& options() const { return options_; }
     bool finds_all() const { return options_.patterns == Patterns::All; }
+    bool is_summary() const { return is_summary_; }
     exchange::Exchange& exchange() const { return exchange_; }
 
     IdRange<ProcessId> processes() const { return processes_; }
@@ -70,6 +71,7 @@ private:
     IdRange<ProcessId> processes_;
     IdRange<LocationId> locations_;
     std::vector<Timeline> timelines_;
+    bool is_summary_ = definitions_.properties.contains(trace::property::summary);
 };
 
 }  // namespace waitscope::analysis

@@ -48,7 +48,8 @@ struct Place {
 struct Envelope {
     ProcessId peer;  // None if the trace does not define it.
     // The communicator, plus the number of communicators for each gap in the recording so far:
-    // nothing says how many messages a gap hides, so none is paired across one.
+    // nothing says how many messages a gap hides, so none is paired across one. A message that
+    // knows its number on its channel has that instead, and is paired wherever it is.
     uint32_t context;
     uint32_t tag;
 
@@ -73,6 +74,8 @@ struct Receive {
     Place posting;  // The completion, if the receive is blocking.
 };
 
+inline constexpr uint32_t no_sequence = UINT32_MAX;
+
 // The k-th collective of a series is the same operation on all members.
 struct Series {
     enum class Kind : uint16_t { Blocking, NonBlocking, File, Window, Init, Finalize };
@@ -94,6 +97,7 @@ struct Collective {
     Point completion;  // The start, unless it is non-blocking.
     uint32_t root;
     trace::CollectiveOp op;
+    uint32_t sequence = no_sequence;  // In its series, if the trace says.
 };
 
 // Probes, or tests that failed, on one call path ahead of the call that got what they looked for.

@@ -52,6 +52,11 @@ RegionTraits RegionCatalog::traits(RegionKey key) const {
     if (key == RegionKey::of(Artificial::BufferFlush)) {
         return {CallKind::Other, "overhead"_metric};
     }
+    if (key == RegionKey::of(Artificial::MeasurementOff)) {
+        RegionTraits traits;
+        traits.nature = Nature::Pause;
+        return traits;
+    }
     if (key == RegionKey::of(Artificial::CopyIn) || key == RegionKey::of(Artificial::CopyOut)) {
         return {CallKind::Other, "device_copies"_metric};
     }

@@ -236,9 +236,15 @@ RegionTraits pthread_traits(std::string_view name) {
         return {CallKind::Other, "pthread_lock_api"_metric};
     }
     if (name.starts_with("pthread_barrier")) {
-        return {CallKind::Other, "pthread_synchronization"_metric};
+        return {CallKind::Other, "pthread_barrier"_metric};
     }
     return {CallKind::Other, "pthread_management"_metric};
+}
+
+bool is_system_call(const Region& region) {
+    return region.paradigm == Paradigm::None && region.file.empty() &&
+           (region.role == RegionRole::Wrapper || region.role == RegionRole::FileIo ||
+            region.role == RegionRole::FileIoMetadata);
 }
 
 // Kernels carry the same paradigms as the calls that launch them, but not the same names.
@@ -263,6 +269,12 @@ RegionTraits traits_of(const Region& region) {
     if (region.paradigm == Paradigm::Compiler) {
         return {};
     }
+    if (region.paradigm == Paradigm::Sampling || is_system_call(region)) {
+        RegionTraits traits;
+        traits.nature =
+            is_system_call(region) || region.name == "(off CPU)" ? Nature::OffCpu : Nature::Sampled;
+        return traits;
+    }
     const std::string function = mpi_function(region.name);
     const bool marked_mpi = region.paradigm == Paradigm::Mpi || region.file == "MPI";
     if (!function.empty()) {
@@ -283,7 +295,7 @@ RegionTraits traits_of(const Region& region) {
     if (region.name.starts_with("pthread_")) {
         RegionTraits traits = pthread_traits(region.name);
         traits.can_block = region.name.ends_with("wait") || region.name.ends_with("_join") ||
-                           region.name.ends_with("_lock");
+                           region.name.ends_with("lock");
         return traits;
     }
     return device_api_traits(region);

@@ -47,12 +47,21 @@ constexpr bool polls(CallKind kind) {
 // Whether a call's waits can be found only from records inside it, which some recorders leave out.
 enum class Needs : uint8_t { Nothing, Records, RecordsIfLong };
 
+// What the time in a region is, where that is not plain.
+enum class Nature : uint8_t {
+    Plain,
+    Sampled,  // Estimated from samples.
+    OffCpu,   // Sleep or I/O, whose caller says more than its name.
+    Pause,    // Of the recording.
+};
+
 struct RegionTraits {
     CallKind kind = CallKind::Other;
     MetricId time_metric = "comp"_metric;    // Where the region's own time belongs.
     MetricId visit_metric = none<MetricId>;  // What its visits count as, besides `visits`.
     Needs needs = Needs::Nothing;
     bool can_block = false;
+    Nature nature = Nature::Plain;
 };
 
 // Goes by the name wherever it can: paradigms and roles differ from one recorder to the next.

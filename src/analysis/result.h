@@ -16,7 +16,13 @@ struct RunFacts {
     uint32_t threads = 0;
     uint32_t hosts = 0;
     uint64_t events = 0;
-    double seconds = 0;  // From the first event to the last.
+    double seconds = 0;         // From the first event to the last.
+    double paused_seconds = 0;  // Of all threads.
+    uint64_t samples = 0;
+    uint64_t bytes = 0;  // Of the event files.
+    bool is_summary = false;
+    std::vector<std::string> throttled{};
+    std::vector<std::string> notes{};
 };
 
 struct ClockFacts {
@@ -66,6 +72,7 @@ struct Cause {
     // How much longer one of them spends there than one of those that wait. May be negative.
     double extra_seconds = 0;
     double saving = 0;  // Of run time, at most, from balancing it.
+    bool is_sampled = false;
 };
 
 // Waiting that matters, and that has one explanation.

@@ -26,10 +26,13 @@ struct Ending {
 struct Timeline : Records {
     LocationId location{};
     uint64_t events = 0;
+    uint64_t samples = 0;
     Ticks first_time = 0;
     Ticks last_time = 0;
     bool has_clock_offsets = false;
-    uint32_t gaps = 0;  // How often recording was switched off and on again.
+    uint32_t gaps = 0;                // How often recording was switched off and on again.
+    uint32_t sequence = no_sequence;  // Of the event that is being scanned, if it says.
+    bool has_program_end = false;
 
     IdVector<LocalPathId, LocalPath> paths;
     IdVector<LocalPathId, CallPathId> global_paths;  // Set once all locations are scanned.

@@ -1,4 +1,4 @@
 waitscope_library(archive
-  SOURCES clocks.cpp communicators.cpp finish.cpp journal.cpp live_file.cpp ranks.cpp
-          recording_folder.cpp unify.cpp
-  LINKS waitscope_otf2)
+  SOURCES call_trees.cpp clocks.cpp communicators.cpp finish.cpp journal.cpp live_file.cpp
+          losses.cpp ranks.cpp recording_folder.cpp summary_events.cpp teams.cpp unify.cpp
+  LINKS waitscope_otf2 waitscope_symbols)

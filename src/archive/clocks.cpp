@@ -1,5 +1,6 @@
 #include "archive/clocks.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace waitscope::archive {
@@ -22,16 +23,31 @@ long double Clocks::Clock::unix_nanoseconds_at(uint64_t ticks) const {
     return first.unix_nanoseconds + difference(ticks, first.ticks) / ticks_per_nanosecond();
 }
 
-Clocks::Clocks(const std::vector<Journal>& journals) {
-    for (const Journal& journal : journals) {
-        for (const ClockReading& reading : journal.readings) {
-            Clock& clock =
-                clocks_.try_emplace(journal.clock_name, Clock{reading, reading}).first->second;
+Clocks::Clocks(const Ranks& ranks) : reference_(nullptr) {
+    for (const Rank& rank : ranks.ranks) {
+        if (rank.journal == nullptr) {
+            continue;
+        }
+        const ClockReading& first = rank.journal->readings.front();
+        Clock& clock =
+            clocks_.try_emplace(rank.journal->clock_name, Clock{first, first}).first->second;
+        for (const ClockReading& reading : rank.journal->readings) {
             clock.first = reading.ticks < clock.first.ticks ? reading : clock.first;
             clock.last = reading.ticks > clock.last.ticks ? reading : clock.last;
         }
+        reference_ = reference_ != nullptr ? reference_ : &clock;
+        // Only the first world's rank 0 is sure to be on the archive's clock.
+        if (rank.world == 0 && ranks.ranks.front().journal != nullptr &&
+            !rank.journal->syncs.empty()) {
+            clock.syncs = rank.journal->syncs;
+        }
     }
-    reference_ = &clocks_.at(journals.front().clock_name);
+}
+
+bool Clocks::rest_on_wall_clocks() const {
+    return std::any_of(clocks_.begin(), clocks_.end(), [&](const auto& entry) {
+        return &entry.second != reference_ && entry.second.syncs.empty();
+    });
 }
 
 uint64_t Clocks::ticks_per_second() const {
@@ -47,18 +63,26 @@ std::vector<codec::ClockOffset> Clocks::offsets(const Journal& journal) const {
     if (&clock == reference_) {
         return {};
     }
+    const auto offset_at = [](uint64_t own, uint64_t reference) {
+        return codec::ClockOffset{own, static_cast<int64_t>(reference - own)};
+    };
+    const std::vector<ClockSync>& syncs = clock.syncs;
+    if (syncs.size() >= 2 && syncs.back().own > syncs.front().own) {
+        return {offset_at(syncs.front().own, syncs.front().reference),
+                offset_at(syncs.back().own, syncs.back().reference)};
+    }
+    const long double since_start =
+        difference(clock.first.unix_nanoseconds, reference_->first.unix_nanoseconds);
+    const ClockSync by_wall_clocks{
+        clock.first.ticks,
+        reference_->first.ticks + std::llround(since_start * reference_->ticks_per_nanosecond())};
+    const ClockSync start = syncs.empty() ? by_wall_clocks : syncs.front();
     // Two points far apart, so that rounding to ticks does not tilt the line.
     constexpr uint64_t span = uint64_t{1} << 44;
-    std::vector<codec::ClockOffset> offsets;
-    for (const uint64_t time : {clock.first.ticks, clock.first.ticks + span}) {
-        const long double since_start =
-            clock.unix_nanoseconds_at(time) - reference_->first.unix_nanoseconds;
-        const uint64_t archive_time =
-            reference_->first.ticks +
-            std::llround(since_start * reference_->ticks_per_nanosecond());
-        offsets.push_back({time, static_cast<int64_t>(archive_time - time)});
-    }
-    return offsets;
+    const uint64_t its_span =
+        std::llround(span / clock.ticks_per_nanosecond() * reference_->ticks_per_nanosecond());
+    return {offset_at(start.own, start.reference),
+            offset_at(start.own + span, start.reference + its_span)};
 }
 
 }  // namespace waitscope::archive

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "archive/journal.h"
+#include "archive/ranks.h"
 #include "codec/translation.h"
 
 namespace waitscope::archive {
@@ -13,11 +13,11 @@ namespace waitscope::archive {
 // processes on one clock get the same offsets, so their order among each other stays exact.
 class Clocks {
 public:
-    explicit Clocks(const std::vector<Journal>& journals);
+    explicit Clocks(const Ranks& ranks);
 
     uint64_t ticks_per_second() const;
     uint64_t unix_nanoseconds_at(uint64_t archive_time) const;
-    bool are_several() const { return clocks_.size() > 1; }
+    bool rest_on_wall_clocks() const;
     // None on the archive's own clock.
     std::vector<codec::ClockOffset> offsets(const Journal& journal) const;
 
@@ -25,6 +25,7 @@ private:
     struct Clock {
         ClockReading first;
         ClockReading last;
+        std::vector<ClockSync> syncs{};
 
         long double ticks_per_nanosecond() const;
         long double unix_nanoseconds_at(uint64_t ticks) const;

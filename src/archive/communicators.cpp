@@ -46,7 +46,11 @@ std::vector<uint64_t> expand(const Rank& rank, const World& world, const std::st
 
 Communicators::Communicators(otf2::ArchiveWriter& writer, const Ranks& ranks)
     : writer_(writer), ranks_(ranks) {
-    std::vector<uint64_t> locations(ranks.ranks.size());
+    if (ranks.worlds.empty()) {
+        return;
+    }
+    writer.add_paradigm(Paradigm::Mpi);
+    std::vector<uint64_t> locations(ranks.mpi_count());
     std::iota(locations.begin(), locations.end(), 0);
     writer.add_group(GroupType::CommLocations, Paradigm::Mpi, locations);
     for (uint32_t world = 0; world < ranks.worlds.size(); ++world) {
@@ -59,9 +63,10 @@ Communicators::Communicators(otf2::ArchiveWriter& writer, const Ranks& ranks)
 }
 
 GroupRef Communicators::group_of(const Rank& rank, const std::string& runs) {
-    if (runs.empty()) {
-        return none<GroupRef>;
-    }
+    return runs.empty() ? none<GroupRef> : members_of(rank, runs);
+}
+
+GroupRef Communicators::members_of(const Rank& rank, const std::string& runs) {
     const auto [entry, is_new] = groups_.try_emplace({rank.world, runs});
     if (is_new) {
         entry->second = writer_.add_group(GroupType::CommGroup, Paradigm::Mpi,
@@ -95,7 +100,7 @@ Communicators::Shape Communicators::shape_of(const Rank& rank, const JournalComm
     return {std::min(own, remote), std::max(own, remote)};
 }
 
-codec::MappingTable Communicators::add_those_of(const Rank& rank) {
+codec::MappingTable Communicators::add_comms(const Rank& rank) {
     std::map<uint32_t, CommRef> refs{{layout::world_comm, worlds_[rank.world]},
                                      {layout::self_comm, self_}};
     std::map<Lineage, size_t> made_before;
@@ -111,12 +116,38 @@ codec::MappingTable Communicators::add_those_of(const Rank& rank) {
                                       comm.origin == layout::CommOrigin::Created));
         }
         refs[comm.ref] = siblings[position];
+        const auto grid = rank.journal->grids.find(comm.members == "=" ? comm.parent : comm.ref);
+        if (grid != rank.journal->grids.end() && gridded_.insert(siblings[position]).second) {
+            writer_.add_grid(siblings[position], grid->second);
+        }
     }
     codec::MappingTable table;
     for (const auto& [local, global] : refs) {
         table.sparse.emplace_back(local, raw(global));
     }
     return table;
+}
+
+// The k-th window of a communicator is the same on all its ranks.
+void Communicators::add_those_of(const Rank& rank, codec::Translation& translation) {
+    if (rank.world == no_world) {
+        return;
+    }
+    const codec::MappingTable& comms = translation.table(codec::Mapping::Comm) = add_comms(rank);
+    for (const auto& [local, runs] : rank.journal->groups) {
+        translation.table(codec::Mapping::Group)
+            .sparse.emplace_back(local, raw(members_of(rank, runs)));
+    }
+    std::map<CommRef, size_t> made_before;
+    for (const auto& [local, local_comm] : rank.journal->windows) {
+        const auto comm = static_cast<CommRef>(comms(local_comm));
+        const size_t sharer = comm == self_ ? windows_.size() : made_before[comm]++;
+        const auto [entry, is_new] = windows_.try_emplace({comm, sharer});
+        if (is_new) {
+            entry->second = writer_.add_window(comm);
+        }
+        translation.table(codec::Mapping::Window).sparse.emplace_back(local, raw(entry->second));
+    }
 }
 
 }  // namespace waitscope::archive

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -18,8 +19,9 @@ public:
     // Defines the MPI ranks, MPI_COMM_SELF and each world. A rank's location has its number.
     Communicators(otf2::ArchiveWriter& writer, const Ranks& ranks);
 
-    // Defines the rank's communicators that are new, and maps its refs to the archive's.
-    codec::MappingTable add_those_of(const Rank& rank);
+    // Defines the rank's communicators, groups and windows that are new, and maps its refs to the
+    // archive's.
+    void add_those_of(const Rank& rank, codec::Translation& translation);
 
 private:
     struct Shape {
@@ -31,9 +33,11 @@ private:
                                record::layout::CommOrigin>;
 
     trace::GroupRef group_of(const Rank& rank, const std::string& runs);
+    trace::GroupRef members_of(const Rank& rank, const std::string& runs);
     Shape shape_of(const Rank& rank, const JournalComm& comm, trace::CommRef parent);
     trace::CommRef define(const std::string& name, Shape shape, trace::CommRef parent,
                           bool has_life_events);
+    codec::MappingTable add_comms(const Rank& rank);
 
     otf2::ArchiveWriter& writer_;
     const Ranks& ranks_;
@@ -42,6 +46,8 @@ private:
     IdVector<trace::CommRef, Shape> shapes_;
     std::map<std::pair<uint32_t, std::string>, trace::GroupRef> groups_;
     std::map<Lineage, std::vector<trace::CommRef>> comms_;
+    std::set<trace::CommRef> gridded_;
+    std::map<std::pair<trace::CommRef, size_t>, trace::WindowRef> windows_;
 };
 
 }  // namespace waitscope::archive

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 #include "archive/unify.h"
 #include "base/error.h"
 
@@ -18,6 +20,9 @@ void move_into_place(const otf2::ArchivePaths& staged, const otf2::ArchivePaths&
         fs::rename(entry.path(), archive.folder() / entry.path().filename());
     }
     fs::rename(staged.global_definitions(), archive.global_definitions());
+    if (fs::exists(staged.markers())) {
+        fs::rename(staged.markers(), archive.markers());
+    }
     fs::rename(staged.anchor, archive.anchor);
 }
 
@@ -26,6 +31,7 @@ void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archi
     if (journals.empty()) {
         return;
     }
+    ::unsetenv("DEBUGINFOD_URLS");  // Or libdw would ask the network for debug files.
     const Path staging = folder.path() / "staging";
     fs::remove_all(staging);
     fs::create_directory(archive.folder());

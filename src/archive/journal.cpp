@@ -101,40 +101,133 @@ void read_region(Line& line, Journal& journal) {
     region.file = line.text();
 }
 
-void read_line(Line& line, Journal& journal) {
-    const std::string word = line.text();
-    if (word == layout::word::journal) {
-        if (const auto version = line.number<uint32_t>(); version > layout::version) {
-            throw Error(fmt::format("{} has format {}, which needs a newer waitscope",
-                                    journal.path.string(), version));
-        }
-    } else if (word == layout::word::process) {
-        read_process(line, journal);
-    } else if (word == layout::word::command) {
-        while (line.has_more()) {
-            journal.command.push_back(line.text());
-        }
-    } else if (word == layout::word::clock) {
-        journal.readings.push_back(
-            {line.number<uint64_t>(), line.number<uint64_t>(), line.number<uint64_t>()});
-    } else if (word == layout::word::thread) {
-        journal.threads = std::max(journal.threads, line.number_below(most_threads) + 1);
-    } else if (word == layout::word::region) {
-        read_region(line, journal);
-    } else if (word == layout::word::rank) {
-        journal.rank = {line.text(), line.number<uint32_t>(), line.number_below(most_ranks)};
-        if (journal.rank->rank >= journal.rank->size) {
-            line.fail();
-        }
-    } else if (word == layout::word::comm) {
-        journal.comms.push_back(
-            {line.number<uint32_t>(), layout::CommOrigin{line.number<uint8_t>()},
-             line.number<uint32_t>(), line.number<uint32_t>(), line.text(), line.text()});
-    } else if (word == layout::word::loss) {
-        journal.losses.push_back(line.text());
-    } else {
+void read_version(Line& line, Journal& journal) {
+    if (const auto version = line.number<uint32_t>(); version > layout::version) {
+        throw Error(fmt::format("{} has format {}, which needs a newer waitscope",
+                                journal.path.string(), version));
+    }
+}
+
+void read_style(Line& line, Journal& journal) {
+    const std::string style = line.text();
+    const Style with_events = style == "contexts" ? Style::Contexts : Style::Regions;
+    journal.style = style == "summary" ? Style::Summary : with_events;
+    journal.sample_rate = line.number<uint64_t>();
+}
+
+void read_command(Line& line, Journal& journal) {
+    while (line.has_more()) {
+        journal.command.push_back(line.text());
+    }
+}
+
+void read_rank(Line& line, Journal& journal) {
+    journal.rank = {line.text(), line.number<uint32_t>(), line.number_below(most_ranks)};
+    if (journal.rank->rank >= journal.rank->size) {
         line.fail();
     }
+}
+
+void read_comm(Line& line, Journal& journal) {
+    journal.comms.push_back({line.number<uint32_t>(), layout::CommOrigin{line.number<uint8_t>()},
+                             line.number<uint32_t>(), line.number<uint32_t>(), line.text(),
+                             line.text()});
+}
+
+void read_team(Line& line, Journal& journal) {
+    std::vector<uint32_t>& members = journal.teams[line.number<uint32_t>()];
+    while (line.has_more()) {
+        members.push_back(line.number_below(journal.threads));
+    }
+}
+
+void read_grid(Line& line, Journal& journal) {
+    std::vector<trace::GridDimension>& grid = journal.grids[line.number<uint32_t>()];
+    for (uint64_t cells = 1; line.has_more();) {
+        grid.push_back({line.number<uint32_t>(), line.number<uint8_t>() != 0});
+        if ((cells *= grid.back().size) == 0 || cells > most_ranks || grid.size() > UINT8_MAX) {
+            line.fail();
+        }
+    }
+}
+
+void read_counter(Line& line, Journal& journal) {
+    using Mode = trace::Counter::Mode;
+    std::vector<trace::Counter>& members = journal.counters[line.number<uint32_t>()];
+    const Mode mode = layout::CounterKind{line.number<uint8_t>()} == layout::CounterKind::Level
+                          ? Mode::Level
+                          : Mode::Increment;
+    members.push_back({line.text(), line.text(), mode, 1});
+}
+
+// A key, and then what read() takes of the line.
+template <class Map, class Read>
+void read_entry(Line& line, Map& map, Read&& read) {
+    const auto key = line.number<typename Map::key_type>();
+    map[key] = read();
+}
+
+using LineReader = void (*)(Line&, Journal&);
+
+// clang-format off
+constexpr std::pair<std::string_view, LineReader> line_readers[] = {
+    {layout::word::journal, read_version},
+    {layout::word::process, read_process},
+    {layout::word::style, read_style},
+    {layout::word::command, read_command},
+    {layout::word::region, read_region},
+    {layout::word::rank, read_rank},
+    {layout::word::comm, read_comm},
+    {layout::word::team, read_team},
+    {layout::word::grid, read_grid},
+    {layout::word::counter, read_counter},
+    {layout::word::parallel, [](Line& /*in*/, Journal& out) { out.is_parallel = true; }},
+    {layout::word::loss, [](Line& in, Journal& out) { out.losses.push_back(in.text()); }},
+    {layout::word::note, [](Line& in, Journal& out) { out.notes.push_back(in.text()); }},
+    {layout::word::clock, [](Line& in, Journal& out) {
+        out.readings.push_back({in.number<uint64_t>(), in.number<uint64_t>(), in.number<uint64_t>()});
+    }},
+    {layout::word::sync, [](Line& in, Journal& out) {
+        out.syncs.push_back({in.number<uint64_t>(), in.number<uint64_t>()});
+    }},
+    {layout::word::thread, [](Line& in, Journal& out) {
+        out.threads = std::max(out.threads, in.number_below(most_threads) + 1);
+    }},
+    {layout::word::marker, [](Line& in, Journal& out) {
+        out.markers.push_back({in.number_below(out.threads), in.number<uint64_t>(), in.text(), in.text()});
+    }},
+    {layout::word::throttled, [](Line& in, Journal& out) {
+        out.throttled.push_back({in.number<uint32_t>(), in.number<uint32_t>(), in.number<uint32_t>()});
+    }},
+    {layout::word::module, [](Line& in, Journal& out) {
+        read_entry(in, out.modules, [&] {
+            return JournalModule{in.text(), in.number<uint64_t>(), in.number<uint64_t>()};
+        });
+    }},
+    {layout::word::file, [](Line& in, Journal& out) {
+        read_entry(in, out.files, [&] { return JournalFile{in.number<uint32_t>(), in.text()}; });
+    }},
+    {layout::word::name, [](Line& in, Journal& out) {
+        read_entry(in, out.names, [&] { return in.text(); });
+    }},
+    {layout::word::group, [](Line& in, Journal& out) {
+        read_entry(in, out.groups, [&] { return in.text(); });
+    }},
+    {layout::word::window, [](Line& in, Journal& out) {
+        read_entry(in, out.windows, [&] { return in.number<uint32_t>(); });
+    }},
+};
+// clang-format on
+
+void read_line(Line& line, Journal& journal) {
+    const std::string word = line.text();
+    for (const auto& [its_word, read] : line_readers) {
+        if (word == its_word) {
+            read(line, journal);
+            return;
+        }
+    }
+    line.fail();
 }
 
 // A last line without its newline was cut short, and nothing can refer to it.
@@ -162,7 +255,7 @@ std::vector<Journal> read_journals(const Path& folder) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
         if (entry.path().extension() == layout::journal_suffix) {
             Journal journal = read_journal(entry.path());
-            if (journal.readings.size() >= 2 && journal.threads > 0) {
+            if (journal.readings.size() >= 2 && journal.threads > 0 && journal.is_parallel) {
                 journals.push_back(std::move(journal));
             }
         }

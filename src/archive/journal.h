@@ -33,6 +33,39 @@ struct JournalComm {
     std::string remote_members;
 };
 
+struct JournalModule {
+    std::string path;
+    uint64_t size;
+    uint64_t date;
+};
+
+struct JournalFile {
+    uint32_t comm;
+    std::string name;
+};
+
+struct JournalMarker {
+    uint32_t thread;
+    uint64_t time;
+    std::string category;
+    std::string text;
+};
+
+// A call path of a thread, or else all calls of a wrapped function.
+struct Throttled {
+    uint32_t region;
+    uint32_t thread;
+    uint32_t node;
+};
+
+// One moment on this process's clock and on rank 0's.
+struct ClockSync {
+    uint64_t own;
+    uint64_t reference;
+};
+
+enum class Style : uint8_t { Regions, Contexts, Summary };
+
 // What one recorded process wrote down. Refs are its own.
 struct Journal {
     Path path;
@@ -45,12 +78,27 @@ struct Journal {
     std::optional<WorldRank> rank;
     std::vector<JournalComm> comms;  // In order of creation.
     std::vector<std::string> losses;
+    std::vector<std::string> notes;
+    bool is_parallel = false;
+    Style style = Style::Regions;
+    uint64_t sample_rate = 0;
+    std::map<uint32_t, JournalModule> modules;
+    std::map<uint64_t, std::string> names;
+    std::map<uint32_t, std::vector<uint32_t>> teams;
+    std::map<uint32_t, std::vector<trace::GridDimension>> grids;
+    std::map<uint32_t, std::string> groups;
+    std::map<uint32_t, uint32_t> windows;  // With their communicators.
+    std::map<uint32_t, JournalFile> files;
+    std::map<uint32_t, std::vector<trace::Counter>> counters;
+    std::vector<JournalMarker> markers;
+    std::vector<Throttled> throttled;
+    std::vector<ClockSync> syncs;
 
     Path thread_file(uint32_t thread, const char* suffix) const;
 };
 
 // The journals in a recording's folder, in the order in which their processes started. Processes
-// that were killed before they had written anything of use are left out.
+// that did nothing in parallel, or were killed before they had written anything, are left out.
 std::vector<Journal> read_journals(const Path& folder);
 
 }  // namespace waitscope::archive

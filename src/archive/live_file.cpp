@@ -102,13 +102,13 @@ std::vector<uint8_t> encode(std::span<const layout::Pending> operations, uint64_
     codec::ChunkEncoder<> encoder(chunk);
     for (const layout::Pending& pending : operations) {
         const trace::Attribute attributes[] = {
-            {pending_refs::comm, {ValueType::Comm, pending.comm}},
-            {pending_refs::peer, {ValueType::Uint32, pending.peer}},
-            {pending_refs::tag, {ValueType::Uint32, pending.tag}}};
-        encoder.append(time,
-                       trace::ParameterUnsignedInt{pending_refs::parameter,
-                                                   static_cast<uint64_t>(pending.kind)},
-                       attributes);
+            {layout::attribute::comm, {ValueType::Comm, pending.comm}},
+            {layout::attribute::peer, {ValueType::Uint32, pending.peer}},
+            {layout::attribute::tag, {ValueType::Uint32, pending.tag}}};
+        encoder.append(
+            time,
+            trace::ParameterUnsignedInt{pending_parameter, static_cast<uint64_t>(pending.kind)},
+            attributes);
     }
     return {chunk.data() + codec::chunk_header_size, chunk.data() + encoder.used()};
 }
@@ -116,6 +116,12 @@ std::vector<uint8_t> encode(std::span<const layout::Pending> operations, uint64_
 std::optional<std::string> loss_of(const layout::LiveHeader& header) {
     if (header.version == 0) {
         return "its live file was not made, or is gone";
+    }
+    if (header.stop_error == layout::reached_max_size) {
+        return "the recording reached its --max-size";
+    }
+    if (header.stop_error == layout::disk_nearly_full) {
+        return "the disk was nearly full";
     }
     if (header.stop_error != 0) {
         return std::generic_category().message(header.stop_error);
@@ -167,6 +173,24 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
     facts.first_time = span.first.value_or(0);
     facts.last_time = span.last;
     return facts;
+}
+
+std::vector<layout::Node> read_nodes(const Path& nodes_path, const Path& live_path) {
+    const layout::LiveHeader header =
+        read_header(File::open_if_present(live_path, O_RDONLY), live_path);
+    const size_t live_count = header.node_count % layout::live_nodes;
+    std::vector<layout::Node> nodes(
+        std::min<uint64_t>(header.node_count - live_count, layout::most_nodes));
+    const std::span bytes(reinterpret_cast<uint8_t*>(nodes.data()),
+                          nodes.size() * sizeof(layout::Node));
+    if (!nodes.empty() && File(nodes_path, O_RDONLY).read_at(0, bytes) < bytes.size()) {
+        throw Error(fmt::format("{} is shorter than it was written", nodes_path.string()));
+    }
+    nodes.insert(nodes.end(), header.nodes, header.nodes + live_count);
+    for (size_t index = 0; index < nodes.size(); ++index) {
+        nodes[index].parent = nodes[index].parent < index ? nodes[index].parent : layout::no_node;
+    }
+    return nodes;
 }
 
 }  // namespace waitscope::archive

@@ -2,19 +2,15 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/file.h"
-#include "trace/refs.h"
+#include "record/layout.h"
 
 namespace waitscope::archive {
 
-// The archive's refs for the events that say what a killed thread was waiting for.
-namespace pending_refs {
-inline constexpr trace::ParameterRef parameter{0};
-inline constexpr trace::AttributeRef comm{0};
-inline constexpr trace::AttributeRef peer{1};
-inline constexpr trace::AttributeRef tag{2};
-}  // namespace pending_refs
+// The archive's ref for the events that say what a killed thread was waiting for.
+inline constexpr trace::ParameterRef pending_parameter{0};
 
 struct EventFileFacts {
     uint64_t events = 0;
@@ -26,5 +22,8 @@ struct EventFileFacts {
 // Ends the event file at `events` with the finished events of the live file. Doing it twice does
 // no harm. Either file may be missing.
 EventFileFacts complete_event_file(const Path& events, const Path& live);
+
+// A thread's call tree. A parent comes before its children.
+std::vector<record::layout::Node> read_nodes(const Path& nodes, const Path& live);
 
 }  // namespace waitscope::archive

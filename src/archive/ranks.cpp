@@ -10,7 +10,10 @@ Ranks assign_ranks(const std::vector<Journal>& journals) {
     Ranks result;
     std::map<std::pair<std::string, uint32_t>, std::vector<World>> lookalikes;
     for (const Journal& journal : journals) {
-        const WorldRank place = journal.rank.value_or(WorldRank{"", 0, 1});
+        if (!journal.rank) {
+            continue;
+        }
+        const WorldRank& place = *journal.rank;
         std::vector<World>& candidates = lookalikes[{place.world, place.size}];
         auto world = std::partition_point(candidates.begin(), candidates.end(), [&](World taken) {
             return result.ranks[taken.first_rank + place.rank].journal != nullptr;
@@ -23,6 +26,11 @@ Ranks assign_ranks(const std::vector<Journal>& journals) {
             result.worlds.push_back(*world);
         }
         result.ranks[world->first_rank + place.rank].journal = &journal;
+    }
+    for (const Journal& journal : journals) {
+        if (!journal.rank) {
+            result.ranks.push_back({&journal, no_world});
+        }
     }
     return result;
 }

@@ -17,12 +17,24 @@ struct Rank {
     uint32_t world;
 };
 
+inline constexpr uint32_t no_world = UINT32_MAX;
+
+// As Score-P numbers them.
+inline trace::LocationRef location_of(uint32_t rank, uint32_t thread) {
+    return trace::LocationRef{(uint64_t{thread} << 32) | rank};
+}
+
 struct Ranks {
     std::vector<World> worlds;
     std::vector<Rank> ranks;
+
+    uint32_t mpi_count() const {
+        return worlds.empty() ? 0 : worlds.back().first_rank + worlds.back().size;
+    }
 };
 
-// Numbers the processes: world after world, in the order in which the worlds started.
+// Numbers the processes: world after world, in the order in which the worlds started, and then
+// those without MPI.
 Ranks assign_ranks(const std::vector<Journal>& journals);
 
 }  // namespace waitscope::archive

@@ -6,10 +6,13 @@
 #include <set>
 #include <tuple>
 
+#include "archive/call_trees.h"
 #include "archive/clocks.h"
 #include "archive/communicators.h"
 #include "archive/live_file.h"
-#include "base/text.h"
+#include "archive/losses.h"
+#include "archive/summary_events.h"
+#include "archive/teams.h"
 #include "trace/properties.h"
 
 namespace waitscope::archive {
@@ -17,21 +20,28 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace layout = record::layout;
-using trace::LocationRef;
+using codec::Mapping;
 
 static_assert(layout::chunk_size == otf2::ArchiveWriter::event_chunk_size);
 
-// As Score-P numbers them.
-LocationRef location_of(uint32_t rank, uint32_t thread) {
-    return LocationRef{(uint64_t{thread} << 32) | rank};
-}
-
 size_t longest_list(const std::vector<Journal>& journals, const Ranks& ranks) {
-    size_t longest = ranks.ranks.size();
+    size_t all_threads = ranks.ranks.size();
+    size_t longest = 0;
     for (const Journal& journal : journals) {
-        longest = std::max(longest, 2 * journal.comms.size() + journal.regions.size());
+        size_t nodes = 0;
+        for (uint32_t thread = 0; thread < journal.threads; ++thread) {
+            std::error_code missing;
+            const uint64_t bytes =
+                fs::file_size(journal.thread_file(thread, layout::nodes_suffix), missing);
+            nodes = std::max(nodes, missing ? 0 : bytes / sizeof(layout::Node));
+        }
+        const size_t others = journal.comms.size() + journal.teams.size() + journal.groups.size() +
+                              journal.windows.size() + journal.files.size() +
+                              journal.counters.size();
+        longest = std::max(longest, nodes + layout::live_nodes + 2 * others);
+        all_threads += journal.threads;
     }
-    return longest;
+    return std::max(longest, all_threads);
 }
 
 class Unifier {
@@ -39,8 +49,9 @@ public:
     Unifier(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
             const Path& staging)
         : archive_(archive),
+          any_journal_(journals.front()),
           ranks_(assign_ranks(journals)),
-          clocks_(journals),
+          clocks_(ranks_),
           writer_(staging, longest_list(journals, ranks_)) {}
 
     void run() {
@@ -48,8 +59,7 @@ public:
             threads_.push_back(complete_event_files(rank));
         }
         write_clock();
-        writer_.add_paradigm_mpi();
-        define_pending();
+        define_attributes();
         write_system_tree();
         write_translations();
         write_properties();
@@ -75,6 +85,9 @@ private:
             }
             EventFileFacts facts =
                 complete_event_file(events, journal->thread_file(thread, layout::live_suffix));
+            if (journal->style == Style::Summary) {
+                write_summary_events(*journal, thread, events, facts);
+            }
             if (facts.events > 0) {
                 facts.first_time = archive_time(facts.first_time);
                 facts.last_time = archive_time(facts.last_time);
@@ -92,12 +105,18 @@ private:
                            clocks_.unix_nanoseconds_at(first_time_)});
     }
 
-    void define_pending() {
-        namespace names = trace::pending;
-        writer_.add_parameter(pending_refs::parameter, names::parameter);
-        writer_.add_attribute(pending_refs::comm, names::comm, trace::ValueType::Comm);
-        writer_.add_attribute(pending_refs::peer, names::peer, trace::ValueType::Uint32);
-        writer_.add_attribute(pending_refs::tag, names::tag, trace::ValueType::Uint32);
+    void define_attributes() {
+        using trace::ValueType;
+        writer_.add_parameter(pending_parameter, trace::pending::parameter);
+        writer_.add_attribute(layout::attribute::comm, trace::pending::comm, ValueType::Comm);
+        writer_.add_attribute(layout::attribute::peer, trace::pending::peer, ValueType::Uint32);
+        writer_.add_attribute(layout::attribute::tag, trace::pending::tag, ValueType::Uint32);
+        writer_.add_attribute(layout::attribute::calls, trace::attribute::calls, ValueType::Uint64);
+        writer_.add_attribute(layout::attribute::sequence, trace::attribute::sequence,
+                              ValueType::Uint32);
+        if (const uint64_t rate = any_journal_.sample_rate; rate > 0) {
+            writer_.add_sampling_timer(1'000'000'000 / rate);
+        }
     }
 
     void write_system_tree() {
@@ -112,8 +131,9 @@ private:
                 host->second =
                     writer_.add_node("node", host->first, otf2::Domain::SharedMemory, machine);
             }
+            const char* kind = rank < ranks_.mpi_count() ? "MPI Rank" : "Process";
             const auto process =
-                writer_.add_process(fmt::format("MPI Rank {}", rank), host->second);
+                writer_.add_process(fmt::format("{} {}", kind, rank), host->second);
             for (uint32_t thread = 0; thread < threads_[rank].size(); ++thread) {
                 const std::string name =
                     thread == 0 ? "Master thread" : fmt::format("Thread {}", thread);
@@ -124,23 +144,86 @@ private:
     }
 
     void write_translations() {
+        std::vector<codec::Translation> translations(ranks_.ranks.size());
         Communicators comms(writer_, ranks_);
-        for (uint32_t number = 0; number < ranks_.ranks.size(); ++number) {
-            const Rank& rank = ranks_.ranks[number];
-            codec::Translation translation;
-            if (rank.journal != nullptr) {
-                for (const std::string& word : rank.journal->command) {
-                    translation.table(codec::Mapping::String)
-                        .dense.push_back(raw(writer_.string(word)));
+        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
+            if (ranks_.ranks[rank].journal != nullptr) {
+                comms.add_those_of(ranks_.ranks[rank], translations[rank]);
+            }
+        }
+        add_teams(writer_, ranks_, translations);
+        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
+            codec::Translation translation = std::move(translations[rank]);
+            if (const Journal* journal = ranks_.ranks[rank].journal) {
+                define_process(*journal, rank, translation);
+                define_threads(*journal, rank, translation);
+            } else {
+                writer_.write_translation(location_of(rank, 0), translation);
+            }
+        }
+    }
+
+    void define_process(const Journal& journal, uint32_t rank, codec::Translation& translation) {
+        for (const std::string& word : journal.command) {
+            translation.table(Mapping::String).dense.push_back(raw(writer_.string(word)));
+        }
+        define_program(journal.command);
+        define_files(journal, translation);
+        define_counters(journal, translation);
+        translation.clock_offsets = clocks_.offsets(journal);
+        for (const JournalMarker& marker : journal.markers) {
+            const uint64_t time = codec::ClockInterpolator(translation.clock_offsets)(marker.time);
+            writer_.add_marker(location_of(rank, marker.thread), time, marker.category,
+                               marker.text);
+        }
+    }
+
+    void define_threads(const Journal& journal, uint32_t rank,
+                        const codec::Translation& of_process) {
+        for (uint32_t thread = 0; thread < journal.threads; ++thread) {
+            const std::vector<layout::Node> nodes =
+                read_nodes(journal.thread_file(thread, layout::nodes_suffix),
+                           journal.thread_file(thread, layout::live_suffix));
+            codec::Translation translation = of_process;
+            call_trees_.add(journal, nodes, translation);
+            writer_.write_translation(location_of(rank, thread), translation);
+            for (const auto& [region, its_thread, node] : journal.throttled) {
+                if (journal.regions.contains(region)) {
+                    throttled_.insert(journal.regions.at(region).name);
+                } else if (its_thread == thread && node < nodes.size()) {
+                    throttled_.insert(call_trees_.name_of(journal, nodes[node]));
                 }
-                define_program(rank.journal->command);
-                translation.table(codec::Mapping::Region) = define_regions(*rank.journal);
-                translation.table(codec::Mapping::Comm) = comms.add_those_of(rank);
-                translation.clock_offsets = clocks_.offsets(*rank.journal);
             }
-            for (uint32_t thread = 0; thread < threads_[number].size(); ++thread) {
-                writer_.write_translation(location_of(number, thread), translation);
+        }
+    }
+
+    // The k-th file that a communicator opens under a name is the same on all its ranks.
+    void define_files(const Journal& journal, codec::Translation& translation) {
+        std::map<std::pair<trace::CommRef, std::string>, size_t> opened_before;
+        for (const auto& [local, file] : journal.files) {
+            const auto comm =
+                static_cast<trace::CommRef>(translation.table(Mapping::Comm)(file.comm));
+            const bool is_own = file.comm == layout::no_comm || file.comm == layout::self_comm;
+            const auto [entry, is_new] = files_.try_emplace(
+                {comm, file.name, is_own ? files_.size() : opened_before[{comm, file.name}]++});
+            if (is_new) {
+                entry->second = writer_.add_file(file.name, otf2::NodeRef{}, comm);
             }
+            translation.table(Mapping::IoHandle).sparse.emplace_back(local, raw(entry->second));
+        }
+    }
+
+    void define_counters(const Journal& journal, codec::Translation& translation) {
+        for (const auto& [local, members] : journal.counters) {
+            std::vector<std::pair<std::string, trace::Counter::Mode>> key;
+            for (const trace::Counter& member : members) {
+                key.emplace_back(member.name, member.mode);
+            }
+            const auto [entry, is_new] = counters_.try_emplace(key);
+            if (is_new) {
+                entry->second = writer_.add_counters(members);
+            }
+            translation.table(Mapping::Metric).sparse.emplace_back(local, raw(entry->second));
         }
     }
 
@@ -154,71 +237,70 @@ private:
         }
     }
 
-    codec::MappingTable define_regions(const Journal& journal) {
-        codec::MappingTable table;
-        for (const auto& [local, region] : journal.regions) {
-            const auto [entry, is_new] = regions_.try_emplace({region.name, region.file});
-            if (is_new) {
-                entry->second = writer_.add_region(region, region.name);
-            }
-            table.dense.resize(local, raw(none<trace::RegionRef>));
-            table.dense.push_back(raw(entry->second));
-        }
-        return table;
-    }
-
-    // A line for each reason, with its ranks and the earliest time.
-    std::vector<std::string> describe_losses() const {
-        struct Loss {
-            std::set<uint32_t> ranks;
-            uint64_t since = UINT64_MAX;
-        };
-        std::map<std::string, Loss> losses;
+    Losses losses() const {
+        Losses losses;
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
             if (journal == nullptr) {
-                losses
-                    ["not recorded: it never called MPI_Init from C, or ran without the recorder, "
-                     "as "
-                     "on another host unless `waitscope record` follows the launcher"]
-                        .ranks.insert(rank);
+                losses.add(
+                    "not recorded: it never called MPI_Init, or the launcher did not pass the "
+                    "recorder on to its host",
+                    rank);
                 continue;
             }
             for (const std::string& reason : journal->losses) {
-                losses[reason].ranks.insert(rank);
+                losses.add(reason, rank);
             }
             for (const EventFileFacts& thread : threads_[rank]) {
                 if (thread.loss) {
-                    Loss& loss = losses[*thread.loss];
-                    loss.ranks.insert(rank);
-                    loss.since = std::min(loss.since, std::max(thread.last_time, first_time_));
+                    const auto ticks =
+                        static_cast<double>(std::max(thread.last_time, first_time_) - first_time_);
+                    losses.add(*thread.loss, rank,
+                               ticks / static_cast<double>(clocks_.ticks_per_second()));
                 }
             }
         }
-        std::vector<std::string> lines;
-        for (const auto& [reason, loss] : losses) {
-            const double seconds = static_cast<double>(loss.since - first_time_) /
-                                   static_cast<double>(clocks_.ticks_per_second());
-            const std::string since =
-                loss.since == UINT64_MAX ? "" : fmt::format(", from {:.3f} s on", seconds);
-            const std::vector<uint32_t> ranks(loss.ranks.begin(), loss.ranks.end());
-            lines.push_back(fmt::format("{}{}: {}", rank_ranges(ranks), since, reason));
+        return losses;
+    }
+
+    std::set<std::string> notes() const {
+        std::set<std::string> notes;
+        for (const Rank& rank : ranks_.ranks) {
+            if (rank.journal != nullptr) {
+                notes.insert(rank.journal->notes.begin(), rank.journal->notes.end());
+            }
         }
-        return lines;
+        for (const std::string& module : call_trees_.changed_modules()) {
+            notes.insert(module +
+                         " is gone or has changed since the run, so its functions have no names");
+        }
+        return notes;
+    }
+
+    template <class Lines>
+    void set_lines(const char* property, const Lines& lines) {
+        constexpr size_t longest = 32 * size_t{1024};  // The anchor is a single chunk.
+        if (!lines.empty()) {
+            writer_.set_property(property,
+                                 fmt::format("{}", fmt::join(lines, "\n")).substr(0, longest));
+        }
     }
 
     void write_properties() {
         writer_.set_property(trace::property::format, trace::property::format_version);
-        if (clocks_.are_several()) {
+        if (clocks_.rest_on_wall_clocks()) {
             writer_.set_property(trace::property::wall_clock_offsets, "true");
         }
-        if (const std::vector<std::string> losses = describe_losses(); !losses.empty()) {
-            writer_.set_property(trace::property::losses,
-                                 fmt::format("{}", fmt::join(losses, "\n")));
+        if (any_journal_.style == Style::Summary) {
+            writer_.set_property(trace::property::summary, "true");
         }
+        set_lines(trace::property::losses, losses().describe());
+        set_lines(trace::property::notes, notes());
+        set_lines(trace::property::throttled, throttled_);
     }
 
     const otf2::ArchivePaths& archive_;
+    const Journal& any_journal_;
     const Ranks ranks_;
     const Clocks clocks_;
     otf2::ArchiveWriter writer_;
@@ -226,7 +308,10 @@ private:
     uint64_t first_time_ = UINT64_MAX;
     uint64_t last_time_ = 0;
     std::set<std::string> programs_;
-    std::map<std::pair<std::string, std::string>, trace::RegionRef> regions_;
+    CallTrees call_trees_{writer_};
+    std::set<std::string> throttled_;
+    std::map<std::tuple<trace::CommRef, std::string, size_t>, trace::IoHandleRef> files_;
+    std::map<std::vector<std::pair<std::string, trace::Counter::Mode>>, trace::MetricRef> counters_;
 };
 
 }  // namespace

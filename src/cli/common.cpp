@@ -8,7 +8,6 @@
 #include "analysis/analyze.h"
 #include "archive/finish.h"
 #include "base/text.h"
-#include "record/layout.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
 
@@ -22,16 +21,6 @@ void print(std::string_view text) {
 
 void tell(std::string_view message) {
     std::fputs(fmt::format("waitscope: {}\n", printable(message)).c_str(), stderr);
-}
-
-void declare_record_options(Arguments& arguments, launch::RecordOptions& options) {
-    arguments.path("-o,--output", "DIR", options.output,
-                   "Record into DIR (default: a new waitscope-PROGRAM-N)");
-    arguments.flag("--force", options.force, "Replace an earlier recording in DIR");
-    arguments.choice("--mmap", options.map_files, {{"on", true}, {"off", false}},
-                     "Turn off where the file system maps files badly",
-                     record::layout::mmap_variable);
-    arguments.command(options.command);
 }
 
 launch::Recorded record_and_warn(const launch::RecordOptions& options) {
@@ -61,6 +50,9 @@ analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
 }
 
 void warn_of_problems(const analysis::Result& result) {
+    for (const std::string& note : result.run.notes) {
+        tell("warning: " + note);
+    }
     for (const trace::Problem& problem : result.problems) {
         if (!report::is_part_of_diagnosis(problem)) {
             tell("warning: " + problem.message());

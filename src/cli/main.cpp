@@ -27,11 +27,16 @@ public:
     }
 
     void flag(const char* names, bool& value, const char* help) override {
-        app_.add_flag(names, value, help);
+        named(app_.add_flag(names, value, help));
+    }
+
+    void flag(const char* names, uint64_t& value, const char* help) override {
+        named(app_.add_flag_function(
+            names, [&value](int64_t count) { value = count > 0 ? 1 : 0; }, help));
     }
 
     void path(const char* names, const char* kind, std::string& value, const char* help) override {
-        app_.add_option(names, value, help)->type_name(kind)->check(not_empty());
+        named(app_.add_option(names, value, help))->type_name(kind)->check(not_empty());
     }
 
     void count(const char* names, uint32_t& value, uint32_t largest, const char* help) override {
@@ -39,6 +44,18 @@ public:
             ->type_name("N")
             ->check(CLI::Range(1U, largest).description(""));
     }
+
+    void parsed(const char* names, const char* kind, const char* help,
+                std::function<std::string(const std::string&)> take) override {
+        const auto validate = [take, name = std::string(names)](const std::string& text) {
+            if (const std::string fault = take(text); !fault.empty()) {
+                throw CLI::ValidationError(name, fmt::format("\"{}\" {}", text, fault));
+            }
+        };
+        named(app_.add_option_function<std::string>(names, validate, help))->type_name(kind);
+    }
+
+    void add_variables() override { has_variables_ = true; }
 
     // `after_dashes` are the words that followed "--".
     void complete(const std::vector<std::string>& after_dashes, bool has_dashes) const {
@@ -62,24 +79,32 @@ public:
     CLI::App& app() const { return app_; }
 
 private:
+    CLI::Option* named(CLI::Option* option) const {
+        std::string variable = "WAITSCOPE_" + option->get_lnames().front();
+        for (char& letter : variable) {
+            letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+        }
+        return has_variables_ ? option->envname(variable) : option;
+    }
+
     static CLI::Validator not_empty() {
         return {[](const std::string& text) { return text.empty() ? "must not be empty" : ""; },
                 ""};
     }
 
     void one_of(const char* names, const std::vector<std::string>& words, const char* help,
-                const char* variable, std::function<void(size_t)> choose) override {
+                std::function<void(size_t)> choose) override {
         const auto take = [words, choose](const std::string& word) {
             choose(std::find(words.begin(), words.end(), word) - words.begin());
         };
-        app_.add_option_function<std::string>(names, take, help)
+        named(app_.add_option_function<std::string>(names, take, help))
             ->type_name(fmt::format("{}", fmt::join(words, "|")))
-            ->check(CLI::IsMember(words).description(""))
-            ->envname(variable);
+            ->check(CLI::IsMember(words).description(""));
     }
 
     CLI::App& app_;
     std::vector<std::string>* command_ = nullptr;
+    bool has_variables_ = false;
 };
 
 class CommandLine {
@@ -87,7 +112,7 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
-        for (const auto make : {make_run, make_record, make_analyze, make_check}) {
+        for (const auto make : {make_run, make_record, make_analyze, make_check, make_score}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());

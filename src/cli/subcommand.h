@@ -20,26 +20,33 @@ public:
     // Everything from "--" or from the first operand on.
     virtual void command(std::vector<std::string>& words) = 0;
     virtual void flag(const char* names, bool& value, const char* help) = 0;
+    virtual void flag(const char* names, uint64_t& value, const char* help) = 0;
     virtual void path(const char* names, const char* kind, std::string& value,
                       const char* help) = 0;
     virtual void count(const char* names, uint32_t& value, uint32_t largest, const char* help) = 0;
 
-    // The first choice is the default. `variable` names an environment variable that sets it too.
+    // `take` returns what is wrong with the text, or nothing.
+    virtual void parsed(const char* names, const char* kind, const char* help,
+                        std::function<std::string(const std::string&)> take) = 0;
+    // From here on, --some-option is also set by the variable WAITSCOPE_SOME_OPTION.
+    virtual void add_variables() = 0;
+
+    // The first choice is the default.
     template <class T>
     void choice(const char* names, T& value, std::vector<std::pair<std::string, T>> choices,
-                const char* help, const char* variable = "") {
+                const char* help) {
         std::vector<std::string> words;
         words.reserve(choices.size());
         for (const auto& entry : choices) {
             words.push_back(entry.first);
         }
-        one_of(names, words, help, variable,
+        one_of(names, words, help,
                [&value, choices](size_t chosen) { value = choices[chosen].second; });
     }
 
 private:
     virtual void one_of(const char* names, const std::vector<std::string>& words, const char* help,
-                        const char* variable, std::function<void(size_t)> choose) = 0;
+                        std::function<void(size_t)> choose) = 0;
 };
 
 class Subcommand {
@@ -60,5 +67,6 @@ std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_record();
 std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_check();
+std::unique_ptr<Subcommand> make_score();
 
 }  // namespace waitscope::cli

@@ -1,3 +1,4 @@
 waitscope_library(launch
-  SOURCES child.cpp command.cpp environment.cpp output_claim.cpp record.cpp signal_witness.cpp
-  LINKS waitscope_archive)
+  SOURCES child.cpp command.cpp environment.cpp output_claim.cpp reach.cpp record.cpp
+          signal_witness.cpp time_limit.cpp
+  LINKS waitscope_archive waitscope_filter)

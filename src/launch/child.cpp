@@ -4,10 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
 #include "launch/signal_witness.h"
+#include "launch/time_limit.h"
 
 namespace waitscope::launch {
 namespace {
@@ -47,11 +49,10 @@ public:
 
     const sigset_t& mask_before() const { return before_; }
 
-    siginfo_t wait() const {
-        siginfo_t signal{};
-        while (sigwaitinfo(&held_, &signal) < 0) {
-        }
-        return signal;
+    // Returns 0 after a while if there is none.
+    int wait() const {
+        const timespec a_while{0, 100'000'000};
+        return std::max(0, sigtimedwait(&held_, nullptr, &a_while));
     }
 
 private:
@@ -73,8 +74,8 @@ int spawn(pid_t& child, const Path& executable, const Command& command,
 
 }  // namespace
 
-int run_child(const Path& executable, const Command& command,
-              const std::vector<std::string>& environment) {
+Ending run_child(const Path& executable, const Command& command,
+                 const std::vector<std::string>& environment, double timeout) {
     const HeldSignals signals;
     const SignalWitness witness;
     pid_t child = 0;
@@ -89,16 +90,19 @@ int run_child(const Path& executable, const Command& command,
         throw_file_error("run", executable, error);
     }
     int status = 0;
+    TimeLimit limit(child, timeout);
     while (::waitpid(child, &status, WNOHANG) == 0) {
-        const siginfo_t signal = signals.wait();
-        const bool has_it = signal.si_signo == SIGCHLD ||
-                            (witness.has_seen(signal.si_signo) && ::getpgid(child) == ::getpgrp());
+        const int signal = signals.wait();
+        const bool has_it = signal == 0 || signal == SIGCHLD ||
+                            (witness.has_seen(signal) && ::getpgid(child) == ::getpgrp());
         if (!has_it) {
-            ::kill(child, signal.si_signo);
+            ::kill(child, signal);
         }
+        limit.enforce();
     }
+    limit.end_survivors();
     std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must not replace the command's status.
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), limit.has_passed()};
 }
 
 }  // namespace waitscope::launch

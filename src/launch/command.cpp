@@ -81,11 +81,16 @@ bool starts_a_job(const Command& command) {
     return name == "mpirun" || name == "mpiexec" || name == "srun";
 }
 
-std::string program_name(const Command& command) {
+Path program_file(const Command& command) {
     const auto program = std::find_if(command.begin(), command.end(), [](const std::string& word) {
         return !is_launcher(word) && (search(word) || obstacle_to_running(word) == 0);
     });
-    std::string name = Path(program == command.end() ? command.front() : *program).filename();
+    const std::string& word = program == command.end() ? command.front() : *program;
+    return search(word).value_or(word);
+}
+
+std::string program_name(const Command& command) {
+    std::string name = program_file(command).filename();
     const auto is_awkward = [](unsigned char c) {
         return std::isalnum(c) == 0 && c != '-' && c != '.';
     };

@@ -28,7 +28,7 @@ void require_free_names(const archive::RecordingFolder& folder) {
     const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
     const bool is_ours = folder.exists() || holds_archive(folder.directory());
     std::error_code ignored;
-    for (const Path& path : {archive.folder(), archive.global_definitions()}) {
+    for (const Path& path : {archive.folder(), archive.global_definitions(), archive.markers()}) {
         const fs::file_status status = fs::symlink_status(path, ignored);
         if (fs::exists(status) && (!is_ours || fs::is_symlink(status))) {
             throw Error(fmt::format("cannot record into {}: {} is in the way",
@@ -52,6 +52,7 @@ void remove_earlier(const archive::RecordingFolder& folder) {
     const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
     fs::remove(archive.anchor);
     fs::remove(archive.global_definitions());
+    fs::remove(archive.markers());
     for (const Path& file : entries_of(archive.folder())) {
         if (is_location_file(file)) {
             fs::remove(file);

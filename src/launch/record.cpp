@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <csignal>
 #include <thread>
 
 #include "archive/finish.h"
 #include "base/error.h"
+#include "filter/filter.h"
 #include "launch/child.h"
 #include "launch/output_claim.h"
+#include "launch/reach.h"
 
 namespace waitscope::launch {
 namespace {
@@ -22,25 +25,42 @@ void await_stragglers(const archive::RecordingFolder& folder) {
     }
 }
 
-std::string why_nothing(int status, const std::vector<std::string>& notes) {
+std::string why_nothing(const Command& command, int status, const std::vector<std::string>& notes) {
     if (!notes.empty()) {
         return notes.front();
     }
+    if (const std::optional<std::string> why = why_out_of_reach(command)) {
+        return *why;
+    }
     if (status != 0) {
-        return fmt::format("the command failed with status {} before any MPI_Init was seen",
+        return fmt::format("the command failed with status {} before any parallel work was seen",
                            status);
     }
-    return "no process was seen to call MPI_Init; waitscope records C and C++ programs that are "
-           "dynamically linked to Open MPI, and started with its LD_PRELOAD intact";
+    return "no process was seen to use MPI, OpenMP, threads or annotations; MPI must be linked "
+           "dynamically, and the program started with its LD_PRELOAD intact";
 }
 
-void finish(const OutputClaim& claim, Recorded& recorded) {
+int run_command(const Path& executable, const Path& recorder, const Path& folder,
+                const RecordOptions& options, std::vector<std::string>& warnings) {
+    Command command = options.command;
+    Variables variables = recording_variables(recorder, folder, options);
+    pass_to_other_hosts(executable, command, variables);
+    const Ending ending =
+        run_child(executable, command, environment_with(variables), options.timeout);
+    if (ending.has_timed_out) {
+        warnings.push_back(
+            fmt::format("the command was ended after its --timeout of {} s", options.timeout));
+    }
+    return ending.has_timed_out && ending.status == 0 ? 128 + SIGTERM : ending.status;
+}
+
+void finish(const Command& command, const OutputClaim& claim, Recorded& recorded) {
     await_stragglers(claim.folder());
     const archive::Finished finished = archive::finish(claim.folder());
     if (!finished.has_archive) {
         claim.withdraw();
-        recorded.warnings = {"nothing was recorded: " +
-                             why_nothing(recorded.status, finished.notes)};
+        recorded.warnings.push_back("nothing was recorded: " +
+                                    why_nothing(command, recorded.status, finished.notes));
         return;
     }
     recorded.directory = claim.folder().directory();
@@ -54,6 +74,9 @@ void finish(const OutputClaim& claim, Recorded& recorded) {
 Recorded record(const RecordOptions& options) {
     const Path executable = find_executable(options.command.front());
     const Path recorder = find_recorder();
+    if (!options.filter.empty()) {
+        filter::read_filter(options.filter);  // A mistake in it should not cost a run.
+    }
     const std::optional<Job> job = starts_a_job(options.command) ? std::nullopt : enclosing_job();
     OutputClaim claim =
         options.output.empty()
@@ -63,8 +86,7 @@ Recorded record(const RecordOptions& options) {
     Recorded recorded;
     try {
         recorded.status =
-            run_child(executable, options.command,
-                      recording_environment(recorder, claim.folder().path(), options.map_files));
+            run_command(executable, recorder, claim.folder().path(), options, recorded.warnings);
     } catch (const Error&) {
         claim.withdraw();
         throw;
@@ -73,7 +95,7 @@ Recorded record(const RecordOptions& options) {
     try {
         const OutputClaim::Release release = claim.release();
         if (release == OutputClaim::Release::Last) {
-            finish(claim, recorded);
+            finish(options.command, claim, recorded);
         } else if (release == OutputClaim::Release::OthersUnseen) {
             recorded.warnings = {
                 fmt::format("not all of the job's ranks have recorded into {0}; if no "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "launch/command.h"
+#include "record/settings.h"
 
 namespace waitscope::launch {
 
@@ -12,7 +13,11 @@ struct RecordOptions {
     Command command;
     std::string output;  // Empty: a new folder, named after the program.
     bool force = false;
-    bool map_files = true;
+    ::waitscope::record::Settings
+        settings;  // The window's borders count from the command's start here.
+    std::string filter;
+    std::string counters;
+    double timeout = 0;  // In seconds; 0 for none.
 };
 
 struct Recorded {

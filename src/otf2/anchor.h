@@ -12,6 +12,7 @@ struct ArchivePaths {
     Path anchor;
 
     Path global_definitions() const;
+    Path markers() const { return Path(anchor).replace_extension(".marker"); }
     Path folder() const;
     // Strings, since splitting thousands of paths into their parts takes longer than opening them.
     std::string events(trace::LocationRef location) const;

@@ -56,9 +56,18 @@ void ArchiveWriter::set_clock(const ClockProperties& clock) {
                                                             clock.unix_nanoseconds));
 }
 
-void ArchiveWriter::add_paradigm_mpi() {
-    check_written(OTF2_GlobalDefWriter_WriteParadigm(writer_, OTF2_PARADIGM_MPI, raw(string("MPI")),
-                                                     OTF2_PARADIGM_CLASS_PROCESS));
+void ArchiveWriter::add_paradigm(Paradigm paradigm) {
+    const auto write = [&](const char* name, OTF2_ParadigmClass its_class) {
+        check_written(OTF2_GlobalDefWriter_WriteParadigm(writer_, raw(paradigm), raw(string(name)),
+                                                         its_class));
+    };
+    if (paradigm == Paradigm::Mpi) {
+        write("MPI", OTF2_PARADIGM_CLASS_PROCESS);
+    } else if (paradigm == Paradigm::OpenMp) {
+        write("OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    } else {
+        write("Pthread", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT);
+    }
 }
 
 StringRef ArchiveWriter::string(const std::string& text) {

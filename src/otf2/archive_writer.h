@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,7 +37,7 @@ public:
 
     void set_property(const std::string& name, const std::string& value);
     void set_clock(const ClockProperties& clock);
-    void add_paradigm_mpi();
+    void add_paradigm(trace::Paradigm paradigm);  // MPI, OpenMP or Pthreads.
     trace::StringRef string(const std::string& text);
     NodeRef add_node(const std::string& class_name, const std::string& name, Domain domain,
                      NodeRef parent);
@@ -52,6 +53,17 @@ public:
                             bool has_life_events = false);
     void add_attribute(trace::AttributeRef ref, const std::string& name, trace::ValueType type);
     void add_parameter(trace::ParameterRef ref, const std::string& name);  // An unsigned one.
+    void add_sampling_timer(uint64_t period_nanoseconds);
+    trace::CallingContextRef add_context(trace::RegionRef region, const std::string& file,
+                                         uint32_t line, trace::CallingContextRef parent,
+                                         std::span<const trace::RegionRef> inlined);
+    void add_grid(trace::CommRef comm, std::span<const trace::GridDimension> grid);
+    trace::WindowRef add_window(trace::CommRef comm);
+    // With a communicator it is of MPI-IO; without, of POSIX, and open from the start.
+    trace::IoHandleRef add_file(const std::string& name, NodeRef scope, trace::CommRef comm);
+    trace::MetricRef add_counters(std::span<const trace::Counter> counters);
+    void add_marker(trace::LocationRef location, uint64_t time, const std::string& category,
+                    const std::string& text);
     void write_translation(trace::LocationRef location,
                            const codec::Translation& translation) const;
 
@@ -63,6 +75,7 @@ public:
 
 private:
     void check_written(int status) const;
+    uint32_t source_line(const std::string& file, uint32_t line);
 
     ArchivePaths paths_;
     std::unique_ptr<OTF2_Archive_struct, void (*)(OTF2_Archive_struct*)> archive_;
@@ -73,6 +86,15 @@ private:
     uint32_t regions_ = 0;
     uint32_t groups_ = 0;
     uint32_t comms_ = 0;
+    uint32_t contexts_ = 0;
+    uint32_t dimensions_ = 0;
+    uint32_t grids_ = 0;
+    uint32_t windows_ = 0;
+    uint32_t files_ = 0;
+    uint32_t counters_ = 0;
+    uint32_t metrics_ = 0;
+    std::map<std::pair<trace::StringRef, uint32_t>, uint32_t> source_lines_;
+    std::map<std::string, uint32_t> marker_categories_;
 };
 
 }  // namespace waitscope::otf2

@@ -191,6 +191,13 @@ void subscribe_to_annotations(Callbacks* callbacks) {
            out.contexts.push_back(
                {CallingContextRef{self}, RegionRef{region}, CallingContextRef{parent}});
        });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCallingContextPropertyCallback,
+       [](RawDefinitions& out, auto context, auto name, auto type, auto value) {
+           if (type == OTF2_TYPE_REGION) {
+               out.context_regions.push_back(
+                   {CallingContextRef{context}, StringRef{name}, RegionRef{value.regionRef}});
+           }
+       });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
        [](RawDefinitions& out, auto self, auto name, auto /*description*/, auto /*type*/) {
            out.attributes.push_back({AttributeRef{self}, StringRef{name}});

@@ -81,6 +81,13 @@ struct RawContext {
     trace::CallingContextRef parent;
 };
 
+// A property of a calling context whose value is a region.
+struct RawContextRegion {
+    trace::CallingContextRef context;
+    trace::StringRef name;
+    trace::RegionRef region;
+};
+
 struct RawCounter {
     uint32_t self;
     trace::StringRef name;
@@ -117,6 +124,7 @@ struct RawDefinitions {
     std::vector<RawDimension> dimensions;
     std::vector<RawPair<trace::CommRef, std::vector<uint32_t>>> topologies;
     std::vector<RawContext> contexts;
+    std::vector<RawContextRegion> context_regions;
     std::vector<RawCounter> counters;
     std::vector<RawPair<trace::MetricRef, std::vector<uint32_t>>> metric_classes;
     std::vector<RawPair<trace::MetricRef, trace::MetricRef>> metric_instances;

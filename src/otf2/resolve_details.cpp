@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "otf2/by_ref.h"
+#include "trace/properties.h"
 
 namespace waitscope::otf2 {
 namespace {
@@ -50,9 +51,36 @@ void resolve_topologies(const RawDefinitions& file, Definitions& out) {
     }
 }
 
+using Inlined = std::map<CallingContextRef, std::vector<RegionRef>>;
+
+Inlined inlined_functions(const RawDefinitions& file, const Definitions& out) {
+    Inlined inlined;
+    for (const auto& [context, name, region] : file.context_regions) {
+        if (text_of(out, name) == property::inlined) {
+            inlined[context].push_back(region);
+        }
+    }
+    return inlined;
+}
+
+// Inlined functions become contexts too, and the ref stands for the innermost.
+void add_context(const RawContext& context, ContextId parent, const Inlined& inlined,
+                 Definitions& out) {
+    const auto add = [&](RegionRef region) {
+        parent = out.contexts.add(
+            {region, parent, parent == none<ContextId> ? 1 : out.contexts[parent].depth + 1});
+    };
+    add(context.region);
+    if (const auto found = inlined.find(context.self); found != inlined.end()) {
+        std::for_each(found->second.begin(), found->second.end(), add);
+    }
+    out.context_ids[context.self] = parent;
+}
+
 // Parents may be defined after their children. A cycle is cut where it closes.
 void resolve_contexts(const RawDefinitions& file, Definitions& out, Problems& problems) {
     auto unresolved = by_ref(file.contexts);
+    const Inlined inlined = inlined_functions(file, out);
     std::vector<const RawContext*> chain;
     while (!unresolved.empty()) {
         for (auto next = unresolved.begin(); next != unresolved.end();) {
@@ -67,9 +95,7 @@ void resolve_contexts(const RawDefinitions& file, Definitions& out, Problems& pr
                 problems.add(ProblemKind::UndefinedReference,
                              fmt::format("the parent of calling context {}", raw(context.self)));
             }
-            const ContextId parent = known == nullptr ? none<ContextId> : *known;
-            const uint32_t depth = known == nullptr ? 1 : out.contexts[parent].depth + 1;
-            out.context_ids[context.self] = out.contexts.add({context.region, parent, depth});
+            add_context(context, known == nullptr ? none<ContextId> : *known, inlined, out);
         }
     }
 }

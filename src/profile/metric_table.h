@@ -295,6 +295,13 @@ inline constexpr MetricSpec metrics[] = {
  "speeding up the thread that signals, or giving this one other work",
  "thread 0  ==work==========|signal|\n"
  "thread 1  ==work==|........cond_wait|"},
+{"pthread_barrier", "pthread_synchronization", Summand, Seconds, "Pthread barriers",
+ "Time in `pthread_barrier_wait`."},
+{"pthread_barrier_wait", "pthread_barrier", NewWait, Seconds, "wait at a Pthread barrier",
+ "A thread waits for the last one to reach the barrier.",
+ "evening out the threads' work, or meeting less often",
+ "thread 0  ==work==========|barrier|\n"
+ "thread 1  ==work==|........barrier|"},
 
 {"openacc_time", "execution", Summand, Seconds, "OpenACC", "Host time in the OpenACC runtime."},
 {"opencl_time", "execution", Summand, Seconds, "OpenCL", "Host time in OpenCL calls."},
@@ -367,6 +374,9 @@ inline constexpr MetricSpec metrics[] = {
 {"bytes_get", "bytes_rma", Summand, Bytes, "bytes got", "Read from a window."},
 
 {"mpi_file_ops", "", Summand, Count, "MPI file operations", "Calls on MPI files."},
+
+{"io_bytes_read", "", Summand, Bytes, "bytes read", "From files."},
+{"io_bytes_written", "", Summand, Bytes, "bytes written", "To files."},
 
 {"bytes_device", "", Summand, Bytes, "device bytes", "Copied to and from devices."},
 

@@ -1,22 +1,61 @@
 # The recorder lives in other people's processes, so it needs nothing but the C library: it is
 # linked as C, and `-z defs` rejects any use of libstdc++ or of an MPI's symbols.
+add_library(waitscope_record_flags INTERFACE)
+target_link_libraries(waitscope_record_flags INTERFACE waitscope_codec)
+target_include_directories(waitscope_record_flags INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_options(waitscope_record_flags INTERFACE
+  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables -fPIC
+  -fvisibility=hidden -fno-strict-aliasing -ftls-model=initial-exec
+  -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
+
 add_library(waitscope_record SHARED
-  core/clock.cpp core/journal.cpp core/process.cpp core/system.cpp core/thread_recorder.cpp
-  mpi/dispatch.cpp
-  mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/environment.cpp
-  mpi/point_to_point.cpp mpi/state.cpp)
-set_source_files_properties(mpi/dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(waitscope_record PRIVATE waitscope_codec ${CMAKE_DL_LIBS} Threads::Threads)
-target_include_directories(waitscope_record SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
-target_compile_definitions(waitscope_record PRIVATE OMPI_SKIP_MPICXX)
-target_compile_options(waitscope_record PRIVATE
-  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
-  -ftls-model=initial-exec -U_GLIBCXX_ASSERTIONS)
-target_link_options(waitscope_record PRIVATE LINKER:-z,defs LINKER:--as-needed
+  system/clock.cpp system/system.cpp
+  stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
+  core/call_path.cpp core/call_tree.cpp core/counters.cpp core/crew.cpp core/event_file.cpp
+  core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp
+  core/sampling.cpp core/summary.cpp core/thread.cpp
+  threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
+  openmp/gomp.cpp openmp/gomp_runtime.cpp
+  posix/files.cpp posix/sleeps.cpp
+  user/annotations.cpp user/functions.cpp user/treatment.cpp
+  mpi/dispatch.cpp)
+target_link_libraries(waitscope_record PRIVATE waitscope_record_flags ${CMAKE_DL_LIBS} Threads::Threads)
+target_link_options(waitscope_record PRIVATE LINKER:-z,defs LINKER:-z,now LINKER:--as-needed
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(waitscope_record PROPERTIES
   OUTPUT_NAME waitscope-record
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/waitscope"
-  CXX_VISIBILITY_PRESET hidden
   LINKER_LANGUAGE C)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+
+# The same wrappers are compiled once for each MPI's binary interface.
+set(mpi_names "")
+foreach(mpi IN LISTS WAITSCOPE_MPIS)
+  add_library(waitscope_record_${mpi} OBJECT
+    mpi/clock_sync.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp
+    mpi/environment.cpp mpi/files.cpp mpi/groups.cpp mpi/one_sided.cpp mpi/point_to_point.cpp
+    mpi/state.cpp)
+  target_link_libraries(waitscope_record_${mpi} PRIVATE waitscope_record_flags)
+  target_include_directories(waitscope_record_${mpi} SYSTEM PRIVATE ${${mpi}_INCLUDE_DIRS})
+  target_compile_definitions(waitscope_record_${mpi} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(waitscope_record PRIVATE waitscope_record_${mpi})
+  target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_HAS_${mpi})
+  list(APPEND mpi_names "${${mpi}_TITLE}")
+endforeach()
+list(JOIN mpi_names " and " mpi_names)
+if(NOT mpi_names)
+  set(mpi_names "no MPI")
+endif()
+target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_MPI_NAMES="${mpi_names}")
+
+if(OMPT_HEADER)
+  # Its folder may be Clang's own, whose other headers GCC must not see.
+  configure_file("${OMPT_HEADER}" ompt/omp-tools.h COPYONLY)
+  target_sources(waitscope_record PRIVATE openmp/ompt.cpp)
+  target_include_directories(waitscope_record SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/ompt")
+endif()
+if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
+  file(REAL_PATH "${PAPI_LIBRARY}" papi_file)
+  target_include_directories(waitscope_record SYSTEM PRIVATE "${PAPI_INCLUDE_DIR}")
+  target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_PAPI_LIBRARY="${papi_file}")
+endif()

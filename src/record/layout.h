@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "trace/properties.h"
+#include "trace/refs.h"
 
 // What the recorder leaves on disk, for those who make an archive of it. docs/recording.md
 // describes the format. Unfinished recordings must stay readable: change it only with `version`.
@@ -12,12 +13,12 @@ namespace waitscope::record::layout {
 inline constexpr uint32_t version = 1;
 
 inline constexpr const char* folder_name = "traces.recording";
-inline constexpr const char* folder_variable = "WAITSCOPE_INTERNAL_FOLDER";
-inline constexpr const char* mmap_variable = "WAITSCOPE_MMAP";
 
 inline constexpr const char* journal_suffix = ".journal";  // <process>.journal
 inline constexpr const char* events_suffix = ".evt";       // <process>.<thread>.evt
 inline constexpr const char* live_suffix = ".live";        // <process>.<thread>.live
+inline constexpr const char* nodes_suffix = ".nodes";      // <process>.<thread>.nodes
+inline constexpr const char* sums_suffix = ".sums";        // <process>.<thread>.sums
 inline constexpr const char* notes_name = "notes";         // Why processes were not recorded.
 
 // The first words of journal lines.
@@ -31,11 +32,64 @@ inline constexpr const char* region = "region";
 inline constexpr const char* rank = "rank";
 inline constexpr const char* comm = "comm";
 inline constexpr const char* loss = "loss";
+inline constexpr const char* style = "style";
+inline constexpr const char* parallel = "parallel";
+inline constexpr const char* module = "module";
+inline constexpr const char* name = "name";
+inline constexpr const char* team = "team";
+inline constexpr const char* grid = "grid";
+inline constexpr const char* group = "group";
+inline constexpr const char* window = "window";
+inline constexpr const char* file = "file";
+inline constexpr const char* counter = "counter";
+inline constexpr const char* marker = "marker";
+inline constexpr const char* throttled = "throttled";
+inline constexpr const char* sync = "sync";
+inline constexpr const char* note = "note";
 }  // namespace word
 
 // Local refs of the communicators that no line defines.
 inline constexpr uint32_t world_comm = 0;
 inline constexpr uint32_t self_comm = 1;
+inline constexpr uint32_t threads_comm = 2;  // All threads of the process.
+inline constexpr uint32_t no_comm = UINT32_MAX;
+
+// The refs of attributes, which are the same in a recording and in its archive.
+namespace attribute {
+inline constexpr trace::AttributeRef comm{0};
+inline constexpr trace::AttributeRef peer{1};
+inline constexpr trace::AttributeRef tag{2};
+inline constexpr trace::AttributeRef calls{3};
+inline constexpr trace::AttributeRef sequence{4};
+}  // namespace attribute
+
+// Events name a call by a node of their thread's call tree. The archive maps that to a calling
+// context, or to a region.
+struct Node {
+    uint32_t parent;
+    uint32_t region;
+    uint32_t module;         // 0 if the node has no code, or it is in no file.
+    uint32_t into_function;  // How far the address is from the start of its function.
+    uint64_t address;        // In the module's file; or the key of a `name` line.
+};
+
+inline constexpr uint32_t no_node = UINT32_MAX;
+inline constexpr uint32_t most_nodes = 1U << 21;  // A mapping table must fit into one chunk.
+
+// Regions that no line defines.
+inline constexpr uint32_t unwound_function = 0;
+inline constexpr uint32_t instrumented_function = 1;
+inline constexpr uint32_t named_region = 2;
+
+// A row of a sums file, which is all that a summary keeps. Row 0 is the time outside all nodes.
+struct Sum {
+    uint64_t ticks;
+    uint64_t visits;
+};
+
+inline constexpr uint32_t most_sums = 1U << 15;
+
+enum class CounterKind : uint8_t { Increment, Level };
 
 enum class CommOrigin : uint8_t {
     Created,     // With CommCreate and CommDestroy events.
@@ -54,6 +108,11 @@ struct Pending {
 };
 
 inline constexpr size_t most_pending = 32;
+inline constexpr size_t live_nodes = 128;
+
+// Reasons to stop that have no errno.
+inline constexpr int32_t reached_max_size = -1;
+inline constexpr int32_t disk_nearly_full = -2;
 
 // A live file is this header, padded, and then the chunk that its thread is filling.
 struct LiveHeader {
@@ -69,11 +128,14 @@ struct LiveHeader {
     uint64_t pending_at = 0;
     uint64_t pending_count = 0;
     Pending pending[most_pending] = {};
+    uint64_t node_count = 0;
+    // Node n is at n % live_nodes until that many are there, and then in the nodes file.
+    Node nodes[live_nodes] = {};
 };
 
 inline constexpr size_t live_header_size = 4096;
 inline constexpr size_t live_file_size = live_header_size + chunk_size;
 
-static_assert(sizeof(LiveHeader) == 552);
+static_assert(sizeof(LiveHeader) == 3632);
 
 }  // namespace waitscope::record::layout

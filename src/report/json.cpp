@@ -43,6 +43,12 @@ void write_run(JsonWriter& json, const analysis::RunFacts& run) {
     json.key("run").object([&] {
         json.key("seconds").value(run.seconds);
         json.key("events").value(run.events);
+        json.key("samples").value(run.samples);
+        json.key("summary").value(run.is_summary);
+        json.key("throttled").array(run.throttled, [&](const std::string& name) {
+            json.value(name);
+        });
+        json.key("notes").array(run.notes, [&](const std::string& note) { json.value(note); });
     });
 }
 
@@ -171,6 +177,7 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
     json.key("cause").object([&] {
         write_whereabouts(json, result, finding.cause->path, finding.cause->locations);
         json.key("extra_seconds").value(finding.cause->extra_seconds);
+        json.key("sampled").value(finding.cause->is_sampled);
     });
 }
 

@@ -35,6 +35,20 @@ size_t character_start(std::string_view text, size_t position) {
     return position;
 }
 
+// The construct that a compiler has made a function of says more than that function's name.
+profile::CallPathId past_outlined(const profile::Profile& profile, profile::CallPathId path) {
+    const auto is_outlined = [&] {
+        const trace::Region& region = profile.region_of(path);
+        return region.paradigm == trace::Paradigm::Sampling &&
+               (region.name.find("._omp_fn.") != std::string::npos ||
+                region.name.find(".omp_") != std::string::npos);
+    };
+    while (is_outlined() && profile.paths[path].parent != none<profile::CallPathId>) {
+        path = profile.paths[path].parent;
+    }
+    return path;
+}
+
 }  // namespace
 
 std::string duration_phrase(double seconds) {
@@ -62,9 +76,16 @@ std::string percent_phrase(double fraction) {
 
 std::string short_name(std::string_view name) {
     constexpr size_t longest = 48;
+    constexpr std::string_view anonymous = "(anonymous namespace)::";
     std::string result(name);
-    if (name.size() > longest && !name.starts_with('(')) {
-        result = without_brackets(without_brackets(name, '(', ')', ""), '<', '>', "<>");
+    if (const size_t hidden = result.find(anonymous); hidden != std::string::npos) {
+        result.erase(hidden, anonymous.size());
+    }
+    if (!result.starts_with('(') && result.find(" (") == std::string::npos) {
+        result = without_brackets(result, '(', ')', "");
+    }
+    if (name.size() > longest) {
+        result = without_brackets(result, '<', '>', "<>");
     }
     if (result.size() > longest) {
         const size_t head = character_start(result, longest / 3);
@@ -75,9 +96,10 @@ std::string short_name(std::string_view name) {
 }
 
 std::string path_phrase(const profile::Profile& profile, profile::CallPathId path, size_t columns) {
+    path = past_outlined(profile, path);
     std::string phrase = short_name(profile.region_of(path).name);
-    for (path = profile.paths[path].parent; path != none<profile::CallPathId>;
-         path = profile.paths[path].parent) {
+    while (profile.paths[path].parent != none<profile::CallPathId>) {
+        path = past_outlined(profile, profile.paths[path].parent);
         const std::string caller = " <- " + short_name(profile.region_of(path).name);
         const bool has_caller = phrase.find(" <- ") != std::string::npos;
         if (has_caller && phrase.size() + caller.size() > columns) {

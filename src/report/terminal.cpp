@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "analysis/causes/delay_kind.h"
+#include "analysis/region_traits.h"
 #include "base/text.h"
 #include "report/page.h"
 #include "report/phrases.h"
@@ -31,7 +32,7 @@ public:
         : result_(result),
           page_(coloured),
           all_time_(result.profile.total("time"_metric) +
-                    result.profile.total("omp_idle_threads"_metric)) {}
+                    result.profile.total("omp_idle_threads"_metric) - result.run.paused_seconds) {}
 
     std::string text() {
         bool has_hung = false;
@@ -44,7 +45,10 @@ public:
         }
         write_run();
         write_clocks();
-        if (result_.findings.empty() && !has_hung) {
+        write_throttled();
+        if (result_.run.is_summary) {
+            write_summary();
+        } else if (result_.findings.empty() && !has_hung) {
             write_all_clear();
         }
         const size_t shown = std::min(result_.findings.size(), most_findings);
@@ -88,6 +92,39 @@ private:
                                          ? "agree to about " + duration_phrase(*clocks.uncertainty)
                                          : "not all could be compared both ways";
             page_.paragraph(fmt::format("Clocks {}, and {}.", shift, rest), Style::Faint);
+        }
+    }
+
+    void write_throttled() {
+        constexpr size_t most_names = 5;
+        const std::vector<std::string>& throttled = result_.run.throttled;
+        std::string names;
+        for (size_t index = 0; index < std::min(throttled.size(), most_names); ++index) {
+            names += (index > 0 ? ", " : "") + short_name(throttled[index]);
+        }
+        if (throttled.size() > most_names) {
+            names += fmt::format(" and {} more", throttled.size() - most_names);
+        }
+        if (!names.empty()) {
+            page_.paragraph("Throttled, for being tiny and frequent: " + names + ".", Style::Faint);
+        }
+    }
+
+    void write_summary() {
+        constexpr size_t most_paths = 8;
+        const profile::Profile& profile = result_.profile;
+        std::vector<std::pair<double, profile::CallPathId>> times(profile.paths.size());
+        for (const profile::Cell& cell : profile.cells("time"_metric)) {
+            times[raw(cell.path)] = {times[raw(cell.path)].first + cell.value, cell.path};
+        }
+        std::sort(times.rbegin(), times.rend());
+        page_.blank_line();
+        page_.paragraph("A summary shows no waits, only where the time goes:");
+        for (size_t index = 0;
+             index < std::min(times.size(), most_paths) && times[index].first >= 0.01 * all_time_;
+             ++index) {
+            page_.item(percent_phrase(times[index].first / all_time_),
+                       path_phrase(profile, times[index].second, item_columns));
         }
     }
 
@@ -189,6 +226,18 @@ private:
                            duration_phrase(cause.extra_seconds), work_of(cause));
     }
 
+    std::string basis_of(const Finding& finding) const {
+        if (!finding.cause) {
+            return "";
+        }
+        const trace::Region& region = result_.profile.region_of(finding.cause->path);
+        if (analysis::traits_of(region).nature == analysis::Nature::OffCpu &&
+            !finding.cause->is_sampled) {
+            return ", off the CPU";
+        }
+        return finding.cause->is_sampled ? " (by samples)" : "";
+    }
+
     void write_finding(const Finding& finding, const std::string& lead) {
         page_.blank_line();
         page_.paragraph(capitalised(headline(finding)), Style::Strong, lead);
@@ -203,7 +252,7 @@ private:
                        fmt::format("{}, {}", profile::spec_of(finding.metric).title,
                                    counted(std::max<uint64_t>(1, finding.instances), "time")));
         }
-        page_.item("because", because(finding));
+        page_.item("because", because(finding) + basis_of(finding));
         page_.item("try", finding.advice);
         if (finding.cause && finding.cause->saving > 0.001 * result_.run.seconds &&
             analysis::delay_kind_of(finding.metric) != analysis::DelayKind::Thread) {

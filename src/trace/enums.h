@@ -16,12 +16,16 @@ enum class Paradigm : uint8_t {
     Pthread = 7,
     OpenAcc = 18,
     OpenCl = 19,
+    Sampling = 21,
+    None = 22,
 };
 
 enum class RegionRole : uint8_t {
     Unknown = 0,
     Function = 1,
     Wrapper = 2,
+    Loop = 3,
+    Code = 4,
     Parallel = 5,
     Critical = 12,
     Atomic = 14,
@@ -39,6 +43,9 @@ enum class RegionRole : uint8_t {
     PointToPoint = 28,
     Rma = 29,
     Artificial = 31,
+    ThreadCreate = 32,
+    ThreadWait = 33,
+    FileIoMetadata = 38,
 };
 
 enum class CollectiveOp : uint8_t {
@@ -75,6 +82,12 @@ inline constexpr uint32_t root_in_this_group = UINT32_MAX - 2;
 enum class MeasurementMode : uint8_t { On = 1, Off = 2 };
 
 enum class LockType : uint8_t { Exclusive = 0, Shared = 1 };
+
+enum class IoMode : uint8_t { Read = 0, Write = 1, Flush = 2 };
+
+// The flags of an I/O operation.
+inline constexpr uint32_t io_non_blocking = 1;
+inline constexpr uint32_t io_collective = 2;
 
 enum class ValueType : uint8_t {
     None,

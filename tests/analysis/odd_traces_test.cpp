@@ -36,6 +36,25 @@ TEST(CallingContexts, BecomeCallPaths) {
     EXPECT_TRUE(a.problems().empty());
 }
 
+TEST(CallingContexts, AGapWithoutASampleIsLikeTheLastOneWithOne) {
+    TestTrace t(1);
+    const auto context = [&](const std::string& region, CallingContextRef parent) {
+        return t.definitions().add_context(t.region(region), "", 0, parent, {});
+    };
+    const CallingContextRef main = context("main", none<CallingContextRef>);
+    const CallingContextRef solve = context("solve", main);
+    const CallingContextRef call = context("MPI_Wtime", context("exchange", main));
+    for (uint64_t start = 0; start < 50; start += 10) {
+        t[0].at(start, CallingContextEnter{call, 3}).at(start + 1, CallingContextLeave{call});
+        if (start == 10) {
+            t[0].at(15, CallingContextSample{solve, 2, {}});
+        }
+    }
+    const Analysed a = t.analyze();
+    EXPECT_EQ(a.value("time", 0, "main/exchange"), 9);
+    EXPECT_EQ(a.value("time", 0, "main/solve"), 27);
+}
+
 TEST(Counters, BecomeMetrics) {
     TestTrace t(1);
     OTF2_GlobalDefWriter* writer = t.definitions().library_writer();

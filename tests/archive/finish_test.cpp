@@ -26,11 +26,12 @@ protected:
     // The clock reads `zero` at the Unix time 1000 s, and `rate` ticks more each second.
     void journal(const std::string& name, const std::string& rank, uint64_t zero = 0,
                  uint64_t rate = 1000, const std::string& host = "n1") const {
-        write_file(folder.path() / (name + ".journal"),
-                   fmt::format("waitscope-journal 1\nprocess {} boot 1 counter\ncommand app\n"
-                               "clock {} 0 1000000000000\nclock {} 1000000000 1001000000000\n"
-                               "thread 0\nregion 0 15 4 MPI_Barrier MPI\nrank {}\ncomm 2 0 0",
-                               host, zero, zero + rate, rank));
+        write_file(
+            folder.path() / (name + ".journal"),
+            fmt::format("waitscope-journal 1\nprocess {} boot 1 counter\ncommand app\n"
+                        "clock {} 0 1000000000000\nclock {} 1000000000 1001000000000\n"
+                        "parallel\nthread 0\nregion 3 15 4 MPI_Barrier MPI\nrank {}\ncomm 2 0 0",
+                        host, zero, zero + rate, rank));
     }
 
     // A barrier for each pair of times. Returns the size of the event file.
@@ -50,7 +51,8 @@ protected:
             append(times[index + 1], trace::MpiCollectiveEnd{CollectiveOp::Barrier, {}, 0, 0, 0});
             append(times[index + 1], trace::Leave{});
         }
-        const layout::LiveHeader header{1, 1, events.size() + encoder.used(), 0, 0};
+        layout::LiveHeader header{1, 1, events.size() + encoder.used(), 0, 0};
+        header.nodes[header.node_count++] = {layout::no_node, 3, 0, 0, 0};
         std::memcpy(live.data(), &header, sizeof(header));
         encoder.append(times.back() + 1, trace::Enter{});  // Written, but not yet committed.
         File(folder.path() / (name + ".0.live"), O_WRONLY | O_CREAT).write(live);

@@ -59,15 +59,22 @@ TEST_F(CommandLine, TheCommandGetsItsArgumentsInputAndStatusUnchanged) {
 
 TEST_F(CommandLine, ARunWithoutMpiSaysSoAndLeavesNoFolder) {
     expect_refusal("waitscope run -- sh -c 'true | true'", 0, "nothing was recorded: no process");
-    expect_refusal("waitscope run -o out -- false", 1, "failed with status 1 before any MPI_Init");
+    expect_refusal("waitscope run -o out -- false", 1, "failed with status 1 before any parallel");
     EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST_F(CommandLine, AStaticProgramRunsUnharmedAndIsNamed) {
+    if (sh("cc -static -o app $PROGRAMS/instrumented.c").status != 0) {
+        GTEST_SKIP() << "there is no static C library";
+    }
+    expect_refusal("waitscope run -- env ./app", 0, "./app is statically linked");
 }
 
 TEST_F(CommandLine, AnotherMpiRunsUnharmedAndIsNamed) {
     const Outcome outcome = sh("waitscope run -- other_mpi_user");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_EQ(outcome.out, "-77\n");
-    EXPECT_THAT(outcome.err, HasSubstr("libother_mpi.so, and waitscope records only"));
+    EXPECT_THAT(outcome.err, HasSubstr("libother_mpi.so, and this waitscope has wrappers for"));
 }
 
 TEST_F(CommandLine, ARecordingIsReplacedOnlyWithForce) {
@@ -128,8 +135,13 @@ TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
     EXPECT_EQ(
         sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
         "[libc.so.6]\n");
-    EXPECT_EQ(sh("nm -D --defined-only" + library + "| cut -d' ' -f3 | cut -c1-4 | uniq").out,
-              "MPI_\n");
+    const std::string wrapped = "^(P?MPI_|GOMP_|ompt?_|pthread_|__cyg_profile_|waitscope_annotate)";
+    EXPECT_EQ(
+        sh("names() { nm -D --defined-only $1 | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"
+           "names $(cc -print-file-name=libc.so.6) >libc; names" +
+           library + "| comm -23 - libc | grep -vE '" + wrapped + "'; wc -l <libc | grep -c ...")
+            .out,
+        "1\n");
 }
 
 }  // namespace

@@ -10,9 +10,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Half a second is planted. A busy machine delays either rank, so the margins are wide.
-const auto about_the_planted_time = testing::AllOf(testing::Gt(0.3), testing::Lt(1.5));
-
 struct Plant {
     const char* scenario;
     const char* metric;
@@ -49,18 +46,16 @@ INSTANTIATE_TEST_SUITE_P(Mpi, Planted,
                                          Plant{"bcast", "mpi_latebroadcast", "MPI_Bcast"},
                                          Plant{"reduce", "mpi_earlyreduce", "MPI_Reduce"},
                                          Plant{"scan", "mpi_earlyscan", "MPI_Scan"},
+                                         Plant{"ibarrier", "mpi_icollective_wait", "MPI_Wait"},
+                                         Plant{"neighbours", "mpi_neighbor_wait",
+                                               "MPI_Neighbor_allgather"},
+                                         Plant{"fence", "mpi_rma_wait_at_fence", "MPI_Win_fence"},
+                                         Plant{"epoch", "mpi_rma_early_wait", "MPI_Win_wait"},
+                                         Plant{"file", "mpi_file_open_wait", "MPI_File_open"},
                                          Plant{"finalize", "mpi_finalize_wait", "MPI_Finalize"}));
 
 class Mpi : public Shell {
 protected:
-    Analysed record(const std::string& script) const {
-        const Outcome outcome = sh(script);
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
-        Analysed result = valid_archive();
-        EXPECT_THAT(result.problems(), IsEmpty());
-        return result;
-    }
-
     Analysed cover(const std::string& scenario) const {
         return record("waitscope record -o out -- $MPIRUN -n 3 coverage " + scenario);
     }
@@ -158,9 +153,72 @@ TEST_F(Mpi, IsRecordedWhenLoadedLate) {
     EXPECT_THAT(a.total("mpi_latesender"), about_the_planted_time);
 }
 
+TEST_F(Mpi, FailedTestsBecomeOneCallWithACount) {
+    const Outcome outcome = sh(
+        "OMPI_MCA_mpi_yield_when_idle=0 waitscope record -o out -- $MPIRUN -n 2 planted polling");
+    const double tests = std::stod(outcome.err.substr(outcome.err.find("tests: ") + 7));
+    const Analysed a = valid_archive();
+    EXPECT_EQ(a.value("visits", 1, "MPI_Test"), tests);
+    EXPECT_LT(a.result.run.events, tests / 20);
+    EXPECT_THAT(a.value("mpi_polling_wait", 1),
+                testing::AllOf(testing::Gt(0.15), testing::Lt(1.5)));
+}
+
+TEST_F(Mpi, WorkBetweenFrequentCallsIsNamedThoughFewStepsHaveASample) {
+    const Analysed a = record("waitscope record -o out -- $MPIRUN -n 2 planted fast_loop");
+    EXPECT_GT(a.inclusive("time", 0, "guilty"), 0.7);
+    EXPECT_GT(a.inclusive("delay", 0, "guilty"), 0.3);
+}
+
+TEST_F(Mpi, WithoutStacksAndSamplesTheArchiveHasEnterAndLeave) {
+    const Analysed a = record(
+        "WAITSCOPE_STACKS=off waitscope record --sample-rate 0 -o out -- $MPIRUN -n 2 planted "
+        "late_sender");
+    EXPECT_THAT(a.value("mpi_latesender", 1, "planted/MPI_Recv"), about_the_planted_time);
+    EXPECT_EQ(sh("otf2-print out/traces.otf2 | grep -c CALLING_CONTEXT").out, "0\n");
+}
+
+TEST_F(Mpi, AWindowPairsEachMessageWithItsOwnSend) {
+    ASSERT_EQ(sh("waitscope record --window 1.5:2.5 -o out -- $MPIRUN -n 2 planted steady").status,
+              0);
+    const Analysed a = valid_archive();
+    EXPECT_THAT(a.total("comms_recv"), testing::AllOf(testing::Gt(5), testing::Lt(30)));
+    EXPECT_EQ(a.result.clocks.violations, 0);
+    // Paired with the send before, a receive would not have waited at all.
+    EXPECT_GT(a.total("mpi_latesender"), 0.02 * (a.total("comms_recv") - 2));
+    EXPECT_LE(a.problems()["unmatched_send"] + a.problems()["unmatched_receive"], 2);
+}
+
+TEST_F(Mpi, ASummaryHasTheProfileAndNoEventForEachCall) {
+    const Analysed a =
+        record("waitscope record --summary -o out -- $MPIRUN -n 2 planted fast_loop");
+    EXPECT_EQ(a.value("visits", 1, "MPI_Allreduce"), 2000);
+    EXPECT_GT(a.inclusive("time", 0, "guilty"), 0.7);
+    EXPECT_LT(a.result.run.events, 500);
+    EXPECT_LT(a.result.efficiency.overall.parallel, 0.8);
+    EXPECT_THAT(sh("waitscope analyze out").out, HasSubstr("A summary shows no waits"));
+}
+
+// The "remote shell" starts the daemon on this machine, with a bare environment as ssh would.
+TEST_F(Mpi, RanksOnAnotherHostAreRecordedFromOutsideTheLauncher) {
+    if (sh("unshare -u true").status != 0) {
+        GTEST_SKIP() << "this user may not make a namespace with another host name";
+    }
+    write_file(folder / "agent", R"(#!/bin/sh
+        shift; exec env -i PATH="$PATH" TMPDIR="$TMPDIR" unshare -u sh -c "hostname other; $*")");
+    const Analysed a = record(R"(chmod +x agent; waitscope record --clock-sync -o out -- $MPIRUN \
+        --mca plm_rsh_agent $PWD/agent --mca btl self,tcp --mca btl_tcp_if_include lo \
+        --mca oob_tcp_if_include lo --mca if_base_do_not_resolve 1 -x TMPDIR \
+        --host localhost,other -n 2 $BUILD/tests/programs/planted late_sender)");
+    EXPECT_EQ(a.result.run.hosts, 2);
+    EXPECT_THAT(a.total("mpi_latesender"), about_the_planted_time);
+    EXPECT_FALSE(a.result.clocks.was_estimated);
+}
+
 TEST_F(Mpi, TheExampleIsDiagnosed) {
     const Outcome run = sh("waitscope run -- $MPIRUN -n 2 heat");
     EXPECT_EQ(run.out, sh("$MPIRUN -n 2 heat balanced").out);
+    EXPECT_THAT(run.err, HasSubstr("react"));
     EXPECT_THAT(run.err, testing::ContainsRegex("1\\. Rank 1 waits .* for rank 0"));
 }
 
@@ -178,6 +236,7 @@ TEST_F(Mpi, LammpsWaitsAsLongAsItsOwnTableSays) {
     // On a busy machine LAMMPS also loses time in transfers, which its table does not tell apart.
     const std::vector<double> in_messages = a.by_location("mpi_point2point");
     EXPECT_NEAR(std::abs(in_messages[1] - in_messages[0]), difference, 0.25 + 0.2 * difference);
+    EXPECT_GT(a.value("delay", 0, "LAMMPS_NS::PairLJCut::compute(int, int)"), 0.1);
     EXPECT_GT(a.value("mpi_latereceiver", 1), a.value("mpi_latereceiver", 0));
     EXPECT_THAT(a.problems(), IsEmpty());
 }

@@ -13,7 +13,8 @@ Outcome Shell::sh(const std::string& script) const {
         export PATH="{0}/bin:{0}/tests/programs:{0}/examples:$PATH" TMPDIR="{1}"
         export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
         export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-        BUILD="{0}" SOURCE="{2}" MPIRUN="{3} --oversubscribe --bind-to none"
+        export OMP_WAIT_POLICY=passive
+        BUILD="{0}" PROGRAMS="{2}/tests/programs" SOURCE="{2}" MPIRUN="{3} --oversubscribe --bind-to none"
         cd "{4}" && exec </dev/null >"{1}/out" 2>"{1}/err"
     )";
     const std::string whole = fmt::format(preamble, BINARY_DIR, private_.path().string(),
@@ -31,6 +32,21 @@ Analysed Shell::valid_archive(const std::string& directory) const {
     const Outcome check = sh("waitscope check " + directory);
     EXPECT_EQ(check.status, 0) << check.out;
     return analyze(folder / directory);
+}
+
+Analysed Shell::record(const std::string& script) const {
+    const Outcome outcome = sh(script);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    Analysed result = valid_archive();
+    EXPECT_THAT(result.problems(), testing::IsEmpty());
+    return result;
+}
+
+std::string first_cause(const Analysed& analysed) {
+    const std::vector<analysis::Finding>& findings = analysed.result.findings;
+    return findings.empty() || !findings.front().cause
+               ? ""
+               : analysed.path_name(findings.front().cause->path);
 }
 
 void Shell::expect_refusal(const std::string& script, int status, const std::string& cause) const {

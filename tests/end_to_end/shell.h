@@ -14,6 +14,12 @@ struct Outcome {
     std::string err;
 };
 
+// Half a second is planted. A busy machine delays either side, so the margins are wide.
+inline const auto about_the_planted_time = testing::AllOf(testing::Gt(0.3), testing::Lt(1.5));
+
+// The call path of the first finding's cause.
+std::string first_cause(const Analysed& analysed);
+
 // Tests that use waitscope as its users do, each in a folder of its own.
 class Shell : public testing::Test {
 protected:
@@ -23,6 +29,9 @@ protected:
 
     // Analyses the archive in `directory`, once otf2-print has accepted it.
     Analysed valid_archive(const std::string& directory = "out") const;
+
+    // Runs a script that records into "out", and expects it to go well.
+    Analysed record(const std::string& script) const;
 
     // The script fails with `status` and one line on standard error that holds `cause`.
     void expect_refusal(const std::string& script, int status, const std::string& cause) const;

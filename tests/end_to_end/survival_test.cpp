@@ -93,6 +93,13 @@ TEST_F(Survival, ADeadlockThatIsKilledIsDiagnosedFirst) {
     EXPECT_EQ(valid_archive().problems()["deadlock"], 2);
 }
 
+TEST_F(Survival, TimeoutEndsAHungProgramAndDiagnosesIt) {
+    const Outcome outcome =
+        sh("waitscope run --timeout 4 -o out -- $MPIRUN -n 2 awkward deadlocks");
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("deadlock: rank 0 in MPI_Recv from 1 (tag 7)"));
+}
+
 TEST_F(Survival, ASignalReachesTheCommandOnceWhetherSentToWaitscopeOrItsGroup) {
     const Outcome outcome = sh(R"sh(
         setsid waitscope record -- sh -c 'trap "echo got" USR1; : >ready; until [ -e done ]; do sleep 0.01; done' &

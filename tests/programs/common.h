@@ -1,10 +1,8 @@
 #pragma once
 
 #include <mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+
+#include "work.h"
 
 #define WORLD MPI_COMM_WORLD
 
@@ -16,20 +14,10 @@
         }                                                                   \
     } while (0)
 
-typedef struct {
-    const char* name;
-    void (*run)(void);
-} Scenario;
-
 static inline int own_rank(void) {
     int rank = 0;
     MPI_Comm_rank(WORLD, &rank);
     return rank;
-}
-
-static inline void sleep_ms(long ms) {
-    const struct timespec duration = {ms / 1000, ms % 1000 * 1000000};
-    nanosleep(&duration, NULL);
 }
 
 /* Runs the scenario that the first argument names, between MPI_Init and MPI_Finalize. */
@@ -37,12 +25,8 @@ static inline int run_scenario(int argc, char** argv, const Scenario* scenarios)
     int level = 0;
     const int threaded = strstr(argv[1], "threads") != NULL;
     MPI_Init_thread(&argc, &argv, threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
-    while (strcmp(scenarios->name, argv[1]) != 0) {
-        ++scenarios;
-        REQUIRE(scenarios->name != NULL);
-    }
     MPI_Barrier(WORLD);
-    scenarios->run();
+    find_scenario(argv[1], scenarios)->run();
     MPI_Finalize();
     return 0;
 }

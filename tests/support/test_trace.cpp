@@ -72,6 +72,17 @@ double Analysed::value(const std::string& metric, uint32_t location,
     return sum;
 }
 
+double Analysed::inclusive(const std::string& metric, uint32_t location,
+                           const std::string& function) const {
+    double sum = 0;
+    for (const profile::Cell& cell : result.profile.cells(id_of(metric))) {
+        const bool counts = raw(cell.location) == location &&
+                            path_name(cell.path).find(function) != std::string::npos;
+        sum += counts ? cell.value : 0;
+    }
+    return sum;
+}
+
 double Analysed::waiting() const {
     double sum = 0;
     for (const profile::MetricSpec& metric : profile::table::metrics) {

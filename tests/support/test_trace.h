@@ -73,6 +73,9 @@ public:
     double total(const std::string& metric) const;
     // Summed over the call paths that end in `path`, such as "main/MPI_Recv".
     double value(const std::string& metric, uint32_t location, const std::string& path = "") const;
+    // Summed over the call paths that have `function` in a name.
+    double inclusive(const std::string& metric, uint32_t location,
+                     const std::string& function) const;
     // All wait states together.
     double waiting() const;
     std::vector<double> by_location(const std::string& metric) const;

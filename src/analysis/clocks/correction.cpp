@@ -116,7 +116,7 @@ bool needs_correction(const Partition& partition, uint64_t violations) {
                     [](const Timeline& timeline) { return timeline.has_clock_offsets; });
     const bool was_measured = partition.exchange().sum(has_offsets ? 1 : 0) > 0 &&
                               !definitions.properties.contains(trace::property::wall_clock_offsets);
-    return violations > 0 || (has_several_hosts && !was_measured);
+    return !partition.is_summary() && (violations > 0 || (has_several_hosts && !was_measured));
 }
 
 TimeMaps correct_clocks(Partition& partition, ClockFacts& facts) {

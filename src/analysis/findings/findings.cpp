@@ -124,6 +124,9 @@ Finding finding_of(const Definitions& definitions, const Result& result,
                 : mean_over(finding.waited_for, rows.time) - mean_over(finding.waiters, rows.time);
         finding.cause = {subject.cause.path, subject.cause.includes_callees, finding.waited_for,
                          definitions.seconds(extra), definitions.seconds(rows.saving)};
+        const trace::Region& region = result.profile.region_of(subject.cause.path);
+        finding.cause->is_sampled =
+            result.run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;
     }
     finding.advice = advice_for(result, finding);
     return finding;

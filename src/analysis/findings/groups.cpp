@@ -3,18 +3,30 @@
 namespace waitscope::analysis {
 namespace {
 
-void group_by_function(const CallTree& tree, const std::vector<double>& costs, double threshold,
-                       CauseGroups& result) {
+void group_by_function(const RegionCatalog& regions, const CallTree& tree,
+                       const std::vector<double>& costs, double threshold, CauseGroups& result) {
     struct Function {
         double cost = 0;
         uint32_t group = CauseGroups::no_group;
     };
-    FlatMap<RegionKey, Function> functions;
+    // Sleeping in one function is another cause than sleeping in the next, also through a helper.
+    using Key = std::array<RegionKey, 3>;
+    const auto key_of = [&](CallPathId path) {
+        const bool goes_by_callers = regions.traits(tree[path].region).nature == Nature::OffCpu;
+        Key key;
+        for (RegionKey& region : key) {
+            region = tree[path].region;
+            path =
+                goes_by_callers && tree[path].parent != none<CallPathId> ? tree[path].parent : path;
+        }
+        return key;
+    };
+    FlatMap<Key, Function> functions;
     for (const CallPathId path : tree.nodes().ids()) {
-        functions[tree[path].region].cost += costs[raw(path)];
+        functions[key_of(path)].cost += costs[raw(path)];
     }
     for (const CallPathId path : tree.nodes().ids()) {
-        Function& function = functions[tree[path].region];
+        Function& function = functions[key_of(path)];
         if (function.cost < threshold || costs[raw(path)] <= 0) {
             continue;
         }
@@ -30,10 +42,10 @@ void group_by_function(const CallTree& tree, const std::vector<double>& costs, d
 
 }  // namespace
 
-CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_of_path,
-                         double threshold) {
+CauseGroups group_causes(const RegionCatalog& regions, const CallTree& tree,
+                         const std::vector<double>& cost_of_path, double threshold) {
     CauseGroups result{{}, std::vector(tree.size(), CauseGroups::no_group)};
-    group_by_function(tree, cost_of_path, threshold, result);
+    group_by_function(regions, tree, cost_of_path, threshold, result);
 
     std::vector<double> left_over(tree.size());
     std::vector<uint32_t> group_of_subtree(tree.size(), CauseGroups::no_group);

@@ -21,7 +21,7 @@ struct CauseGroups {
 
 // A function whose cost reaches `threshold` is a group, from wherever it is called. Smaller costs
 // add up in their callers until they reach it there.
-CauseGroups group_causes(const CallTree& tree, const std::vector<double>& cost_of_path,
-                         double threshold);
+CauseGroups group_causes(const RegionCatalog& regions, const CallTree& tree,
+                         const std::vector<double>& cost_of_path, double threshold);
 
 }  // namespace waitscope::analysis

@@ -12,7 +12,8 @@ constexpr double notable_share_of_time = 0.01;
 constexpr uint32_t no_group = CauseGroups::no_group;
 
 bool is_at_the_edge(const RegionTraits& traits) {
-    return traits.kind == CallKind::Init || traits.kind == CallKind::Finalize;
+    return traits.kind == CallKind::Init || traits.kind == CallKind::Finalize ||
+           traits.nature == Nature::Pause;
 }
 
 // The costs of each call path, by topic, and the time against which they are measured.
@@ -33,7 +34,9 @@ struct PathCosts {
                 }
             });
             for (const LocalPath& path : timeline.paths) {
-                time += partition.is_thread(timeline.location) && path.traits.kind != CallKind::Init
+                time += partition.is_thread(timeline.location) &&
+                                path.traits.kind != CallKind::Init &&
+                                path.traits.nature != Nature::Pause
                             ? static_cast<double>(path.time)
                             : 0;
             }
@@ -220,8 +223,8 @@ Tally tally_causes(const Partition& partition, const RegionCatalog& regions, con
     const PathCosts costs(partition, regions, tree);
     Tally tally;
     tally.threshold = std::max(0.5, notable_share_of_time * costs.time);
-    Plan plan{group_causes(tree, costs.delay, tally.threshold),
-              group_causes(tree, costs.idle, tally.threshold)};
+    Plan plan{group_causes(regions, tree, costs.delay, tally.threshold),
+              group_causes(regions, tree, costs.idle, tally.threshold)};
     const auto costliest = std::max_element(costs.shutdown.begin(), costs.shutdown.end());
     if (costliest != costs.shutdown.end() && *costliest > 0) {
         plan.shutdown_cause = id_at<CallPathId>(costliest - costs.shutdown.begin());

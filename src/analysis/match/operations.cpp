@@ -60,7 +60,8 @@ void announce(const Partition& partition, ProcessId process, Mail<Arrival>& arri
                             collective->bytes_sent > 0,
                             collective->bytes_received > 0};
         const Arrival arrival{collective->series,
-                              sequences[collective->series]++,
+                              collective->sequence != no_sequence ? collective->sequence
+                                                                  : sequences[collective->series]++,
                               membership.rank_of(process),
                               member,
                               membership.root_of(collective->root),

@@ -83,19 +83,21 @@ void match_locks(Partition& partition, ProcessId process) {
     for_each_run(events, same_lock, [&](std::span<const LockEvent> history) {
         const LockEvent* taken = nullptr;
         const LockEvent* released = nullptr;
+        const LockEvent* taken_before_release = nullptr;
         for (const LockEvent& event : history) {
             if (event.is_release) {
                 released = &event;
+                taken_before_release = taken;
                 continue;
             }
+            // Readers, and the threads at a barrier, all wait for the same release.
             if (released != nullptr) {
-                charge_lock_wait(partition, event, taken, *released);
+                charge_lock_wait(partition, event, taken_before_release, *released);
             }
             // A nested acquisition repeats its number.
             if (taken == nullptr || taken->acquisition != event.acquisition) {
                 taken = &event;
             }
-            released = nullptr;
         }
     });
 }

@@ -15,6 +15,8 @@ MetricId contention_in(const RegionTraits& call) {
         return "pthread_lock_contention_mutex_lock"_metric;
     case raw("pthread_conditional"_metric):
         return "pthread_lock_contention_conditional"_metric;
+    case raw("pthread_barrier"_metric):
+        return "pthread_barrier_wait"_metric;
     default:
         return none<MetricId>;
     }
@@ -93,12 +95,15 @@ void charge_lock_wait(Partition& partition, const LockEvent& acquired, const Loc
     const Call& call = partition.call_at(acquired.place);
     Wait wait{std::min(released.time, acquired.time) - call.enter, acquired.place.point,
               released.place, metric, Wait::Since::ThreadPair};
-    if (metric != "pthread_lock_contention_conditional"_metric && taken != nullptr &&
-        taken->place.location == released.place.location) {
+    const bool is_lock = metric != "pthread_lock_contention_conditional"_metric &&
+                         metric != "pthread_barrier_wait"_metric;
+    if (is_lock && taken != nullptr && taken->place.location == released.place.location) {
         wait.since = Wait::Since::Section;
         wait.detail = raw(taken->place.point.call);
     }
-    if (wait.duration > 0 && metric != none<MetricId>) {
+    const bool is_wanted = metric != none<MetricId> &&
+                           (metric != "pthread_barrier_wait"_metric || partition.finds_all());
+    if (wait.duration > 0 && is_wanted && released.place.location != acquired.place.location) {
         timeline.add_wait(wait);
     }
 }

@@ -63,6 +63,11 @@ public:
     void enter(RegionKey region);
     void leave(RegionKey region);
     void leave_program();
+    void leave_all() {
+        while (!is_empty()) {
+            pop();
+        }
+    }
     // Makes an unwound stack the current one. Its innermost `new_frames` were entered anew.
     void unwind_to(trace::ContextId context, uint32_t new_frames);
     // Events up to this time were delayed by the recorder, and are not out of order.

@@ -12,7 +12,8 @@ CollectiveRecords::CollectiveRecords(const Partition& partition, Timeline& timel
     : partition_(partition), timeline_(timeline), stack_(stack), polls_(polls) {}
 
 Series CollectiveRecords::series(Kind kind, uint32_t id) const {
-    return {kind, static_cast<uint16_t>(timeline_.gaps), id};
+    return {kind, static_cast<uint16_t>(timeline_.sequence == no_sequence ? timeline_.gaps : 0),
+            id};
 }
 
 Series CollectiveRecords::series(Kind kind, trace::CommRef ref) {
@@ -24,8 +25,9 @@ Collective& CollectiveRecords::add(Series series, CollectiveOp op) {
     const Point point = mark_mpi(stack_);
     const Ticks enter = timeline_.calls[point.call].enter;
     const Ticks begin = std::max(enter, std::exchange(begin_, std::nullopt).value_or(enter));
-    return timeline_.collectives.emplace_back() = {series, begin, stack_.now(),   0, 0,
-                                                   point,  point, trace::no_root, op};
+    return timeline_.collectives.emplace_back() = {
+               series, begin, stack_.now(),   0,  0,
+               point,  point, trace::no_root, op, timeline_.sequence};
 }
 
 void CollectiveRecords::on(const trace::MpiCollectiveEnd& event) {
@@ -45,9 +47,9 @@ void CollectiveRecords::on(const trace::NonBlockingCollectiveComplete& event) {
     const Series its_series = series(Kind::NonBlocking, event.comm);
     const std::optional<size_t> started = open_.take(event.request);
     Collective& collective = started ? timeline_.collectives[*started] : add(its_series, event.op);
-    collective = {its_series,       collective.begin,     stack_.now(),
-                  event.bytes_sent, event.bytes_received, collective.start,
-                  mark_mpi(stack_), event.root,           event.op};
+    collective = {
+        its_series,       collective.begin, stack_.now(), event.bytes_sent, event.bytes_received,
+        collective.start, mark_mpi(stack_), event.root,   event.op,         timeline_.sequence};
     polls_.completed(collective.completion);
 }
 
@@ -65,11 +67,9 @@ void CollectiveRecords::on(const trace::RmaCollectiveEnd& event) {
 }
 
 void CollectiveRecords::on(const trace::IoOperationBegin& event) {
-    constexpr uint32_t non_blocking = 1;
-    constexpr uint32_t collective = 2;
-    if ((event.flags & (non_blocking | collective)) == collective) {
+    if ((event.flags & (trace::io_non_blocking | trace::io_collective)) == trace::io_collective) {
         add_file_call(event.handle, CollectiveOp::Barrier);
-    } else if ((event.flags & collective) != 0) {
+    } else if ((event.flags & trace::io_collective) != 0) {
         mark_mpi(stack_);  // It does not wait here, and it does not lack its records.
     }
 }
@@ -86,7 +86,7 @@ void CollectiveRecords::leaving_world_call() {
     const std::optional<uint32_t> world = partition_.definitions().processes[process].world;
     const bool is_init = stack_.kind() == CallKind::Init;
     begin_.reset();
-    if (world) {
+    if (world && !partition_.is_summary()) {
         add({is_init ? Kind::Init : Kind::Finalize, 0, *world}, CollectiveOp::Barrier);
     }
     if (is_init) {

@@ -3,6 +3,14 @@
 #include <fmt/core.h>
 
 namespace waitscope::analysis {
+namespace {
+
+trace::AttributeRef key_of(const Definitions& definitions, std::string_view attribute) {
+    const auto found = definitions.attributes.find(attribute);
+    return found == definitions.attributes.end() ? none<trace::AttributeRef> : found->second;
+}
+
+}  // namespace
 
 LocationScanner::LocationScanner(const ScanSetting& setting, Timeline& timeline,
                                  std::function<void(size_t)> after_chunk)
@@ -15,10 +23,28 @@ LocationScanner::LocationScanner(const ScanSetting& setting, Timeline& timeline,
       one_sided_(setting.partition, timeline, stack_),
       threads_(setting.partition, setting.rounds, timeline, stack_),
       counters_(setting.partition, timeline, stack_),
+      files_(timeline, stack_),
+      gaps_(timeline, stack_),
+      is_summary_(setting.partition.is_summary()),
+      calls_key_(key_of(setting.partition.definitions(), trace::attribute::calls)),
+      sequence_key_(key_of(setting.partition.definitions(), trace::attribute::sequence)),
       after_chunk_(std::move(after_chunk)) {}
 
 void LocationScanner::on_translation(const codec::Translation& translation) {
     timeline_.has_clock_offsets = translation.clock_offsets.size() >= 2;
+}
+
+void LocationScanner::on_attributes(std::span<const trace::Attribute> attributes) {
+    attributes_ = attributes;
+    for (const auto& [key, value] : attributes) {
+        if (key == sequence_key_) {
+            timeline_.sequence = static_cast<uint32_t>(value.bits);
+        } else if (key == calls_key_ && !stack_.is_empty() && is_summary_) {
+            summed_calls_[stack_.path()] += value.bits;
+        } else if (key == calls_key_ && !stack_.is_empty() && value.bits > 0) {
+            timeline_.paths[stack_.path()].visits += value.bits - 1;
+        }
+    }
 }
 
 // These calls may have callees before their points, so their cuts are made at once.
@@ -62,22 +88,34 @@ void LocationScanner::on(uint64_t time, const trace::CallingContextEnter& event)
     stack_.advance(time);
     const std::optional<trace::ContextId> context = context_of(event.context);
     if (context && *context != none<trace::ContextId>) {
-        enter([&] { stack_.unwind_to(*context, std::max(event.unwind_distance, 2U) - 1); });
+        enter([&] {
+            gaps_.charge_until_now();
+            stack_.unwind_to(*context, std::max(event.unwind_distance, 2U) - 1);
+        });
+        gaps_.begin(false);
     }
 }
 
+// A sample stands for the time before it.
 void LocationScanner::on(uint64_t time, const trace::CallingContextSample& event) {
-    stack_.advance(time);
+    if (stack_.is_empty()) {
+        stack_.advance(time);
+    }
     if (const std::optional<trace::ContextId> context = context_of(event.context)) {
         stack_.unwind_to(*context, std::max(event.unwind_distance, 1U) - 1);
+        gaps_.sampled();
     }
+    stack_.advance(time);
+    ++timeline_.samples;
 }
 
 void LocationScanner::on(uint64_t time, const trace::CallingContextLeave& event) {
     stack_.advance(time);
     const std::optional<trace::ContextId> context = context_of(event.context);
     if (context && *context != none<trace::ContextId>) {
+        gaps_.charge_until_now();
         stack_.unwind_to(*context, 0);
+        gaps_.begin(true);
         if (is_watched(stack_.kind())) {
             leaving_watched_call();
         }
@@ -92,7 +130,9 @@ void LocationScanner::on(uint64_t time, const trace::ProgramBegin& event) {
 
 void LocationScanner::on(uint64_t time, const trace::ProgramEnd& /*event*/) {
     stack_.advance(time);
+    gaps_.charge_until_now();
     stack_.leave_program();
+    timeline_.has_program_end = true;
 }
 
 void LocationScanner::on(uint64_t time, const trace::BufferFlush& event) {
@@ -113,10 +153,9 @@ void LocationScanner::on(uint64_t time, const trace::MeasurementOnOff& event) {
 }
 
 uint32_t LocationScanner::attribute(std::string_view name) const {
-    const auto& keys = setting_.partition.definitions().attributes;
-    const auto key = keys.find(name);
+    const trace::AttributeRef key = key_of(setting_.partition.definitions(), name);
     for (const trace::Attribute& attribute : attributes_) {
-        if (key != keys.end() && attribute.key == key->second) {
+        if (attribute.key == key) {
             return static_cast<uint32_t>(attribute.value.bits);
         }
     }
@@ -156,10 +195,21 @@ void LocationScanner::note_missing_records() {
 
 void LocationScanner::finish() {
     counters_.finish();
+    if (threads_.was_ended_by_exit()) {
+        stack_.leave_all();
+    }
     messages_.finish();
     stack_.finish();
     polls_.finish();
     collectives_.finish();
+    if (is_summary_) {
+        for (const LocalPathId path : timeline_.paths.ids()) {
+            const bool is_sampled = timeline_.paths[path].traits.nature == Nature::Sampled;
+            timeline_.paths[path].visits = std::max<uint64_t>(
+                summed_calls_[path], is_sampled || timeline_.paths[path].time > 0 ? 1 : 0);
+        }
+        return;
+    }
     threads_.finish();
     if (setting_.partition.finds_all()) {
         note_missing_records();

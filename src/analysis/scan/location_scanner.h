@@ -4,9 +4,12 @@
 
 #include "analysis/scan/collective_records.h"
 #include "analysis/scan/counter_records.h"
+#include "analysis/scan/file_records.h"
 #include "analysis/scan/message_records.h"
 #include "analysis/scan/one_sided_records.h"
+#include "analysis/scan/sample_gaps.h"
 #include "analysis/scan/thread_records.h"
+#include "codec/record_ids.h"
 #include "codec/translation.h"
 
 namespace waitscope::analysis {
@@ -44,9 +47,13 @@ public:
 
     template <class Event>
     requires Takes<MessageRecords, Event> || Takes<CollectiveRecords, Event> ||
-        Takes<OneSidedRecords, Event> || Takes<ThreadRecords, Event> || Takes<CounterRecords, Event>
+        Takes<OneSidedRecords, Event> || Takes<ThreadRecords, Event> ||
+        Takes<CounterRecords, Event> || Takes<FileRecords, Event>
     void on(uint64_t time, const Event& event) {
         stack_.advance(time);
+        if constexpr (codec::is_one_of<Event, trace::ThreadFork, trace::ThreadReleaseLock>) {
+            gaps_.charge_until_now();
+        }
         const auto offer = [&]<class Part>(Part& part) {
             if constexpr (Takes<Part, Event>) {
                 part.on(event);
@@ -57,6 +64,8 @@ public:
         offer(one_sided_);
         offer(threads_);
         offer(counters_);
+        offer(files_);
+        timeline_.sequence = no_sequence;
     }
 
     void on(uint64_t time, const trace::CallingContextEnter& event);
@@ -68,7 +77,7 @@ public:
     void on(uint64_t time, const trace::MeasurementOnOff& event);
     void on(uint64_t time, const trace::ParameterUnsignedInt& event);
 
-    void on_attributes(std::span<const trace::Attribute> attributes) { attributes_ = attributes; }
+    void on_attributes(std::span<const trace::Attribute> attributes);
     void on_translation(const codec::Translation& translation);
     void on_chunk(size_t bytes) const { after_chunk_(bytes); }
     void finish();
@@ -104,6 +113,12 @@ private:
     OneSidedRecords one_sided_;
     ThreadRecords threads_;
     CounterRecords counters_;
+    FileRecords files_;
+    SampleGaps gaps_;
+    const bool is_summary_;
+    const trace::AttributeRef calls_key_;
+    const trace::AttributeRef sequence_key_;
+    FlatMap<LocalPathId, uint64_t> summed_calls_;   // In a summary, which has no others.
     std::span<const trace::Attribute> attributes_;  // The latest list.
     std::function<void(size_t)> after_chunk_;
 };

@@ -40,8 +40,11 @@ public:
         if (comm == nullptr) [[unlikely]] {
             return {none<ProcessId>, raw(note_undefined_comm(ref, timeline_, stack_)), tag};
         }
-        const auto context =
-            static_cast<uint32_t>(raw(*comm) + timeline_.gaps * definitions_.comms.size());
+        const size_t comms = definitions_.comms.size();
+        const size_t era = timeline_.sequence == no_sequence
+                               ? timeline_.gaps
+                               : timeline_.sequence % (UINT32_MAX / comms);
+        const auto context = static_cast<uint32_t>(raw(*comm) + era * comms);
         return {definitions_.peer(*comm, process_, rank), context, tag};
     }
 

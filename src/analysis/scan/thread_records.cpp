@@ -145,6 +145,10 @@ void ThreadRecords::after_region() {
     Team& team = teams_.back();
     team.region = stack_.any_path();
     timeline_.paths[team.region].is_threaded = true;
+    if (team.is_master) {
+        // With calling contexts, only the region's Enter says who forked.
+        timeline_.forks[team.id][team.fork_index].caller = timeline_.paths[team.region].parent;
+    }
     Call& call = timeline_.calls[team.point.call];
     call = {stack_.now() - team.fork_time, stack_.now(), team.region, call.log_size};
     stack_.charge(team.region, team.fork_time);
@@ -293,6 +297,13 @@ void ThreadRecords::on(const trace::ThreadBegin& event) {
         stack_.switch_to(stack_.empty_stack_under(under_root(Artificial::Threads)));
         life(Life::Begin, event.contingent, event.sequence);
     }
+}
+
+// A process may end while its other threads sleep or work, and nothing is wrong with that.
+bool ThreadRecords::was_ended_by_exit() const {
+    const Timeline* main =
+        scanned_before(partition_.locations_of(partition_.process_of(timeline_.location)).first);
+    return timeline_.is_pthread && main != nullptr && main->has_program_end;
 }
 
 void ThreadRecords::finish() {

@@ -59,6 +59,7 @@ public:
 
     void entered_barrier();
     void leaving_barrier();
+    bool was_ended_by_exit() const;
     void finish();
 
 private:

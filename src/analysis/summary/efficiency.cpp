@@ -17,6 +17,10 @@ struct ThreadTimes {
 ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTimes& critical) {
     ThreadTimes times{is_first, !timeline.is_pthread};
     const auto add = [&](const LocalPath& path, Ticks time) {
+        if (path.traits.nature == Nature::Pause) {
+            times.span -= static_cast<double>(time);
+            return;
+        }
         times.useful += path.traits.time_metric == "comp"_metric ? static_cast<double>(time) : 0;
         const bool is_edge =
             path.traits.kind == CallKind::Init || path.traits.kind == CallKind::Finalize;
@@ -30,7 +34,9 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
                 timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]);
         }
         times.critical_work +=
-            critical.empty() || is_mpi(path.traits.kind) ? 0 : static_cast<double>(critical[id]);
+            critical.empty() || is_mpi(path.traits.kind) || path.traits.nature == Nature::Pause
+                ? 0
+                : static_cast<double>(critical[id]);
     }
     const auto leave_out = [&](Stretch stretch) {
         for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) {
@@ -47,7 +53,7 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
         leave_out({timeline.working.to, none<CallId>});
         end = timeline.calls[timeline.working.to].enter;
     }
-    times.span = static_cast<double>(std::max<Ticks>(0, end - start));
+    times.span = std::max(0.0, times.span + static_cast<double>(end - start));
     return times;
 }
 
@@ -91,7 +97,11 @@ Efficiency measure_efficiency(const Partition& partition,
                               const std::vector<CriticalTimes>& critical) {
     std::vector<ThreadTimes> threads;
     for (const Timeline& timeline : partition.timelines()) {
-        if (partition.is_thread(timeline.location) && !timeline.paths.empty()) {
+        // Beside MPI ranks, other processes are a script's helpers.
+        const bool takes_part =
+            partition.definitions().world_sizes.empty() ||
+            partition.definitions().processes[partition.process_of(timeline.location)].world;
+        if (takes_part && partition.is_thread(timeline.location) && !timeline.paths.empty()) {
             threads.push_back(
                 times_of(timeline, partition.definitions().locations[timeline.location].thread == 0,
                          critical[partition.locations().offset(timeline.location)]));

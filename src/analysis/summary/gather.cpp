@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 namespace waitscope::analysis {
 namespace {
@@ -86,6 +87,16 @@ void gather_cells(exchange::Exchange& exchange, Profile& profile) {
     }
 }
 
+std::vector<std::string> lines_of(const Definitions& definitions, const char* property) {
+    const auto found = definitions.properties.find(property);
+    std::istringstream text(found == definitions.properties.end() ? "" : found->second);
+    std::vector<std::string> lines;
+    for (std::string line; std::getline(text, line);) {
+        lines.push_back(line);
+    }
+    return lines;
+}
+
 }  // namespace
 
 Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
@@ -139,14 +150,26 @@ RunFacts gather_run_facts(const Partition& partition) {
     hosts.erase(trace::unknown_host);
     facts.hosts = static_cast<uint32_t>(hosts.size());
 
+    facts.is_summary = partition.is_summary();
+    facts.throttled = lines_of(definitions, trace::property::throttled);
+    facts.notes = lines_of(definitions, trace::property::notes);
+
+    uint64_t paused = 0;
     std::vector<Ticks> ends;
     for (const Timeline& timeline : partition.timelines()) {
         facts.events += timeline.events;
+        facts.samples += timeline.samples;
+        for (const LocalPath& path : timeline.paths) {
+            paused += path.traits.nature == Nature::Pause ? path.time : 0;
+        }
         if (!timeline.paths.empty()) {
             ends.insert(ends.end(), {timeline.first_time, timeline.last_time});
         }
     }
     facts.events = partition.exchange().sum(facts.events);
+    facts.samples = partition.exchange().sum(facts.samples);
+    facts.paused_seconds =
+        definitions.seconds(static_cast<double>(partition.exchange().sum(paused)));
     ends = partition.exchange().join(ends);
     if (!ends.empty()) {
         const auto [first, last] = std::minmax_element(ends.begin(), ends.end());

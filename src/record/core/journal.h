@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "record/core/system.h"
+#include "record/system/system.h"
 
 namespace waitscope::record {
 

@@ -1,13 +1,15 @@
 #include "record/core/process.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
-#include "record/core/thread_recorder.h"
-#include "record/layout.h"
+#include "record/core/regions.h"
 
 namespace waitscope::record {
 
@@ -15,37 +17,56 @@ constinit Process this_process;
 
 namespace {
 
-constexpr uint32_t most_arguments = 64;
-
-[[gnu::constructor]] void on_load() {
-    this_process.prepare();
-}
-
 struct HostName {
     HostName() { ::gethostname(text, HOST_NAME_MAX); }
     char text[HOST_NAME_MAX + 1] = {};
 };
 
-std::string_view before(std::string_view text, char separator) {
-    const size_t end = text.find(separator);
-    return {text.data(), end == std::string_view::npos ? text.size() : end};
+// These have threads too, but are not what the user wants to see.
+bool is_launcher(std::string_view program) {
+    constexpr std::string_view names[] = {
+        "mpirun", "mpiexec",    "orterun",         "orted", "prterun", "prted", "prte",
+        "srun",   "slurmstepd", "hydra_pmi_proxy", "aprun", "jsrun",   "ssh",   "waitscope"};
+    return std::find(std::begin(names), std::end(names), before(program, '.')) != std::end(names);
+}
+
+Settings read_settings(const char* text) {
+    SettingWords words{};
+    for (uint64_t& word : words) {
+        char* end = nullptr;
+        word = text == nullptr ? 0 : std::strtoull(text, &end, 10);
+        if (end == nullptr || *end != ',') {
+            return {};
+        }
+        text = end + 1;
+    }
+    return std::bit_cast<Settings>(words);
+}
+
+void define_regions(JournalLines& lines) {
+#define WAITSCOPE_DEFINE(enumerator, name, role, paradigm)                     \
+    lines.add(layout::word::region, static_cast<uint64_t>(Region::enumerator), \
+              static_cast<uint64_t>(trace::RegionRole::role),                  \
+              static_cast<uint64_t>(trace::Paradigm::paradigm), name, "");
+    WAITSCOPE_REGIONS(WAITSCOPE_DEFINE)
+#undef WAITSCOPE_DEFINE
 }
 
 }  // namespace
 
 void Process::prepare() {
-    const char* folder = std::getenv(layout::folder_variable);
-    if (is_wanted() || folder == nullptr || std::strlen(folder) >= sizeof(folder_)) {
+    if (loaded_at_nanoseconds_ != 0 || environ == nullptr) {
         return;
     }
     const Unnoticed unnoticed;
-    std::memcpy(folder_, folder, std::strlen(folder));
-    const char* mapping = std::getenv(layout::mmap_variable);
-    may_map_files_ = mapping == nullptr || std::strcmp(mapping, "off") != 0;
     loaded_at_counter_ = read_counter();
     loaded_at_nanoseconds_ = nanoseconds_of(CLOCK_MONOTONIC_RAW);
-    // Registered this early, it runs after the program's own handlers, which may still call MPI.
-    ::on_exit(at_exit, nullptr);
+    const char* folder = std::getenv(folder_variable);
+    if (folder != nullptr && std::strlen(folder) < sizeof(folder_) &&
+        !is_launcher(program_invocation_short_name)) {
+        settings_ = read_settings(std::getenv(settings_variable));
+        std::memcpy(folder_, folder, std::strlen(folder));
+    }
 }
 
 bool Process::start() {
@@ -55,22 +76,29 @@ bool Process::start() {
     const Unnoticed unnoticed;
     clock_.choose();
     choose_name();
-    ::pthread_atfork(nullptr, nullptr, in_forked_child);
+    next_comm_ = layout::threads_comm + 1;
     recording_ = true;
     JournalLines lines;
-    const uint32_t arguments = describe(lines);
+    describe(lines);
     define(lines);
     tie_clock();
-
-    // The journal's `command` line defines these strings.
-    trace::StringRef strings[most_arguments];
-    for (uint32_t index = 0; index < arguments; ++index) {
-        strings[index] = trace::StringRef{index + 1};
-    }
-    this_thread.write(clock_.uses_counter() ? loaded_at_counter_ : loaded_at_nanoseconds_,
-                      trace::ProgramBegin{trace::StringRef{0}, {strings, arguments}});
     tie_clock();
     return is_recording();
+}
+
+void Process::note_parallelism() {
+    if (!is_parallel_.load(std::memory_order_relaxed) && !is_parallel_.exchange(true)) {
+        define(JournalLines().add(layout::word::parallel));
+    }
+}
+
+void Process::start_over() {
+    recording_ = started_ = is_parallel_ = false;
+    threads_ = next_file_ = next_counter_ = 0;
+    journal_error_ = 0;
+    written_ = unchecked_until_ = 0;
+    loaded_at_counter_ = read_counter();
+    loaded_at_nanoseconds_ = nanoseconds_of(CLOCK_MONOTONIC_RAW);
 }
 
 // Hosts share the folder, and a long run can use a process id twice.
@@ -82,19 +110,26 @@ void Process::choose_name() {
     }
 }
 
-uint32_t Process::describe(JournalLines& lines) const {
-    char buffer[4096];
+void Process::describe(JournalLines& lines) {
+    char buffer[64];
     const std::string_view boot_id =
         before(read_small_file("/proc/sys/kernel/random/boot_id", buffer, sizeof(buffer)), '\n');
     lines.add(layout::word::journal, layout::version);
     lines.add(layout::word::process, HostName().text, boot_id, ::getpid(),
               clock_.uses_counter() ? "counter" : "monotonic");
+    const char* style = settings_.uses_contexts() ? "contexts" : "regions";
+    lines.add(layout::word::style, settings_.is_summary != 0 ? "summary" : style,
+              settings_.sample_rate);
+    list_command(lines);
+    define_regions(lines);
+}
 
+void Process::list_command(JournalLines& lines) {
+    char buffer[4096];
     lines.begin(layout::word::command);
     lines.field(program_invocation_name);
     std::string_view rest = read_small_file("/proc/self/cmdline", buffer, sizeof(buffer));
-    uint32_t arguments = 0;
-    for (; arguments < most_arguments; ++arguments) {
+    for (arguments_ = 0; arguments_ < most_arguments; ++arguments_) {
         const size_t skipped = before(rest, '\0').size() + 1;
         if (skipped >= rest.size()) {
             break;
@@ -103,7 +138,6 @@ uint32_t Process::describe(JournalLines& lines) const {
         lines.field(before(rest, '\0'));
     }
     lines.end();
-    return arguments;
 }
 
 void Process::define(const JournalLines& lines) {
@@ -116,7 +150,7 @@ void Process::define(const JournalLines& lines) {
     const int error = lines.text().empty() ? ENOMEM : append_to_file(path.c_str(), lines.text());
     if (error != 0 && recording_.exchange(false)) {
         journal_error_ = error;
-        this_thread.stop(error);
+        ++epoch_;
         Text what;
         what << "goes on unrecorded, since it cannot write " << path.view();
         complain(what.view(), error);
@@ -134,6 +168,12 @@ void Process::tie_clock_if_due() {
     constexpr uint64_t interval = 10'000'000'000;
     if (nanoseconds_of(CLOCK_MONOTONIC) > clock_tied_at_ + interval) {
         tie_clock();
+    }
+}
+
+void Process::report_loss(std::atomic<bool>& is_reported, std::string_view what) {
+    if (!is_reported.load(std::memory_order_relaxed) && !is_reported.exchange(true)) {
+        define(JournalLines().add(layout::word::loss, what));
     }
 }
 
@@ -156,18 +196,42 @@ void Process::append_path(Text& path, uint32_t thread, const char* suffix) const
     path << folder_ << "/" << name_ << "." << thread << suffix;
 }
 
-void Process::at_exit(int status, void* /*unused*/) {
-    if (this_process.is_recording()) {
-        this_thread.close(status);
-        ThreadRecorder::save_unmapped();
-        this_process.tie_clock();
+// Ranks cannot ask each other, so each has an equal share of the limit. The disk keeps some room
+// for the program's own files, and for the archive's definitions.
+int Process::claim_space(uint64_t bytes) {
+    constexpr uint64_t longest_step = uint64_t{16} << 20;
+    constexpr uint64_t largest_reserve = uint64_t{256} << 20;
+    const uint64_t written = written_ += bytes;
+    if (settings_.max_size > 0 && written > settings_.max_size / ranks_) {
+        return layout::reached_max_size;
     }
+    // Asking a parallel file system is slow, so it is asked more often only as it fills up.
+    struct statvfs disk {};
+    if (written > unchecked_until_ && ::statvfs(folder_, &disk) == 0 && disk.f_blocks > 0) {
+        const uint64_t reserve = std::min(disk.f_blocks * disk.f_frsize / 10, largest_reserve);
+        const uint64_t free = disk.f_bavail * disk.f_frsize;
+        if (free < reserve + bytes) {
+            return layout::disk_nearly_full;
+        }
+        unchecked_until_ = written + std::min(longest_step, (free - reserve) / 4 / ranks_);
+    }
+    return 0;
 }
 
-// The child does not inherit the mappings, and must not write to its parent's files.
-void Process::in_forked_child() {
-    this_process.recording_ = false;
-    this_thread.forget();
+void Process::set_rank(uint32_t rank, uint32_t size) {
+    rank_ = rank;
+    ranks_ = size;
+    invalidate_code();  // A filter's rules may be for some ranks only.
+}
+
+void Process::set_paused(bool is_paused) {
+    is_paused_ = is_paused;
+    ++epoch_;
+}
+
+void Process::invalidate_code() {
+    ++code_epoch_;
+    ++epoch_;
 }
 
 }  // namespace waitscope::record

@@ -3,8 +3,9 @@
 #include <atomic>
 #include <climits>
 
-#include "record/core/clock.h"
 #include "record/core/journal.h"
+#include "record/settings.h"
+#include "record/system/clock.h"
 
 namespace waitscope::record {
 
@@ -12,16 +13,24 @@ namespace waitscope::record {
 // launchers and shells, which have the recorder loaded too, leave nothing.
 class Process {
 public:
-    // When the library is loaded.
+    // Reads the settings. Any call may be the first, since other libraries' constructors make some.
     void prepare();
     // True if `waitscope record` has asked for a recording.
     bool is_wanted() const { return folder_[0] != '\0'; }
-    // The calling thread becomes thread 0. Returns whether the process is being recorded.
+    // Returns whether the process is being recorded.
     bool start();
     bool is_recording() const { return recording_.load(std::memory_order_relaxed); }
-    bool may_map_files() const { return may_map_files_; }
+    // Until this is called, the archive leaves the process out.
+    void note_parallelism();
+    // In a forked child, which may start a recording of its own.
+    void start_over();
 
+    const Settings& settings() const { return settings_; }
     const Clock& clock() const { return clock_; }
+    uint64_t loaded_at() const {
+        return clock_.uses_counter() ? loaded_at_counter_ : loaded_at_nanoseconds_;
+    }
+    uint32_t argument_count() const { return arguments_; }
 
     // Definitions go here before the first event that uses them. If that fails, the recording
     // ends, since later events could not be understood.
@@ -29,31 +38,60 @@ public:
     int journal_error() const { return journal_error_.load(std::memory_order_relaxed); }
     void tie_clock();
     void tie_clock_if_due();
+    // Says once that something is missing from the recording.
+    void report_loss(std::atomic<bool>& is_reported, std::string_view what);
     // Tells the user, after the run, why this process was not recorded.
     void leave_note(std::string_view note) const;
 
     uint32_t add_thread();
+    uint32_t new_comm_ref() { return next_comm_++; }
+    uint32_t new_file_ref() { return next_file_++; }
+    uint32_t new_counter_ref() { return next_counter_++; }
     void append_path(Text& path, uint32_t thread, const char* suffix) const;
+    // Returns 0, or why no more may be written.
+    int claim_space(uint64_t bytes);
+
+    void set_rank(uint32_t rank, uint32_t size);
+    int64_t rank() const { return rank_; }  // Negative before MPI_Init.
+    void set_paused(bool is_paused);
+    bool is_paused() const { return is_paused_; }
+
+    // Changes with whatever threads have cached: the libraries, the rank, or being paused.
+    uint32_t epoch() const { return epoch_.load(std::memory_order_relaxed); }
+    uint32_t code_epoch() const { return code_epoch_.load(std::memory_order_relaxed); }
+    void invalidate_code();
 
 private:
     void choose_name();
-    // Returns the number of the program's arguments that it wrote.
-    uint32_t describe(JournalLines& lines) const;
-    static void at_exit(int status, void* unused);
-    static void in_forked_child();
+    void describe(JournalLines& lines);
+    void list_command(JournalLines& lines);
 
+    Clock clock_;
+    std::atomic<uint32_t> epoch_ = 1;
+    std::atomic<uint32_t> code_epoch_ = 0;
+    Settings settings_;
     char folder_[PATH_MAX] = {};
     char name_[HOST_NAME_MAX + 48] = {};
-    bool may_map_files_ = true;
-    Clock clock_;
     uint64_t loaded_at_counter_ = 0;
     uint64_t loaded_at_nanoseconds_ = 0;
+    uint32_t arguments_ = 0;
+    std::atomic<int64_t> rank_ = -1;
+    std::atomic<uint32_t> ranks_ = 1;
     std::atomic<bool> started_ = false;
     std::atomic<bool> recording_ = false;
+    std::atomic<bool> is_parallel_ = false;
+    std::atomic<bool> is_paused_ = false;
     std::atomic<int> journal_error_ = 0;
     std::atomic<uint32_t> threads_ = 0;
+    std::atomic<uint32_t> next_comm_ = 0;
+    std::atomic<uint32_t> next_file_ = 0;
+    std::atomic<uint32_t> next_counter_ = 0;
     std::atomic<uint64_t> clock_tied_at_ = 0;
+    std::atomic<uint64_t> written_ = 0;
+    std::atomic<uint64_t> unchecked_until_ = 0;
 };
+
+inline constexpr uint32_t most_arguments = 64;
 
 extern constinit Process this_process;
 

@@ -18,6 +18,8 @@ struct Constants {
     MPI_Comm comm_self;
     MPI_Comm comm_null;
     MPI_Datatype datatype_null;
+    MPI_Datatype byte;
+    MPI_Op no_op;
 
     // False if the library is not one that these wrappers fit.
     bool load(const char* library_file) {
@@ -25,6 +27,8 @@ struct Constants {
         comm_self = static_cast<MPI_Comm>(library_symbol("ompi_mpi_comm_self"));
         comm_null = static_cast<MPI_Comm>(library_symbol("ompi_mpi_comm_null"));
         datatype_null = static_cast<MPI_Datatype>(library_symbol("ompi_mpi_datatype_null"));
+        byte = static_cast<MPI_Datatype>(library_symbol("ompi_mpi_byte"));
+        no_op = static_cast<MPI_Op>(library_symbol("ompi_mpi_op_no_op"));
         return comm_world != nullptr && std::strstr(library_file, ".so.40") != nullptr;
     }
 };
@@ -35,6 +39,33 @@ inline uint64_t bytes_in(const MPI_Status& status) {
 
 }  // namespace waitscope::record::mpi::open_mpi
 
+#elif defined(MPICH_VERSION)
+#define WAITSCOPE_MPI_ABI mpich
+
+namespace waitscope::record::mpi::mpich {
+
+struct Constants {
+    MPI_Comm comm_world = MPI_COMM_WORLD;
+    MPI_Comm comm_self = MPI_COMM_SELF;
+    MPI_Comm comm_null = MPI_COMM_NULL;
+    MPI_Datatype datatype_null = MPI_DATATYPE_NULL;
+    MPI_Datatype byte = MPI_BYTE;
+    MPI_Op no_op = MPI_NO_OP;
+
+    // The libraries that share MPICH's interface have the version 12, as Open MPI 1.10 had.
+    static bool load(const char* library_file) {
+        return std::strstr(library_file, ".so.12") != nullptr &&
+               library_symbol("ompi_mpi_comm_world") == nullptr;
+    }
+};
+
+inline uint64_t bytes_in(const MPI_Status& status) {
+    const uint64_t high = static_cast<uint32_t>(status.count_hi_and_cancelled) >> 1;
+    return high << 32 | static_cast<uint32_t>(status.count_lo);
+}
+
+}  // namespace waitscope::record::mpi::mpich
+
 #else
-#error "the MPI wrappers know only Open MPI"
+#error "the MPI wrappers know only Open MPI and MPICH"
 #endif

@@ -1,10 +1,7 @@
 // Each rank writes down how a communicator came about. Which of the ranks' communicators are the
 // same one is worked out after the run, so no message is needed here.
 
-#include <algorithm>
-
-#include "record/mpi/state.h"
-#include "record/mpi/wrapper.h"
+#include "record/mpi/transfers.h"
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 namespace {
@@ -12,69 +9,15 @@ namespace {
 using F = Function;
 using layout::CommOrigin;
 
-constinit std::atomic<uint32_t> next_ref = layout::self_comm + 1;
-
-// Writes ranks as runs of "first:stride:count", which keeps the usual groups to a few bytes.
-class RankRuns {
-public:
-    explicit RankRuns(Text& text) : text_(text) {}
-
-    void add(int rank) {
-        if (count_ == 1 && rank > first_) {
-            stride_ = rank - first_;
-        } else if (count_ == 0 || rank != first_ + int64_t{stride_} * count_) {
-            finish();
-            first_ = rank;
-            stride_ = 1;
-        }
-        ++count_;
-    }
-
-    void finish() {
-        if (count_ > 0) {
-            text_ << (text_.view().empty() ? "" : ",") << first_ << ":" << stride_ << ":" << count_;
-        }
-        count_ = 0;
-    }
-
-private:
-    Text& text_;
-    int first_ = 0;
-    int stride_ = 1;
-    int count_ = 0;
-};
-
-// Frees the group. False if a member is outside this process's MPI_COMM_WORLD.
-bool list_world_ranks(MPI_Group group, Text& list) {
-    constexpr int batch = 256;
-    MPI_Group world{};
-    state.ask.Comm_group(state.constants.comm_world, &world);
-    int size = 0;
-    state.ask.Group_size(group, &size);
-    RankRuns runs(list);
-    bool all_known = true;
-    for (int first = 0; first < size; first += batch) {
-        const int count = std::min(batch, size - first);
-        int ranks[batch];
-        int world_ranks[batch];
-        for (int index = 0; index < count; ++index) {
-            ranks[index] = first + index;
-        }
-        state.ask.Group_translate_ranks(group, count, ranks, world, world_ranks);
-        for (int index = 0; index < count; ++index) {
-            all_known = all_known && world_ranks[index] != MPI_UNDEFINED;
-            runs.add(world_ranks[index]);
-        }
-    }
-    runs.finish();
+bool list_and_free(MPI_Group group, Text& list) {
+    const bool all_known = list_world_ranks(group, list);
     state.ask.Group_free(&group);
-    state.ask.Group_free(&world);
     return all_known;
 }
 
 Comm add(MPI_Comm handle, Comm comm, CommOrigin origin, const Comm& parent, int tag,
          std::string_view members, std::string_view remote_members) {
-    comm.ref = trace::CommRef{next_ref++};
+    comm.ref = trace::CommRef{this_process.new_comm_ref()};
     comm.has_life_events = origin == CommOrigin::Created;
     this_process.define(JournalLines().add(
         layout::word::comm, static_cast<uint32_t>(comm.ref), static_cast<uint64_t>(origin),
@@ -85,12 +28,34 @@ Comm add(MPI_Comm handle, Comm comm, CommOrigin origin, const Comm& parent, int 
 
 Comm add_unrecorded(MPI_Comm handle) {
     static constinit std::atomic<bool> reported = false;
-    if (!reported.exchange(true)) {
-        this_process.define(JournalLines().add(
-            layout::word::loss, "messages to spawned or connected processes are not recorded"));
-    }
+    this_process.report_loss(reported,
+                             "messages to spawned or connected processes are not recorded");
     state.comms.put(handle, {});
     return {};
+}
+
+// Neighbourhood collectives need it.
+void define_grid(MPI_Comm handle, const Comm& comm) {
+    constexpr int most_dimensions = 32;
+    int topology = MPI_UNDEFINED;
+    int dimensions = 0;
+    state.ask.Topo_test(handle, &topology);
+    if (topology != MPI_CART || state.ask.Cartdim_get(handle, &dimensions) != MPI_SUCCESS ||
+        dimensions == 0 || dimensions > most_dimensions) {
+        return;
+    }
+    int sizes[most_dimensions];
+    int periods[most_dimensions];
+    int coordinates[most_dimensions];
+    state.ask.Cart_get(handle, dimensions, sizes, periods, coordinates);
+    JournalLines line;
+    line.begin(layout::word::grid);
+    line.field(static_cast<uint32_t>(comm.ref));
+    for (int dimension = 0; dimension < dimensions; ++dimension) {
+        line.field(sizes[dimension]);
+        line.field(periods[dimension] != 0 ? 1 : 0);
+    }
+    this_process.define(line.end());
 }
 
 Comm define(MPI_Comm handle, CommOrigin origin, const Comm& parent, int tag) {
@@ -109,14 +74,20 @@ Comm define(MPI_Comm handle, CommOrigin origin, const Comm& parent, int tag) {
     Text remote_members;
     MPI_Group group{};
     state.ask.Comm_group(handle, &group);
-    bool all_known = list_world_ranks(group, members);
+    bool all_known = list_and_free(group, members);
     if (comm.is_inter) {
         state.ask.Comm_remote_size(handle, &comm.peers);
         state.ask.Comm_remote_group(handle, &group);
-        all_known = list_world_ranks(group, remote_members) && all_known;
+        all_known = list_and_free(group, remote_members) && all_known;
     }
-    return all_known ? add(handle, comm, origin, parent, tag, members.view(), remote_members.view())
-                     : add_unrecorded(handle);
+    if (!all_known) {
+        return add_unrecorded(handle);
+    }
+    comm = add(handle, comm, origin, parent, tag, members.view(), remote_members.view());
+    if (!comm.is_inter) {
+        define_grid(handle, comm);
+    }
+    return comm;
 }
 
 // A copy needs no questions, which MPI does not allow while MPI_Comm_idup is under way.
@@ -128,11 +99,12 @@ Comm define_copy(MPI_Comm handle, CommOrigin origin, const Comm& parent) {
 // Creation is a collective over `among`, which is the parent unless only the new members take part.
 void write_creation(uint64_t time, const Comm& made, const Comm& among) {
     if (made.is_recorded()) {
-        this_thread.write(time, trace::CommCreate{made.ref});
+        here().write(time, trace::CommCreate{made.ref});
     }
     const trace::CommRef ref = among.is_recorded() ? among.ref : trace::CommRef{layout::self_comm};
-    this_thread.write(time, trace::MpiCollectiveEnd{trace::CollectiveOp::CreateHandle, ref,
-                                                    trace::no_root, 0, 0});
+    write_numbered(
+        time, trace::MpiCollectiveEnd{trace::CollectiveOp::CreateHandle, ref, trace::no_root, 0, 0},
+        next_on(channel_of(Channel::Kind::Collective, ref)));
 }
 
 template <F Create, class... Arguments>
@@ -181,9 +153,14 @@ int intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote_lea
 int idup(MPI_Comm parent_handle, MPI_Comm* handle, MPI_Request* request) {
     Call<F::Comm_idup> call;
     const Comm parent = comm_of(parent_handle);
+    const uint64_t start = call.time();
     const int result = call.run(parent_handle, handle, request);
     if (result == MPI_SUCCESS) {
         define_copy(*handle, CommOrigin::Duplicated, parent);
+    }
+    if (result == MPI_SUCCESS && parent.is_recorded()) {
+        start_collective(start, call.time(), *request, trace::CollectiveOp::CreateHandle, parent,
+                         {});
     }
     return result;
 }
@@ -203,8 +180,10 @@ int release(MPI_Comm* handle) {
     }
     if (comm.has_life_events) {
         call.write(trace::CommDestroy{comm.ref});
-        call.write(trace::MpiCollectiveEnd{trace::CollectiveOp::DestroyHandle, comm.ref,
-                                           trace::no_root, 0, 0});
+        write_numbered(call.time(),
+                       trace::MpiCollectiveEnd{trace::CollectiveOp::DestroyHandle, comm.ref,
+                                               trace::no_root, 0, 0},
+                       next_on(channel_of(Channel::Kind::Collective, comm.ref)));
     }
     return result;
 }
@@ -229,6 +208,8 @@ void install_communicators() {
     install<F::Comm_idup>(idup);
     install<F::Comm_free>(release<F::Comm_free>);
     install<F::Comm_disconnect>(release<F::Comm_disconnect>);
+    install_timed<F::Comm_spawn, F::Comm_spawn_multiple, F::Comm_accept, F::Comm_connect,
+                  F::Comm_join>();
 }
 
 }  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

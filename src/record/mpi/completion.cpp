@@ -1,8 +1,8 @@
 // The Wait and Test family.
 
-#include "record/core/scratch.h"
 #include "record/mpi/state.h"
 #include "record/mpi/wrapper.h"
+#include "record/system/scratch.h"
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 namespace {
@@ -15,13 +15,18 @@ void write_completion(uint64_t time, const Request& request, const MPI_Status& s
         state.ask.Test_cancelled(&status, &cancelled);
     }
     if (cancelled != 0) {
-        this_thread.write(time, trace::MpiRequestCancelled{request.id});
-    } else if (request.is_send) {
-        this_thread.write(time, trace::MpiIsendComplete{request.id});
+        here().write(time, trace::MpiRequestCancelled{request.id});
+    } else if (!request.is_receive()) {
+        write_end_of(time, request);
     } else if (status.MPI_SOURCE >= 0) {
-        this_thread.write(time, trace::MpiIrecv{static_cast<uint32_t>(status.MPI_SOURCE),
-                                                request.comm, static_cast<uint32_t>(status.MPI_TAG),
-                                                bytes_in(status), request.id});
+        const bool had_wildcard = request.peer < 0 || request.tag < 0;
+        const Channel channel =
+            channel_of(Channel::Kind::Receive, request.comm, status.MPI_SOURCE, status.MPI_TAG);
+        write_numbered(
+            time,
+            trace::MpiIrecv{static_cast<uint32_t>(status.MPI_SOURCE), request.comm,
+                            static_cast<uint32_t>(status.MPI_TAG), bytes_in(status), request.id},
+            had_wildcard ? next_on(channel) : request.sequence);
     }
 }
 
@@ -43,21 +48,17 @@ public:
 
     MPI_Status* statuses() const { return statuses_; }
 
-    // Sends are named only if there is no receive: most of them have long gone out.
+    // A test of nothing but null requests succeeds, and has found nothing.
+    bool has_any() const {
+        return std::any_of(entries_.data(), entries_.data() + entries_.size(),
+                           [](const Entry& entry) { return entry.request.id != 0; });
+    }
+
+    // Sends are named only if there is nothing else: most of them have long gone out.
     void note_as_pending() const {
-        for (const bool sends : {false, true}) {
-            bool found = false;
-            for (int index = 0; index < entries_.size(); ++index) {
-                if (const Request& request = entries_[index].request;
-                    request.id != 0 && request.is_send == sends) {
-                    note_pending(sends ? PendingKind::Send : PendingKind::Receive, request.comm,
-                                 request.peer, request.tag);
-                    found = true;
-                }
-            }
-            if (found) {
-                return;
-            }
+        if (!note_all(Request::Kind::Receive, PendingKind::Receive) &&
+            !note_all(Request::Kind::Collective, PendingKind::Collective)) {
+            note_all(Request::Kind::Send, PendingKind::Send);
         }
     }
 
@@ -90,6 +91,20 @@ private:
         Request request;
     };
 
+    bool note_all(Request::Kind kind, PendingKind pending) const {
+        bool found = false;
+        for (int index = 0; index < entries_.size(); ++index) {
+            const Request& request = entries_[index].request;
+            if (request.id != 0 && request.kind == kind) {
+                const bool has_peer = kind != Request::Kind::Collective;
+                note_pending(pending, request.comm, has_peer ? request.peer : -1,
+                             has_peer ? request.tag : -1);
+                found = true;
+            }
+        }
+        return found;
+    }
+
     bool succeeded(int result, int status) const {
         return result == MPI_SUCCESS || (result == MPI_ERR_IN_STATUS && has_statuses_ &&
                                          was_delivered(statuses_[status].MPI_ERROR));
@@ -104,7 +119,7 @@ private:
         const std::optional<Request> current =
             state.requests.take_if(entries_[index].handle, is_same);
         // A send that has lost its handle was written as complete then.
-        if (!current && request.is_send) {
+        if (!current && !request.is_receive()) {
             return;
         }
         request = current.value_or(request);
@@ -131,10 +146,6 @@ Requests with_all_statuses(int count, const MPI_Request* handles, MPI_Status* st
     return {count, handles, statuses, count, statuses == MPI_STATUSES_IGNORE};
 }
 
-bool is_set(const int* flag) {
-    return flag != nullptr && *flag != 0;
-}
-
 int wait(MPI_Request* handle, MPI_Status* status) {
     Call<F::Wait> call;
     const Requests requests = with_one_status(1, handle, status);
@@ -145,12 +156,11 @@ int wait(MPI_Request* handle, MPI_Status* status) {
 }
 
 int test(MPI_Request* handle, int* done, MPI_Status* status) {
-    Call<F::Test> call;
+    Poll<F::Test> poll;
     const Requests requests = with_one_status(1, handle, status);
-    const int result = call.run(handle, done, requests.statuses());
-    if (is_set(done)) {
-        requests.complete_one(call.time(), result, 0);
-    }
+    const int result = poll.run(handle, done, requests.statuses());
+    poll.finish(is_set(done) && requests.has_any(),
+                [&](uint64_t time) { requests.complete_one(time, result, 0); });
     return result;
 }
 
@@ -166,12 +176,11 @@ int waitany(int count, MPI_Request* handles, int* index, MPI_Status* status) {
 }
 
 int testany(int count, MPI_Request* handles, int* index, int* done, MPI_Status* status) {
-    Call<F::Testany> call;
+    Poll<F::Testany> poll;
     const Requests requests = with_one_status(count, handles, status);
-    const int result = call.run(count, handles, index, done, requests.statuses());
-    if (is_set(done) && index != nullptr) {
-        requests.complete_one(call.time(), result, *index);
-    }
+    const int result = poll.run(count, handles, index, done, requests.statuses());
+    poll.finish(is_set(done) && index != nullptr && requests.has_any(),
+                [&](uint64_t time) { requests.complete_one(time, result, *index); });
     return result;
 }
 
@@ -185,24 +194,29 @@ int waitall(int count, MPI_Request* handles, MPI_Status* statuses) {
 }
 
 int testall(int count, MPI_Request* handles, int* done, MPI_Status* statuses) {
-    Call<F::Testall> call;
+    Poll<F::Testall> poll;
     const Requests requests = with_all_statuses(count, handles, statuses);
-    const int result = call.run(count, handles, done, requests.statuses());
-    if (is_set(done)) {
-        requests.complete_all(call.time(), result);
-    }
+    const int result = poll.run(count, handles, done, requests.statuses());
+    poll.finish(is_set(done) && requests.has_any(),
+                [&](uint64_t time) { requests.complete_all(time, result); });
     return result;
 }
 
-template <F WaitOrTest>
-int some(int count, MPI_Request* handles, int* done_count, int* indices, MPI_Status* statuses) {
-    Call<WaitOrTest> call;
+int waitsome(int count, MPI_Request* handles, int* done_count, int* indices, MPI_Status* statuses) {
+    Call<F::Waitsome> call;
     const Requests requests = with_all_statuses(count, handles, statuses);
-    if constexpr (WaitOrTest == F::Waitsome) {
-        requests.note_as_pending();
-    }
+    requests.note_as_pending();
     const int result = call.run(count, handles, done_count, indices, requests.statuses());
     requests.complete_some(call.time(), result, done_count, indices);
+    return result;
+}
+
+int testsome(int count, MPI_Request* handles, int* done_count, int* indices, MPI_Status* statuses) {
+    Poll<F::Testsome> poll;
+    const Requests requests = with_all_statuses(count, handles, statuses);
+    const int result = poll.run(count, handles, done_count, indices, requests.statuses());
+    poll.finish(done_count != nullptr && *done_count > 0,
+                [&](uint64_t time) { requests.complete_some(time, result, done_count, indices); });
     return result;
 }
 
@@ -224,8 +238,8 @@ int request_free(MPI_Request* handle) {
     const Request request =
         handle == nullptr ? Request{} : state.requests.take(*handle).value_or(Request{});
     const int result = call.run(handle);
-    if (request.id != 0 && request.is_send) {
-        call.write(trace::MpiIsendComplete{request.id});
+    if (request.id != 0 && !request.is_receive()) {
+        write_end_of(call.time(), request);
     } else if (request.id != 0 && request.may_be_cancelled) {
         call.write(trace::MpiRequestCancelled{request.id});
     }
@@ -238,11 +252,11 @@ void install_completion() {
     install<F::Wait>(wait);
     install<F::Waitany>(waitany);
     install<F::Waitall>(waitall);
-    install<F::Waitsome>(some<F::Waitsome>);
+    install<F::Waitsome>(waitsome);
     install<F::Test>(test);
     install<F::Testany>(testany);
     install<F::Testall>(testall);
-    install<F::Testsome>(some<F::Testsome>);
+    install<F::Testsome>(testsome);
     install<F::Cancel>(cancel);
     install<F::Request_free>(request_free);
 }

@@ -2,12 +2,18 @@
 
 #include "record/mpi/functions.h"
 
-// MPI libraries differ in their types and constants, so the exported MPI_* functions only pass
-// their arguments on: to the wrappers for the library that is loaded, or to the library itself.
+// MPI libraries differ in their types and constants, so the exported functions only pass their
+// arguments on: to the wrappers for the library that is loaded, or to the library itself.
+//
+// The PMPI names are exported too. Fortran's bindings call those, with their arguments already
+// converted, so they need no wrappers of their own. A call within a call is not recorded.
 namespace waitscope::record::mpi {
 
-// What the program would have called without us: the library, or another tool in front of it.
-extern constinit FunctionTable next_functions;
+// For a wrapper: what the program would have called without us. That is the library, or another
+// tool in front of it.
+extern constinit thread_local void* intended_function;
+// The library's own.
+extern constinit FunctionTable profiling_functions;
 
 // A symbol of the MPI library as the program sees it, or null.
 void* library_symbol(const char* name);
@@ -17,6 +23,9 @@ void route(Function function, void* wrapper);
 
 // Each of these routes MPI_Init to its wrappers and returns true, if the library is its own.
 namespace open_mpi {
+bool attach(const char* library_file);
+}
+namespace mpich {
 bool attach(const char* library_file);
 }
 

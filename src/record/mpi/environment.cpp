@@ -19,29 +19,42 @@ void define_rank(uint64_t rank, uint64_t size) {
     world << variable("PMIX_NAMESPACE") << "/" << variable("SLURM_JOB_ID") << "."
           << variable("SLURM_STEP_ID");
     this_process.define(JournalLines().add(layout::word::rank, world.view(), rank, size));
+    this_process.set_rank(static_cast<uint32_t>(rank), static_cast<uint32_t>(size));
 }
 
 void define_regions() {
     JournalLines lines;
-    uint64_t ref = 0;
+    auto ref = static_cast<uint64_t>(Region::FirstOfMpi);
     for (const FunctionInfo& function : functions) {
         lines.add(layout::word::region, ref++, static_cast<uint64_t>(function.role),
-                  static_cast<uint64_t>(trace::Paradigm::Mpi), function.name, "MPI");
+                  static_cast<uint64_t>(trace::Paradigm::Mpi), function.name(), "MPI");
     }
     this_process.define(lines);
 }
 
 void before_init() {
-    if (!this_process.start()) {
-        return;
-    }
+    const Busy busy;
+    this_process.note_parallelism();
     define_regions();
     // The launcher's word serves for a process that never gets out of MPI_Init.
-    const uint64_t size = std::strtoul(variable("OMPI_COMM_WORLD_SIZE"), nullptr, 10);
-    const uint64_t rank = std::strtoul(variable("OMPI_COMM_WORLD_RANK"), nullptr, 10);
-    if (rank < size) {
-        define_rank(rank, size);
+    for (const auto& [rank_name, size_name] :
+         {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+          std::pair("PMI_RANK", "PMI_SIZE")}) {
+        const uint64_t rank = std::strtoul(variable(rank_name), nullptr, 10);
+        const uint64_t size = std::strtoul(variable(size_name), nullptr, 10);
+        if (rank < size) {
+            define_rank(rank, size);
+            return;
+        }
     }
+}
+
+int finalize() {
+    Call<Function::Finalize> call;
+    if (this_process.settings().syncs_clocks != 0) {
+        measure_clock_offsets();
+    }
+    return call.run();
 }
 
 void after_init() {
@@ -57,26 +70,33 @@ void after_init() {
     int thread_level = MPI_THREAD_SINGLE;
     state.ask.Query_thread(&thread_level);
     if (thread_level == MPI_THREAD_MULTIPLE) {
-        state.comms.share_between_threads();
-        state.requests.share_between_threads();
-        state.probed_messages.share_between_threads();
+        state.share_between_threads();
     }
-    install_timed<Function::Finalize, Function::Abort>();
+    state.numbers_channels = this_process.settings().has_window();
+    install<Function::Finalize>(finalize);
+    install_timed<Function::Abort>();
     install_point_to_point();
     install_completion();
     install_collectives();
     install_communicators();
+    install_one_sided();
+    install_files();
+    if (this_process.settings().syncs_clocks != 0) {
+        measure_clock_offsets();
+    }
 }
 
 template <Function F, class... Arguments>
 int init(Arguments... arguments) {
+    const auto real = reinterpret_cast<Signature<F>*>(intended_function);
     before_init();
-    Call<F> call;
-    const int result = call.run(arguments...);
-    if (result == MPI_SUCCESS && this_process.is_recording()) {
-        after_init();
-    }
-    return result;
+    return RuntimeCall(here(), region_of(F), caller()).run([&] {
+        const int result = real(arguments...);
+        if (result == MPI_SUCCESS) {
+            after_init();
+        }
+        return result;
+    });
 }
 
 }  // namespace

@@ -1,47 +1,33 @@
 // Sends are written before the real call, so that a send that never returns is in the trace.
 
-#include "record/core/scratch.h"
 #include "record/mpi/state.h"
 #include "record/mpi/wrapper.h"
+#include "record/system/scratch.h"
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 namespace {
 
 using F = Function;
 
-// The program's status, or one of ours in place of MPI_STATUS_IGNORE.
-class Status {
-public:
-    explicit Status(MPI_Status* given) : status_(given == MPI_STATUS_IGNORE ? &own_ : given) {}
-    Status(const Status&) = delete;
-    Status& operator=(const Status&) = delete;
-
-    MPI_Status* get() const { return status_; }
-
-private:
-    MPI_Status own_;
-    MPI_Status* status_;
-};
-
 // Returns whether there is a message.
-[[gnu::always_inline]] inline bool write_send(uint64_t time, const Comm& comm, int count,
+[[gnu::always_inline]] inline bool write_send(uint64_t time, const Comm& comm, int64_t count,
                                               MPI_Datatype type, int to, int tag) {
     if (!comm.can_address(to) || count < 0 || tag < 0 || is_null(type)) {
         return false;
     }
-    this_thread.write(time, trace::MpiSend{static_cast<uint32_t>(to), comm.ref,
-                                           static_cast<uint32_t>(tag), bytes_of(count, type)});
+    write_numbered(time,
+                   trace::MpiSend{static_cast<uint32_t>(to), comm.ref, static_cast<uint32_t>(tag),
+                                  bytes_of(count, type)},
+                   next_on(channel_of(Channel::Kind::Send, comm.ref, to, tag)));
     return true;
 }
 
 // OTF2 has no way to take a blocking send back.
 [[gnu::cold]] void report_failed_send() {
     static constinit std::atomic<bool> reported = false;
-    if (!reported.exchange(true)) {
-        this_process.define(JournalLines().add(layout::word::loss,
-                                               "a send failed after it was recorded, so later "
-                                               "messages with its tag may be paired wrongly"));
-    }
+    this_process.report_loss(reported,
+                             "a send failed after it was recorded, so later messages with its tag "
+                             "may be paired wrongly");
 }
 
 [[gnu::always_inline]] inline void note_receive(const Comm& comm, int from, int tag) {
@@ -53,19 +39,21 @@ private:
 [[gnu::always_inline]] inline void write_receive(uint64_t time, const Comm& comm, int result,
                                                  const MPI_Status& status) {
     if (was_delivered(result) && comm.can_address(status.MPI_SOURCE)) {
-        this_thread.write(time,
-                          trace::MpiRecv{static_cast<uint32_t>(status.MPI_SOURCE), comm.ref,
-                                         static_cast<uint32_t>(status.MPI_TAG), bytes_in(status)});
+        write_numbered(time,
+                       trace::MpiRecv{static_cast<uint32_t>(status.MPI_SOURCE), comm.ref,
+                                      static_cast<uint32_t>(status.MPI_TAG), bytes_in(status)},
+                       next_on(channel_of(Channel::Kind::Receive, comm.ref, status.MPI_SOURCE,
+                                          status.MPI_TAG)));
     }
 }
 
-std::optional<Request> send_request(int count, MPI_Datatype type, int to, int tag,
+std::optional<Request> send_request(int64_t count, MPI_Datatype type, int to, int tag,
                                     MPI_Comm handle) {
     const Comm comm = comm_of(handle);
     if (!comm.can_address(to) || count < 0 || tag < 0) {
         return std::nullopt;
     }
-    return Request{0, bytes_of(count, type), comm.ref, to, tag, true};
+    return Request{0, bytes_of(count, type), comm.ref, to, tag, Request::Kind::Send};
 }
 
 std::optional<Request> receive_request(int from, int tag, MPI_Comm handle) {
@@ -73,31 +61,30 @@ std::optional<Request> receive_request(int from, int tag, MPI_Comm handle) {
     if (!comm.can_address(from) && !(from == MPI_ANY_SOURCE && comm.is_recorded())) {
         return std::nullopt;
     }
-    return Request{0, 0, comm.ref, from, tag, false};
+    return Request{0, 0, comm.ref, from, tag, Request::Kind::Receive};
 }
 
 void activate(uint64_t time, Request& request) {
-    request.id = this_thread.new_request_id();
+    request.id = here().new_request_id();
     request.may_be_cancelled = false;
-    if (request.is_send) {
-        this_thread.write(
-            time, trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
-                                  static_cast<uint32_t>(request.tag), request.bytes, request.id});
-    } else {
-        this_thread.write(time, trace::MpiIrecvRequest{request.id});
+    if (!request.is_receive()) {
+        write_numbered(
+            time,
+            trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
+                            static_cast<uint32_t>(request.tag), request.bytes, request.id},
+            next_on(channel_of(Channel::Kind::Send, request.comm, request.peer, request.tag)));
+        return;
     }
+    // One with a wildcard gets its number when it ends.
+    if (request.peer >= 0 && request.tag >= 0) {
+        request.sequence =
+            next_on(channel_of(Channel::Kind::Receive, request.comm, request.peer, request.tag));
+    }
+    here().write(time, trace::MpiIrecvRequest{request.id});
 }
 
-// Sends that finish at once may all be given one handle. The one that had it before is complete.
-void remember(uint64_t time, MPI_Request handle, const Request& request) {
-    const std::optional<Request> earlier = state.requests.put(handle, request);
-    if (earlier && earlier->is_send && earlier->id != 0) {
-        this_thread.write(time, trace::MpiIsendComplete{earlier->id});
-    }
-}
-
-template <F Send>
-int send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+template <F Send, class Count>
+int send(const void* buffer, Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
     Call<Send> call;
     const bool is_written = write_send(call.time(), comm_of(comm), count, type, to, tag);
     const int result = call.run(buffer, count, type, to, tag, comm);
@@ -107,9 +94,10 @@ int send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_
     return result;
 }
 
-int recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm handle,
+template <F Which, class Count>
+int recv(void* buffer, Count count, MPI_Datatype type, int from, int tag, MPI_Comm handle,
          MPI_Status* given) {
-    Call<F::Recv> call;
+    Call<Which> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
     note_receive(comm, from, tag);
@@ -118,10 +106,11 @@ int recv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm
     return result;
 }
 
-int sendrecv(const void* out, int out_count, MPI_Datatype out_type, int to, int out_tag, void* in,
-             int in_count, MPI_Datatype in_type, int from, int in_tag, MPI_Comm handle,
+template <F Which, class Count>
+int sendrecv(const void* out, Count out_count, MPI_Datatype out_type, int to, int out_tag, void* in,
+             Count in_count, MPI_Datatype in_type, int from, int in_tag, MPI_Comm handle,
              MPI_Status* given) {
-    Call<F::Sendrecv> call;
+    Call<Which> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
     const bool is_written = write_send(call.time(), comm, out_count, out_type, to, out_tag);
@@ -135,9 +124,10 @@ int sendrecv(const void* out, int out_count, MPI_Datatype out_type, int to, int 
     return result;
 }
 
-int sendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, int out_tag, int from,
+template <F Which, class Count>
+int sendrecv_replace(void* buffer, Count count, MPI_Datatype type, int to, int out_tag, int from,
                      int in_tag, MPI_Comm handle, MPI_Status* given) {
-    Call<F::Sendrecv_replace> call;
+    Call<Which> call;
     const Comm comm = comm_of(handle);
     const Status status(given);
     const bool is_written = write_send(call.time(), comm, count, type, to, out_tag);
@@ -153,7 +143,8 @@ int sendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, int out
 
 // Isend and Irecv have the same arguments but for the buffer's constness, which tells them apart.
 template <class Buffer>
-std::optional<Request> request_for(int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
+std::optional<Request> request_for(int64_t count, MPI_Datatype type, int peer, int tag,
+                                   MPI_Comm comm) {
     if constexpr (std::is_const_v<Buffer>) {
         return send_request(count, type, peer, tag, comm);
     } else {
@@ -161,8 +152,8 @@ std::optional<Request> request_for(int count, MPI_Datatype type, int peer, int t
     }
 }
 
-template <F Begin, class Buffer>
-int immediate(Buffer* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+template <F Begin, class Buffer, class Count>
+int immediate(Buffer* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* handle) {
     Call<Begin> call;
     std::optional<Request> request = request_for<Buffer>(count, type, peer, tag, comm);
@@ -178,8 +169,8 @@ int immediate(Buffer* buffer, int count, MPI_Datatype type, int peer, int tag, M
     return result;
 }
 
-template <F Prepare, class Buffer>
-int persistent(Buffer* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+template <F Prepare, class Buffer, class Count>
+int persistent(Buffer* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                MPI_Request* handle) {
     Call<Prepare> call;
     const int result = call.run(buffer, count, type, peer, tag, comm, handle);
@@ -254,12 +245,18 @@ int mprobe(int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* g
 }
 
 int improbe(int from, int tag, MPI_Comm comm, int* found, MPI_Message* message, MPI_Status* given) {
-    Call<F::Improbe> call;
+    Poll<F::Improbe> poll;
     const Status status(given);
-    const int result = call.run(from, tag, comm, found, message, status.get());
-    if (result == MPI_SUCCESS && *found != 0) {
-        write_probed(call.time(), comm, *message, *status.get());
-    }
+    const int result = poll.run(from, tag, comm, found, message, status.get());
+    poll.finish(result == MPI_SUCCESS && is_set(found),
+                [&](uint64_t time) { write_probed(time, comm, *message, *status.get()); });
+    return result;
+}
+
+int iprobe(int from, int tag, MPI_Comm comm, int* found, MPI_Status* status) {
+    Poll<F::Iprobe> poll;
+    const int result = poll.run(from, tag, comm, found, status);
+    poll.finish(result == MPI_SUCCESS && is_set(found), [](uint64_t /*time*/) {});
     return result;
 }
 
@@ -267,21 +264,26 @@ std::optional<Request> take_probed(const MPI_Message* message) {
     return message == nullptr ? std::nullopt : state.probed_messages.take(*message);
 }
 
-int mrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI_Status* given) {
-    Call<F::Mrecv> call;
+template <F Which, class Count>
+int mrecv(void* buffer, Count count, MPI_Datatype type, MPI_Message* message, MPI_Status* given) {
+    Call<Which> call;
     const std::optional<Request> request = take_probed(message);
     const Status status(given);
     const int result = call.run(buffer, count, type, message, status.get());
     if (request && was_delivered(result)) {
-        call.write(trace::MpiIrecv{static_cast<uint32_t>(request->peer), request->comm,
-                                   static_cast<uint32_t>(request->tag), bytes_in(*status.get()),
-                                   request->id});
+        write_numbered(call.time(),
+                       trace::MpiIrecv{static_cast<uint32_t>(request->peer), request->comm,
+                                       static_cast<uint32_t>(request->tag), bytes_in(*status.get()),
+                                       request->id},
+                       request->sequence);
     }
     return result;
 }
 
-int imrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI_Request* handle) {
-    Call<F::Imrecv> call;
+template <F Which, class Count>
+int imrecv(void* buffer, Count count, MPI_Datatype type, MPI_Message* message,
+           MPI_Request* handle) {
+    Call<Which> call;
     const std::optional<Request> request = take_probed(message);
     const int result = call.run(buffer, count, type, message, handle);
     if (request && result == MPI_SUCCESS) {
@@ -290,33 +292,26 @@ int imrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI
     return result;
 }
 
-template <F Blocking, F Immediate, F Persistent>
-void install_send_mode() {
-    install<Blocking>(send<Blocking>);
-    install<Immediate>(immediate<Immediate>);
-    install<Persistent>(persistent<Persistent>);
-}
-
 }  // namespace
 
 void install_point_to_point() {
-    install_send_mode<F::Send, F::Isend, F::Send_init>();
-    install_send_mode<F::Bsend, F::Ibsend, F::Bsend_init>();
-    install_send_mode<F::Ssend, F::Issend, F::Ssend_init>();
-    install_send_mode<F::Rsend, F::Irsend, F::Rsend_init>();
-    install<F::Recv>(recv);
-    install<F::Irecv>(immediate<F::Irecv>);
-    install<F::Recv_init>(persistent<F::Recv_init>);
-    install<F::Sendrecv>(sendrecv);
-    install<F::Sendrecv_replace>(sendrecv_replace);
+    with_large_counts<F::Send, F::Bsend, F::Ssend, F::Rsend>([]<F G>() { install<G>(send<G>); });
+    with_large_counts<F::Isend, F::Ibsend, F::Issend, F::Irsend, F::Irecv>(
+        []<F G>() { install<G>(immediate<G>); });
+    with_large_counts<F::Send_init, F::Bsend_init, F::Ssend_init, F::Rsend_init, F::Recv_init>(
+        []<F G>() { install<G>(persistent<G>); });
+    with_large_counts<F::Recv>([]<F G>() { install<G>(recv<G>); });
+    with_large_counts<F::Sendrecv>([]<F G>() { install<G>(sendrecv<G>); });
+    with_large_counts<F::Sendrecv_replace>([]<F G>() { install<G>(sendrecv_replace<G>); });
+    with_large_counts<F::Mrecv>([]<F G>() { install<G>(mrecv<G>); });
+    with_large_counts<F::Imrecv>([]<F G>() { install<G>(imrecv<G>); });
     install<F::Start>(start);
     install<F::Startall>(startall);
+    install<F::Probe>(probe);
+    install<F::Iprobe>(iprobe);
     install<F::Mprobe>(mprobe);
     install<F::Improbe>(improbe);
-    install<F::Mrecv>(mrecv);
-    install<F::Imrecv>(imrecv);
-    install<F::Probe>(probe);
-    install_timed<F::Iprobe, F::Buffer_detach>();
+    install_timed<F::Buffer_detach>();
 }
 
 }  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "record/core/thread_recorder.h"
-#include "record/mpi/abi.h"
-#include "record/mpi/handle_table.h"
+#include "record/mpi/wrapper.h"
+#include "record/system/handle_table.h"
 #include "trace/refs.h"
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
@@ -12,7 +11,8 @@ namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 #define WAITSCOPE_MPI_QUERIES(X) \
     X(Comm_rank) X(Comm_size) X(Comm_remote_size) X(Comm_test_inter) X(Comm_group) \
     X(Comm_remote_group) X(Group_size) X(Group_translate_ranks) X(Group_free) X(Type_size_x) \
-    X(Test_cancelled) X(Error_class) X(Query_thread)
+    X(Test_cancelled) X(Error_class) X(Query_thread) X(Topo_test) X(Cartdim_get) X(Cart_get) \
+    X(Graph_neighbors_count) X(Dist_graph_neighbors_count)
 // clang-format on
 
 struct Queries {
@@ -35,25 +35,65 @@ struct Comm {
     bool can_address(int peer) const { return peer >= 0 && peer < peers; }
 };
 
-// A send or a receive that has a handle.
+inline constexpr uint32_t no_sequence = UINT32_MAX;
+
+// An operation that has a handle.
 struct Request {
+    enum class Kind : uint8_t { Receive, Send, Collective, File };
+
     uint64_t id = 0;  // 0 while a persistent request is inactive.
     uint64_t bytes = 0;
     trace::CommRef comm{};
-    int peer = 0;
-    int tag = 0;
-    bool is_send = false;
+    int peer = 0;  // A collective's root; a file's handle.
+    int tag = 0;   // A collective's operation.
+    Kind kind = Kind::Receive;
     bool is_persistent = false;
     bool may_be_cancelled = false;
+    uint32_t sequence = no_sequence;
+    uint64_t bytes_received = 0;
+
+    bool is_receive() const { return kind == Kind::Receive; }
+};
+
+// What the analysis pairs in order.
+struct Channel {
+    enum class Kind : uint32_t { Send, Receive, Collective, NonBlocking, Window, File };
+
+    Kind kind;
+    uint32_t ref;
+    int peer = 0;
+    int tag = 0;
+
+    bool operator==(const Channel&) const = default;
+};
+
+struct Window {
+    trace::WindowRef ref{};
+    Comm comm;
+    trace::GroupRef exposed_to{};
+    trace::GroupRef accessed{};
+    uint64_t first_open = 0;  // The operations that are not yet complete.
+    uint64_t end_of_open = 0;
+};
+
+struct OpenFile {
+    trace::IoHandleRef ref{};
+    Comm comm;
 };
 
 struct State {
     Constants constants{};
     Queries ask{};
     Comm world;
+    bool numbers_channels = false;
     HandleTable<MPI_Comm, Comm> comms;
     HandleTable<MPI_Request, Request> requests;
     HandleTable<MPI_Message, Request> probed_messages;
+    HandleTable<MPI_Win, Window> windows;
+    HandleTable<MPI_File, OpenFile> files;
+    HandleTable<Channel, uint32_t> channels;
+
+    void share_between_threads();
 };
 
 extern constinit State state;
@@ -69,6 +109,43 @@ inline Comm comm_of(MPI_Comm handle) {
     return known ? *known : discover(handle);
 }
 
+// The world ranks of a group, as the journal has them. False if one is outside the world.
+bool list_world_ranks(MPI_Group group, Text& list);
+
+// Ranks cross a window's borders at different points of their exchanges. So with --window, all
+// that is paired in order carries its number, which counts what was not recorded too.
+[[gnu::always_inline]] inline uint32_t next_on(const Channel& channel) {
+    return state.numbers_channels ? state.channels.increment(channel) : no_sequence;
+}
+
+template <class Event>
+[[gnu::always_inline]] inline void write_numbered(uint64_t time, const Event& event,
+                                                  uint32_t sequence) {
+    if (sequence == no_sequence) [[likely]] {
+        here().write(time, event);
+    } else {
+        const trace::Attribute attribute{layout::attribute::sequence,
+                                         {trace::ValueType::Uint32, sequence}};
+        here().write(time, event, {&attribute, 1});
+    }
+}
+
+inline Channel channel_of(Channel::Kind kind, trace::CommRef comm, int peer = 0, int tag = 0) {
+    return {kind, static_cast<uint32_t>(comm), peer, tag};
+}
+
+// The end of anything but a receive, which needs its status.
+void write_end_of(uint64_t time, const Request& request);
+// Operations that finish at once may all be given one handle. The one that had it before is
+// complete.
+[[gnu::always_inline]] inline void remember(uint64_t time, MPI_Request handle,
+                                            const Request& request) {
+    const std::optional<Request> earlier = state.requests.put(handle, request);
+    if (earlier && !earlier->is_receive() && earlier->id != 0) {
+        write_end_of(time, *earlier);
+    }
+}
+
 using PendingKind = trace::pending::Kind;
 
 // Wildcards are negative in every MPI.
@@ -77,8 +154,22 @@ using PendingKind = trace::pending::Kind;
     const auto or_any = [](int value) {
         return value < 0 ? trace::pending::any : static_cast<uint32_t>(value);
     };
-    this_thread.note({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
+    here().note({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
 }
+
+// The program's status, or one of ours in place of MPI_STATUS_IGNORE.
+class Status {
+public:
+    explicit Status(MPI_Status* given) : status_(given == MPI_STATUS_IGNORE ? &own_ : given) {}
+    Status(const Status&) = delete;
+    Status& operator=(const Status&) = delete;
+
+    MPI_Status* get() const { return status_; }
+
+private:
+    MPI_Status own_;
+    MPI_Status* status_;
+};
 
 inline bool is_null(MPI_Datatype type) {
     return type == MPI_Datatype{} || type == state.constants.datatype_null;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "record/core/thread_recorder.h"
+#include <tuple>
+
+#include "record/core/call.h"
 #include "record/mpi/abi.h"
 
 // What every wrapper is made of.
@@ -14,7 +16,14 @@ struct Declared;
     struct Declared<Function::name> {         \
         using Type = decltype(::MPI_##name);  \
     };
-WAITSCOPE_MPI_FUNCTIONS(WAITSCOPE_DECLARED)
+#if MPI_VERSION >= 4
+#define WAITSCOPE_DECLARED_BOTH(name, arity, role) \
+    WAITSCOPE_DECLARED(name, arity, role) WAITSCOPE_DECLARED(name##_c, arity, role)
+#else
+#define WAITSCOPE_DECLARED_BOTH WAITSCOPE_DECLARED
+#endif
+WAITSCOPE_MPI_FUNCTIONS(WAITSCOPE_DECLARED, WAITSCOPE_DECLARED_BOTH)
+#undef WAITSCOPE_DECLARED_BOTH
 #undef WAITSCOPE_DECLARED
 
 // The function's type, from the MPI's own header.
@@ -32,41 +41,101 @@ void install(Signature<F>* wrapper) {
     route(F, reinterpret_cast<void*>(wrapper));
 }
 
-template <class... Arguments>
-auto last_of(Arguments... arguments) {
-    return std::get<sizeof...(Arguments) - 1>(std::tie(arguments...));
+// Calls visit<G>() for each of the functions, and for its large-count twin if MPI has those.
+template <Function... Fs, class Visit>
+void with_large_counts(Visit&& visit) {
+    (visit.template operator()<Fs>(), ...);
+    if constexpr (MPI_VERSION >= 4) {
+        (visit.template operator()<large_count(Fs)>(), ...);
+    }
 }
 
-// Records a call's Enter and Leave. The clock is read twice: events that are written before the
-// real function runs share the Enter's time, and those after it the Leave's.
+// For the recorder's own use, past any other tool.
+template <Function F, class... Arguments>
+int call_library(Arguments... arguments) {
+    return reinterpret_cast<Signature<F>*>(profiling_functions[index_of(F)])(arguments...);
+}
+
+template <size_t Index, class... Arguments>
+auto argument_at(Arguments... arguments) {
+    return std::get<Index>(std::tie(arguments...));
+}
+
+template <class... Arguments>
+auto last_of(Arguments... arguments) {
+    return argument_at<sizeof...(Arguments) - 1>(arguments...);
+}
+
+// Calls `function` with `first`, and all the arguments but the last.
+template <class Function, class First, class... Arguments>
+auto without_last(Function&& function, const First& first, Arguments... arguments) {
+    return [&]<size_t... Indices>(std::index_sequence<Indices...>) {
+        return function(first, argument_at<Indices>(arguments...)...);
+    }
+    (std::make_index_sequence<sizeof...(Arguments) - 1>());
+}
+
+// A wrapper runs only on a thread that has one.
+inline Location& here() {
+    return *this_thread.location();
+}
+
 template <Function F>
-class Call {
+class Call : public RuntimeCall {
 public:
-    [[gnu::always_inline]] Call() : time_(this_thread.now()) { write(trace::Enter{region}); }
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-    [[gnu::always_inline]] ~Call() { write(trace::Leave{region}); }
+    [[gnu::always_inline]] Call() : RuntimeCall(here(), region_of(F), caller()) {}
 
     template <class... Arguments>
     [[gnu::always_inline]] int run(Arguments... arguments) {
-        const int result =
-            reinterpret_cast<Signature<F>*>(next_functions[index_of(F)])(arguments...);
-        time_ = this_thread.now();
-        return result;
+        return RuntimeCall::run(reinterpret_cast<Signature<F>*>(function_), arguments...);
     }
-
-    template <class Event>
-    [[gnu::always_inline]] void write(const Event& event) const {
-        this_thread.write(time_, event);
-    }
-
-    uint64_t time() const { return time_; }
 
 private:
-    static constexpr trace::RegionRef region{index_of(F)};
-
-    uint64_t time_;
+    void* function_ = intended_function;
 };
+
+// A test or a probe, which is written only once it is known whether it found anything.
+template <Function F>
+class Poll {
+public:
+    [[gnu::always_inline]] Poll() : from_(caller()) {
+        const Busy busy;
+        Frame& guard = here().enter_silently(region_of(F), 0, Frame::InRuntime);
+        guard.anchor = from_.sp;
+        guard.function = from_.pc;
+        index_ = here().path().entered_index();
+        start_ = here().now();
+    }
+
+    template <class... Arguments>
+    [[gnu::always_inline]] int run(Arguments... arguments) {
+        return reinterpret_cast<Signature<F>*>(function_)(arguments...);
+    }
+
+    // Calls write_events(time) if it has found something.
+    template <class WriteEvents>
+    [[gnu::always_inline]] void finish(bool has_found, WriteEvents&& write_events) {
+        const Busy busy;
+        const uint64_t end = here().now();
+        here().leave_through(end, index_);
+        if (has_found) {
+            const RuntimeCall call(here(), region_of(F), from_, start_, end);
+            write_events(end);
+        } else {
+            here().add_failed_poll(region_of(F), start_, end, from_);
+        }
+    }
+
+private:
+    Registers from_;
+    void* function_ = intended_function;
+    uint64_t start_;
+    uint32_t index_;
+};
+
+inline bool is_set(const int* flag) {
+    return flag != nullptr && *flag != 0;
+}
 
 // The wrapper of a function that has no events of its own.
 template <Function F, class... Arguments>
@@ -83,5 +152,9 @@ void install_point_to_point();
 void install_completion();
 void install_collectives();
 void install_communicators();
+void install_one_sided();
+void install_files();
+// With --clock-sync. All ranks must call it.
+void measure_clock_offsets();
 
 }  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

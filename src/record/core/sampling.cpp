@@ -1,0 +1,188 @@
+#include "record/core/sampling.h"
+
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "record/core/thread.h"
+#include "record/system/next.h"
+
+namespace waitscope::record {
+namespace {
+
+using Action = struct sigaction;
+
+constinit Next<int(int, const Action*, Action*)> next_sigaction{"sigaction"};
+constinit std::atomic<bool> has_handler = false;
+// What the program believes to be in force for our signal, and gets for all but our timers.
+constinit Action programs_action{};
+
+Registers registers_of(const ucontext_t& context) {
+#if defined(__x86_64__)
+    const auto value = [&](int index) {
+        return static_cast<uintptr_t>(context.uc_mcontext.gregs[index]);
+    };
+    return {value(REG_RIP), value(REG_RSP), value(REG_RBP)};
+#elif defined(__aarch64__)
+    return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
+#else
+    return {};
+#endif
+}
+
+void pass_on(int number, siginfo_t* info, void* context) {
+    const Action action = programs_action;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+        return;
+    }
+    if ((action.sa_flags & SA_SIGINFO) != 0) {
+        action.sa_sigaction(number, info, context);
+    } else {
+        action.sa_handler(number);
+    }
+}
+
+void on_signal(int number, siginfo_t* info, void* context) {
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &programs_action) {
+        pass_on(number, info, context);
+        return;
+    }
+    const int error = errno;
+    const Registers at = registers_of(*static_cast<ucontext_t*>(context));
+    if (const Access access(Access::If::Sampled, at.sp); access) {
+        access->sample(at);
+    }
+    this_thread.take_cpu_time();
+    errno = error;
+}
+
+void install_handler() {
+    Action action{};
+    action.sa_sigaction = on_signal;
+    // Go, which uses the same signal, needs SA_ONSTACK.
+    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+    sigfillset(&action.sa_mask);
+    next_sigaction(sampling_signal, &action, &programs_action);
+    has_handler = true;
+}
+
+sigset_t only_sampling_signal() {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, sampling_signal);
+    return set;
+}
+
+sigset_t without_samples(const sigset_t* set) {
+    sigset_t rest = *set;
+    if (has_handler && sigismember(set, SIGTERM) == 1) {
+        sigdelset(&rest, sampling_signal);
+    }
+    return rest;
+}
+
+}  // namespace
+
+uint64_t sampling_period() {
+    timespec tick{};
+    ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return std::max<uint64_t>(1'000'000'000 / this_process.settings().sample_rate, tick.tv_nsec);
+}
+
+// With system calls, since older C libraries keep their timers in another library and on the heap.
+int start_sampling() {
+    if (this_process.settings().sample_rate == 0) {
+        return -1;
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    ::pthread_once(&once, install_handler);
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = sampling_signal;
+    event.sigev_value.sival_ptr = &programs_action;
+    event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
+    int timer = -1;
+    if (::syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
+        static constinit std::atomic<bool> is_reported = false;
+        this_process.report_loss(is_reported,
+                                 "a thread has no samples, since it could not get a timer");
+        return -1;
+    }
+    const auto nanoseconds = static_cast<long>(1'000'000'000 / this_process.settings().sample_rate);
+    const timespec period{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+    const itimerspec schedule{period, period};
+    ::syscall(SYS_timer_settime, timer, 0, &schedule, nullptr);
+    // Thread pools often start their threads with every signal blocked.
+    const sigset_t set = only_sampling_signal();
+    ::pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+    return timer;
+}
+
+void stop_sampling(int timer) {
+    if (timer >= 0) {
+        ::syscall(SYS_timer_delete, timer);
+    }
+}
+
+SamplesHeld::SamplesHeld() {
+    if (has_handler) {
+        const sigset_t set = only_sampling_signal();
+        sigset_t before;
+        ::pthread_sigmask(SIG_BLOCK, &set, &before);
+        must_release_ = sigismember(&before, sampling_signal) == 0;
+    }
+}
+
+SamplesHeld::~SamplesHeld() {
+    if (must_release_) {
+        const sigset_t set = only_sampling_signal();
+        ::pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+    }
+}
+
+WAITSCOPE_EXPORTED int sigaction(int number, const Action* action, Action* old) noexcept {
+    if (number != sampling_signal || !has_handler) {
+        return next_sigaction(number, action, old);
+    }
+    const SamplesHeld held;
+    const Action before = programs_action;
+    if (action != nullptr) {
+        programs_action = *action;
+    }
+    if (old != nullptr) {
+        *old = before;
+    }
+    return 0;
+}
+
+WAITSCOPE_EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcept {
+    static constinit Next<sighandler_t(int, sighandler_t)> next{"signal"};
+    if (number != sampling_signal || !has_handler) {
+        return next(number, handler);
+    }
+    Action action{};
+    action.sa_handler = handler;
+    sigaction(number, &action, &action);
+    return action.sa_handler;
+}
+
+// A thread that waits for every signal would be handed its own samples.
+WAITSCOPE_EXPORTED int sigwait(const sigset_t* set, int* number) {
+    static constinit Next<int(const sigset_t*, int*)> next{"sigwait"};
+    const sigset_t rest = without_samples(set);
+    return next(&rest, number);
+}
+
+WAITSCOPE_EXPORTED int sigwaitinfo(const sigset_t* set, siginfo_t* info) {
+    static constinit Next<int(const sigset_t*, siginfo_t*)> next{"sigwaitinfo"};
+    const sigset_t rest = without_samples(set);
+    return next(&rest, info);
+}
+
+WAITSCOPE_EXPORTED int sigtimedwait(const sigset_t* set, siginfo_t* info, const timespec* timeout) {
+    static constinit Next<int(const sigset_t*, siginfo_t*, const timespec*)> next{"sigtimedwait"};
+    const sigset_t rest = without_samples(set);
+    return next(&rest, info, timeout);
+}
+
+}  // namespace waitscope::record

@@ -1,0 +1,183 @@
+#include "record/core/thread.h"
+
+#include "record/core/crew.h"
+#include "record/core/filter.h"
+#include "record/core/sampling.h"
+
+namespace waitscope::record {
+
+constinit thread_local Thread this_thread;
+
+namespace {
+
+constexpr trace::CommRef all_threads{layout::threads_comm};
+
+void end_with_thread() {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_key_t key;
+    static bool has_key = false;
+    pthread_once(&once, [] {
+        const auto end = [](void* /*value*/) { this_thread.end(Thread::unknown_exit_status); };
+        has_key = pthread_key_create(&key, end) == 0;
+    });
+    if (has_key) {
+        pthread_setspecific(key, &this_thread);
+    }
+}
+
+// The journal's `command` line defines these strings.
+void write_program_begin(Location& location) {
+    trace::StringRef strings[most_arguments];
+    for (uint32_t index = 0; index < this_process.argument_count(); ++index) {
+        strings[index] = trace::StringRef{index + 1};
+    }
+    location.write_always(
+        this_process.loaded_at(),
+        trace::ProgramBegin{trace::StringRef{0}, {strings, this_process.argument_count()}});
+}
+
+// longjmp, an exception or a cancellation may have ended a call behind our back.
+bool has_ended(const Frame& frame, uintptr_t sp, const Unwinder& unwinder) {
+    if (frame.anchor == 0 || !unwinder.is_on_stack(sp) || !unwinder.is_on_stack(frame.anchor)) {
+        return false;
+    }
+    if (!frame.is(Frame::InRuntime) || sp >= frame.anchor) {
+        return frame.is(Frame::InRuntime) || sp > frame.anchor;
+    }
+#if defined(__x86_64__)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): its return address has been overwritten
+    return reinterpret_cast<const uintptr_t*>(frame.anchor)[-1] != frame.function + 1;
+#else
+    return false;
+#endif
+}
+
+}  // namespace
+
+Location* Access::begin_thread() {
+    Location* location = this_thread.begin();
+    if (location != nullptr) {
+        this_process.note_parallelism();
+    }
+    return location;
+}
+
+bool Thread::equip() {
+    if (unwinder_ == nullptr && !has_ended_) {
+        const Unnoticed unnoticed;
+        unwinder_ = PageMemory::make<Unwinder>();
+        if (unwinder_ != nullptr) {
+            unwinder_->find_stack();
+            counters_ = Counters::start();
+            take_cpu_time();
+            timer_ = start_sampling();
+            end_with_thread();
+        }
+    }
+    return unwinder_ != nullptr;
+}
+
+Location* Thread::begin(uint64_t sequence) {
+    if (own_ != nullptr || has_ended_) {
+        location_ = own_;
+        return own_;
+    }
+    this_process.prepare();
+    const bool is_first = !this_process.is_recording();
+    if (!this_process.start()) {
+        return nullptr;
+    }
+    if (is_first) {
+        Counters::choose();
+        load_filter();
+    }
+    location_ = own_ = equip() ? Location::create() : nullptr;
+    if (own_ == nullptr) {
+        return nullptr;
+    }
+    own_->hand_to(this);
+    sequence_ = sequence;
+    if (own_->number() == 0) {
+        write_program_begin(*own_);
+    } else {
+        own_->write_always(own_->now(), trace::ThreadBegin{all_threads, sequence});
+    }
+    own_->catch_up();
+    return own_;
+}
+
+void Thread::end(int64_t exit_status) {
+    const Busy busy;
+    const Unnoticed unnoticed;
+    has_ended_ = true;
+    location_ = nullptr;
+    stop_sampling(std::exchange(timer_, -1));
+    // In the middle of an event, or of a parallel region, the location is left as a kill leaves it.
+    if (Location* own = std::exchange(own_, nullptr);
+        own != nullptr && !busy.was_busy() && own->seat.crew == nullptr) {
+        const uint64_t time = own->now();
+        own->leave_through(time, 1);
+        own->set_paused(time, false);
+        if (own->number() == 0) {
+            own->write_always(time, trace::ProgramEnd{exit_status});
+        } else {
+            own->write_always(time, trace::ThreadEnd{all_threads, sequence_});
+        }
+        Crew::dismiss(own->crews);
+        own->close();
+        PageMemory::destroy(own);
+    }
+    PageMemory::destroy(std::exchange(counters_, nullptr));
+    PageMemory::destroy(std::exchange(unwinder_, nullptr));
+}
+
+bool Thread::adopt(Location* location) {
+    if (location != nullptr && !equip()) {
+        return false;
+    }
+    location_ = location != nullptr ? location : own_;
+    if (location != nullptr) {
+        location->hand_to(this);
+        if (counters_ != nullptr) {
+            counters_->read();  // What was counted in between is not this location's.
+        }
+    }
+    return true;
+}
+
+bool Thread::sort_out(Location& location, uintptr_t sp, bool spares_functions) {
+    while ((!spares_functions || location.path().entered().is(Frame::InRuntime)) &&
+           has_ended(location.path().entered(), sp, *unwinder_)) {
+        location.leave(location.now());
+    }
+    if (location.path().entered().is(Frame::InRuntime)) {
+        return false;
+    }
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (location.owner() != this) {
+        return false;
+    }
+    if (location.is_behind()) {
+        location.catch_up();
+    }
+    if (location.path().is_full()) {
+        static constinit std::atomic<bool> is_reported = false;
+        this_process.report_loss(is_reported,
+                                 "calls that are nested more than 11,000 deep are left out");
+        return false;
+    }
+    return true;
+}
+
+void Thread::catch_up() {
+    if (const uint32_t code = this_process.code_epoch(); std::exchange(code_epoch_, code) != code) {
+        unwinder_->forget();
+    }
+}
+
+uint64_t Thread::take_cpu_time() {
+    const uint64_t time = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+    return time - std::exchange(cpu_time_, time);
+}
+
+}  // namespace waitscope::record

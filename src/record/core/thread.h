@@ -1,0 +1,116 @@
+#pragma once
+
+#include "record/core/counters.h"
+#include "record/core/location.h"
+
+namespace waitscope::record {
+
+// What the recorder keeps for a thread of the operating system.
+class Thread {
+public:
+    Location* location() const { return location_; }
+    Unwinder& unwinder() const { return *unwinder_; }
+    Counters* counters() const { return counters_; }
+
+    // Gives the thread a location of its own, and starts the process's recording if need be.
+    // `sequence` is that of its ThreadCreate.
+    Location* begin(uint64_t sequence = unknown_sequence);
+    void end(int64_t exit_status);
+    // Lends the thread to a location, or with null returns it to its own. False without memory.
+    bool adopt(Location* location);
+    // In a forked child.
+    void forget() { *this = {}; }
+
+    void catch_up();
+    // In nanoseconds, since the last call.
+    uint64_t take_cpu_time();
+
+    static constexpr uint64_t unknown_sequence = UINT64_MAX;
+    static constexpr int64_t unknown_exit_status = INT64_MAX;
+
+private:
+    friend class Access;
+    friend class Busy;
+
+    bool equip();
+    bool sort_out(Location& location, uintptr_t sp, bool spares_functions);
+
+    Location* location_ = nullptr;
+    bool is_busy_ = false;
+    bool has_ended_ = false;
+    Location* own_ = nullptr;
+    Unwinder* unwinder_ = nullptr;
+    Counters* counters_ = nullptr;
+    int timer_ = -1;
+    uint32_t code_epoch_ = 0;
+    uint64_t cpu_time_ = 0;
+    uint64_t sequence_ = unknown_sequence;
+};
+
+extern constinit thread_local Thread this_thread;
+
+// While the recorder runs, a signal handler or a wrapped function that it calls must not enter it.
+class Busy {
+public:
+    Busy() : was_busy_(std::exchange(this_thread.is_busy_, true)) {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        this_thread.is_busy_ = was_busy_;
+    }
+
+    bool was_busy() const { return was_busy_; }
+
+private:
+    bool was_busy_;
+};
+
+// The way to the thread's location. It is empty if what is happening is not to be recorded.
+class Access {
+public:
+    enum class If : uint8_t {
+        Recorded,  // The thread has a location, and is not inside a runtime.
+        Wanted,    // The same, but a thread without one gets one.
+        Owned,     // It has a location, and may be inside a runtime.
+        Sampled,   // As Recorded, but at any instruction: `sp` says nothing about functions.
+    };
+
+    // `sp` is the program's stack pointer.
+    [[gnu::always_inline]] Access(If condition, uintptr_t sp) {
+        Location* location = busy_.was_busy() ? nullptr : this_thread.location_;
+        if (location != nullptr) [[likely]] {
+            const Frame& frame = location->path().entered();
+            // The order matters: a team's master closes a worker's frames only after it has
+            // taken the location away.
+            const bool is_plain = !frame.is(Frame::InRuntime) && frame.anchor - 1 >= sp - 1;
+            std::atomic_thread_fence(std::memory_order_acquire);
+            if (location->owner() == &this_thread) [[likely]] {
+                const bool is_usual =
+                    is_plain && !location->is_behind() && !location->path().is_full();
+                const bool is_ready = is_usual || condition == If::Owned ||
+                                      this_thread.sort_out(*location, sp, condition == If::Sampled);
+                location_ = is_ready ? location : nullptr;
+                return;
+            }
+        }
+        if (condition == If::Wanted && !busy_.was_busy()) {
+            location_ = begin_thread();
+        }
+    }
+
+    explicit operator bool() const { return location_ != nullptr; }
+    Location* operator->() const { return location_; }
+    Location& operator*() const { return *location_; }
+    Location* get() const { return location_; }
+
+private:
+    static Location* begin_thread();
+
+    Busy busy_;
+    Location* location_ = nullptr;
+};
+
+}  // namespace waitscope::record

@@ -1,0 +1,130 @@
+#include "record/stack/modules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+namespace waitscope::record {
+namespace {
+
+// A name matches up to a character that is no letter, so "libmpi" is not "libmpifileutils".
+template <size_t Count>
+bool is_one_of(std::string_view file, const std::string_view (&names)[Count]) {
+    return std::any_of(names, names + Count, [&](std::string_view name) {
+        const char next = file.size() > name.size() ? file[name.size()] : '.';
+        return file.starts_with(name) && (next < 'a' || next > 'z');
+    });
+}
+
+// Whether a line of /proc/self/maps covers the address.
+bool covers(std::string_view line, uintptr_t address) {
+    uintptr_t start = 0;
+    uintptr_t end = 0;
+    const char* dash = std::from_chars(line.begin(), line.end(), start, 16).ptr;
+    if (dash != line.end()) {
+        std::from_chars(dash + 1, line.end(), end, 16);
+    }
+    return start <= address && address < end;
+}
+
+}  // namespace
+
+ModuleKind Module::kind() const {
+    constexpr std::string_view runtimes[] = {
+        "libwaitscope", "libmpi",      "libmpich",    "libmpichfort", "libmpichcxx", "libmpifort",
+        "libmpicxx",    "libopen-pal", "libopen-rte", "libmca",       "mca",         "libpmix",
+        "libpmi",       "libucp",      "libuct",      "libucs",       "libucm",      "libucc",
+        "libfabric",    "libpsm",      "libibverbs",  "librdmacm",    "libgomp",     "libomp",
+        "libiomp",      "libcuda",     "libcudart",   "libcupti",     "libnvidia",   "libOpenCL",
+        "libpocl",      "libamdhip",   "libhsa",      "libpapi"};
+    constexpr std::string_view pools[] = {
+        "libopenblas", "libopenblasp", "libscipy_openblas", "libblas",     "libblis", "libmkl",
+        "libnccl",     "librccl",      "libjemalloc",       "libtcmalloc", "libasan", "libtsan",
+        "libgfortran", "libgcc_s",     "libhwloc",          "libevent"};
+    constexpr std::string_view system[] = {"libc.so", "libc-2", "libpthread", "ld-linux", "ld-2"};
+    const std::string_view file = file_name_of(name);
+    if (is_one_of(file, runtimes)) {
+        return ModuleKind::Runtime;
+    }
+    if (is_one_of(file, system)) {
+        return ModuleKind::Libc;
+    }
+    return is_one_of(file, pools) ? ModuleKind::Pool : ModuleKind::User;
+}
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+
+std::optional<Module> module_at(uintptr_t address) {
+    dl_find_object found{};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (::_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) {
+        return std::nullopt;
+    }
+    return Module{found.dlfo_link_map->l_addr, static_cast<const uint8_t*>(found.dlfo_eh_frame),
+                  found.dlfo_link_map->l_name};
+}
+
+#else
+
+// Before glibc 2.35 there is only this way, which takes the loader's recursive lock.
+std::optional<Module> module_at(uintptr_t address) {
+    struct Search {
+        uintptr_t address;
+        std::optional<Module> found;
+    } search{address, std::nullopt};
+    const auto examine = [](dl_phdr_info* info, size_t /*size*/, void* data) {
+        Module module{info->dlpi_addr, nullptr, info->dlpi_name};
+        auto* own = static_cast<Search*>(data);
+        bool holds_it = false;
+        for (int index = 0; index < info->dlpi_phnum; ++index) {
+            const ElfW(Phdr)& segment = info->dlpi_phdr[index];
+            const uintptr_t start = info->dlpi_addr + segment.p_vaddr;
+            holds_it |= segment.p_type == PT_LOAD && own->address - start < segment.p_memsz;
+            if (segment.p_type == PT_GNU_EH_FRAME) {
+                module.frame_index = reinterpret_cast<const uint8_t*>(start);
+            }
+        }
+        own->found = holds_it ? std::optional(module) : std::nullopt;
+        return holds_it ? 1 : 0;
+    };
+    ::dl_iterate_phdr(examine, &search);
+    return search.found;
+}
+
+#endif
+
+void append_mapped_path(uintptr_t address, Text& path) {
+    constexpr size_t capacity = 16384;
+    auto* buffer = static_cast<char*>(PageMemory::allocate(capacity));
+    if (buffer == nullptr) {
+        return;
+    }
+    const int descriptor = ::open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    std::string_view rest;
+    for (bool found = false; descriptor >= 0 && !found;) {
+        const std::string_view line = before(rest, '\n');
+        if (line.size() < rest.size()) {
+            found = covers(line, address);
+            if (const size_t slash = line.find('/'); found && slash != std::string_view::npos) {
+                path << std::string_view(line.data() + slash, line.size() - slash);
+            }
+            rest.remove_prefix(line.size() + 1);
+            continue;
+        }
+        std::copy(rest.begin(), rest.end(), buffer);
+        const ssize_t length = ::read(descriptor, buffer + rest.size(), capacity - rest.size());
+        if (length <= 0) {
+            break;
+        }
+        rest = {buffer, rest.size() + length};
+    }
+    ::close(descriptor);
+    PageMemory::release(buffer, capacity);
+}
+
+}  // namespace waitscope::record

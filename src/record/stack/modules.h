@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "record/system/system.h"
+
+// The executable and its libraries. All of this may be used in a signal handler.
+namespace waitscope::record {
+
+enum class ModuleKind : uint8_t {
+    User,
+    Libc,
+    Pool,     // Does the user's work, with threads and locks that are its own affair.
+    Runtime,  // MPI, OpenMP, a GPU's driver or the recorder. Its frames are left out too.
+};
+
+struct Module {
+    uintptr_t bias;              // Added to the addresses in its file.
+    const uint8_t* frame_index;  // Its .eh_frame_hdr, or null.
+    const char* name;  // As the loader has it: relative perhaps, and empty for the executable.
+
+    ModuleKind kind() const;
+};
+
+std::optional<Module> module_at(uintptr_t address);
+
+inline bool is_users_code(uintptr_t address) {
+    const std::optional<Module> module = module_at(address);
+    return !module || module->kind() == ModuleKind::User;
+}
+
+// The whole path of the file that is mapped at `address`, or nothing.
+void append_mapped_path(uintptr_t address, Text& path);
+
+}  // namespace waitscope::record

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sched.h>
+
+#include <atomic>
+
+namespace waitscope::record {
+
+// For the few tables that threads share. The recorder wraps the Pthread locks, and cannot use them.
+class SpinLock {
+public:
+    void lock() {
+        while (locked_.exchange(true, std::memory_order_acquire)) {
+            sched_yield();
+        }
+    }
+    void unlock() { locked_.store(false, std::memory_order_release); }
+
+private:
+    std::atomic<bool> locked_ = false;
+};
+
+}  // namespace waitscope::record

@@ -1,0 +1,148 @@
+// Mutexes, read-write locks, condition variables and barriers.
+
+#include "record/core/call.h"
+#include "record/system/next.h"
+#include "record/system/words.h"
+#include "record/threads/locks.h"
+
+namespace waitscope::record {
+namespace {
+
+using LockFunction = Next<int(Word, Word, Word, Word)>;
+
+// Without the version, glibc before 2.36 would give the condition variables of 2002.
+constexpr const char* conditions_version = "GLIBC_2.3.2";
+
+constinit LockFunction next_trylock{"pthread_mutex_trylock"};
+
+Lock lock_at(Word address) {
+    return {trace::Paradigm::Pthread, pointer_in<void>(address)};
+}
+
+bool has_acquired(int result) {
+    return result == 0 || result == EOWNERDEAD;
+}
+
+bool is_for_mutex(Region region) {
+    return region >= Region::pthread_mutex_lock && region <= Region::pthread_mutex_unlock;
+}
+
+void note_throttled_mutex() {
+    static constinit std::atomic<bool> is_noted = false;
+    if (!is_noted.load(std::memory_order_relaxed) && !is_noted.exchange(true)) {
+        const Busy busy;
+        this_process.define(JournalLines().add(
+            layout::word::throttled, static_cast<uint64_t>(Region::pthread_mutex_lock), 0, 0));
+    }
+}
+
+int acquire(const Registers& from, Region region, LockFunction& next, Word a, Word b, Word c) {
+    Location* location = location_for_users_call(from);
+    if (location == nullptr) {
+        return next(a, b, c, 0);
+    }
+    const Lock lock = lock_at(a);
+    if (is_for_mutex(region) && lock.is_hot()) {
+        note_throttled_mutex();
+        if (const int result = next_trylock(a, 0, 0, 0);
+            has_acquired(result) || region == Region::pthread_mutex_trylock) {
+            return result;
+        }
+    }
+    RuntimeCall call(*location, region, from);
+    lock.add_waiter(+1);
+    const int result = call.run(next, a, b, c, 0);
+    lock.add_waiter(-1);
+    if (has_acquired(result)) {
+        lock.acquired(*location, call.time());
+    }
+    return result;
+}
+
+int release(const Registers& from, Region region, LockFunction& next, Word a) {
+    Location* location = location_for_users_call(from);
+    if (location == nullptr || (is_for_mutex(region) && !lock_at(a).must_record_release())) {
+        return next(a, 0, 0, 0);
+    }
+    RuntimeCall call(*location, region, from);
+    lock_at(a).released(*location, call.time());
+    return call.run(next, a, 0, 0, 0);
+}
+
+// A wait that timed out was not ended by whoever last released the mutex.
+int await(const Registers& from, Region region, LockFunction& next, Word a, Word mutex, Word c,
+          Word d) {
+    Location* location = location_for_users_call(from);
+    if (location == nullptr) {
+        return next(a, mutex, c, d);
+    }
+    const Lock lock = lock_at(mutex);
+    RuntimeCall call(*location, region, from);
+    lock.released(*location, call.time());
+    lock.add_waiter(+1);
+    const int result = call.run(next, a, mutex, c, d);
+    lock.add_waiter(-1);
+    if (has_acquired(result)) {
+        lock.acquired(*location, call.time());
+    }
+    return result;
+}
+
+int wake(const Registers& from, Region region, LockFunction& next, Word a) {
+    Location* location = location_for_users_call(from);
+    return location == nullptr ? next(a, 0, 0, 0)
+                               : RuntimeCall(*location, region, from).run(next, a, 0, 0, 0);
+}
+
+}  // namespace
+
+#define WAITSCOPE_LOCK_WRAPPER(name, arity, version, how, ...) \
+    WAITSCOPE_WRAPPER(name, arity) {                           \
+        static constinit LockFunction next{#name, version};    \
+        return how(caller(), Region::name, next, __VA_ARGS__); \
+    }
+
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_lock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_trylock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_timedlock, 2, nullptr, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_clocklock, 3, nullptr, acquire, a, b, c)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_unlock, 1, nullptr, release, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_rdlock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_wrlock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_tryrdlock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_trywrlock, 1, nullptr, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedrdlock, 2, nullptr, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedwrlock, 2, nullptr, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_unlock, 1, nullptr, release, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_wait, 2, conditions_version, await, a, b, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_timedwait, 3, conditions_version, await, a, b, c, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_clockwait, 4, nullptr, await, a, b, c, d)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_signal, 1, conditions_version, wake, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_broadcast, 1, conditions_version, wake, a)
+
+// A barrier is mostly made before the first thread, and so before the recording starts.
+WAITSCOPE_WRAPPER(pthread_barrier_init, 3) {
+    static constinit LockFunction next{"pthread_barrier_init"};
+    this_process.prepare();
+    if (this_process.is_wanted()) {
+        lock_at(a).set_barrier_size(static_cast<uint32_t>(c));
+    }
+    return next(a, b, c, 0);
+}
+
+WAITSCOPE_WRAPPER(pthread_barrier_wait, 1) {
+    static constinit LockFunction next{"pthread_barrier_wait"};
+    const Registers from = caller();
+    Location* location = location_for_users_call(from);
+    if (location == nullptr) {
+        return next(a, 0, 0, 0);
+    }
+    const Lock barrier = lock_at(a);
+    RuntimeCall call(*location, Region::pthread_barrier_wait, from);
+    const uint32_t round = barrier.arrive(*location, call.time());
+    const int result = call.run(next, a, 0, 0, 0);
+    barrier.depart(*location, call.time(), round);
+    return result;
+}
+
+}  // namespace waitscope::record

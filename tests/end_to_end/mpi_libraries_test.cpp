@@ -1,0 +1,150 @@
+// The same programs on Open MPI and on MPICH, and programs that we did not write.
+
+#include "end_to_end/shell.h"
+
+namespace waitscope::test {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+
+class Library : public Shell, public testing::WithParamInterface<std::string> {
+protected:
+    void SetUp() override {
+        if (!has("mpicc." + GetParam())) {
+            GTEST_SKIP() << "mpicc." << GetParam() << " is not installed";
+        }
+    }
+
+    std::string launcher() const { return GetParam() == "mpich" ? "mpirun.mpich" : "$MPIRUN"; }
+
+    void build(const std::string& program) const {
+        ASSERT_EQ(
+            sh("mpicc." + GetParam() + " -w -g -pthread -o app $PROGRAMS/" + program + ".c").status,
+            0);
+    }
+
+    Analysed run(const std::string& scenario, int ranks = 3) const {
+        SCOPED_TRACE(scenario);
+        return record("waitscope record --force -o out -- " + launcher() + " -n " +
+                      std::to_string(ranks) + " ./app " + scenario);
+    }
+
+    std::string count(const std::string& event) const {
+        return sh("otf2-print out/traces.otf2 | grep -c '^" + event + " '").out;
+    }
+};
+
+TEST_P(Library, RecordsMessagesAndCollectivesFromC) {
+    build("coverage");
+    EXPECT_THAT(run("send_modes").by_location("bytes_rcvd"), Each(88));
+    EXPECT_EQ(run("communicators").total("comms_recv"), 12 * 3 + 3 * 2 + 1 + 1);
+    EXPECT_EQ(run("collectives").value("bytes_cin", 1, "MPI_Gatherv"), 24);
+    build("planted");
+    EXPECT_THAT(run("late_sender", 2).value("mpi_latesender", 1), about_the_planted_time);
+}
+
+TEST_P(Library, RecordsTheRestOfMpi3) {
+    build("coverage_mpi3");
+    run("immediate_collectives");
+    EXPECT_EQ(count("NON_BLOCKING_COLLECTIVE_COMPLETE"), "54\n");
+    EXPECT_THAT(run("neighbourhoods").by_location("bytes_cin"), Each(10 * 8));
+    const Analysed one_sided = run("one_sided");
+    EXPECT_THAT(one_sided.by_location("bytes_put"), Each(9 * 4));
+    EXPECT_THAT(one_sided.by_location("bytes_get"), Each(6 * 4));
+    const Analysed files = run("files");
+    EXPECT_THAT(files.by_location("io_bytes_written"), Each(16));
+    EXPECT_THAT(files.by_location("io_bytes_read"), Each(12));
+}
+
+TEST_P(Library, RecordsLargeCounts) {
+    build("coverage_mpi3");
+    if (sh(launcher() + " -n 3 ./app large_counts").out.starts_with("none")) {
+        GTEST_SKIP() << "this MPI is older than MPI 4";
+    }
+    const Analysed a = run("large_counts");
+    EXPECT_EQ(a.value("bytes_rcvd", 1, "MPI_Recv_c"), 8);
+    EXPECT_EQ(a.value("bytes_cin", 1, "MPI_Alltoallv_c"), 12);
+}
+
+TEST_P(Library, CountsEachCallOfFortransThreeBindingsOnce) {
+    if (!has("gfortran")) {
+        GTEST_SKIP() << "gfortran is not installed";
+    }
+    for (const std::string binding : {"77", "90", "2008"}) {
+        SCOPED_TRACE(binding);
+        const Outcome built = sh("mpifort." + GetParam() +
+                                 " -w -fallow-argument-mismatch -o app -DBINDING=" + binding +
+                                 " $PROGRAMS/bindings.F90");
+        ASSERT_EQ(built.status, 0) << built.err;
+        const Analysed a = run("", 2);
+        EXPECT_THAT(a.value("mpi_latesender", 1, "MPI_Recv"), about_the_planted_time);
+        EXPECT_THAT(first_cause(a), HasSubstr("physics::dawdle"));
+        for (const char* call : {"MPI_Init", "MPI_Barrier", "MPI_Isend", "MPI_Waitall",
+                                 "MPI_Allreduce", "MPI_Finalize"}) {
+            EXPECT_EQ(a.value("visits", 0, call), 1) << call;
+        }
+        EXPECT_EQ(a.value("bytes_cin", 0, "MPI_Allreduce"), 4);  // It is in place.
+    }
+}
+
+TEST_P(Library, WorksInsideItsLauncherAndWithSeveralPrograms) {
+    build("planted");
+    const Analysed inside = record(launcher() + " -n 2 waitscope record -o out -- ./app barrier");
+    EXPECT_THAT(inside.value("mpi_barrier_wait", 1), about_the_planted_time);
+    const Analysed two = record("cp app other; waitscope record --force -o out -- " + launcher() +
+                                " -n 1 ./app barrier : -n 1 ./other barrier");
+    EXPECT_THAT(two.inclusive("mpi_barrier_wait", 1, "other/"), about_the_planted_time);
+}
+
+INSTANTIATE_TEST_SUITE_P(Mpis, Library, testing::Values("openmpi", "mpich"));
+
+class Application : public Shell {};
+
+TEST_F(Application, Mpi4py) {
+    if (sh("/usr/bin/python3 -c 'import mpi4py'").status != 0) {
+        GTEST_SKIP() << "Debian's python3-mpi4py is not installed";
+    }
+    write_file(folder / "late.py", R"(
+import time
+from mpi4py import MPI
+world = MPI.COMM_WORLD
+world.barrier()
+if world.rank == 0:
+    time.sleep(0.5)
+    world.send({"a": 1}, dest=1)
+else:
+    assert world.recv(source=0) == {"a": 1}
+)");
+    const Analysed a = record("waitscope record -o out -- $MPIRUN -n 2 /usr/bin/python3 late.py");
+    EXPECT_THAT(a.value("mpi_probe_wait", 1), about_the_planted_time);
+}
+
+TEST_F(Application, Hpcc) {
+    if (sh("command -v hpcc && cp /usr/share/doc/hpcc/examples/_hpccinf.txt example").status != 0) {
+        GTEST_SKIP() << "hpcc and its example input are not installed";
+    }
+    const Analysed a =
+        record(R"(sed -e 's/^1000 .*Ns/200 Ns/' -e 's/^2 .*Ps/1 Ps/' example >hpccinf.txt
+                                 waitscope record -o out -- $MPIRUN -n 2 hpcc)");
+    EXPECT_GT(a.total("comms_recv"), 1000);
+    EXPECT_THAT(read_file(folder / "hpccoutf.txt"), HasSubstr("Success=1"));
+}
+
+TEST_F(Application, GromacsWithThreads) {
+    if (!has("gmx")) {
+        GTEST_SKIP() << "GROMACS (gmx) is not installed";
+    }
+    write_file(folder / "water.top",
+               "#include \"oplsaa.ff/forcefield.itp\"\n#include \"oplsaa.ff/spc.itp\"\n[ system "
+               "]\nwater\n[ molecules ]\n");
+    write_file(folder / "water.mdp", "nsteps = 20\nrvdw = 0.9\nrcoulomb = 0.9\n");
+    const Analysed a = record(R"(gmx solvate -cs spc216 -box 4 4 4 -p water.top -o water.gro &&
+        gmx grompp -f water.mdp -c water.gro -p water.top -maxwarn 9 &&
+        waitscope record -o out -- gmx mdrun -ntmpi 2 -ntomp 2 -pin off)");
+    EXPECT_EQ(a.result.run.threads, 4);
+    EXPECT_GT(a.total("omp_ibarrier_wait"), 0);
+}
+
+}  // namespace
+}  // namespace waitscope::test

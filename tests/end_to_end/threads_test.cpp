@@ -1,0 +1,151 @@
+// OpenMP and Pthreads.
+
+#include "end_to_end/shell.h"
+
+namespace waitscope::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class OpenMp : public Shell, public testing::WithParamInterface<std::string> {
+protected:
+    void SetUp() override {
+        if (sh(GetParam() + " -O2 -g -fopenmp -o app $PROGRAMS/openmp.c").status != 0) {
+            GTEST_SKIP() << GetParam() << " or its OpenMP runtime is not installed";
+        }
+    }
+
+    Analysed run(const std::string& scenario) const {
+        return record("waitscope record --force -o out -- ./app " + scenario);
+    }
+};
+
+TEST_P(OpenMp, WaitsAreBlamedOnTheGuiltyFunction) {
+    const std::pair<std::string, std::string> plants[] = {
+        {"imbalance", "omp_ibarrier_wait"},
+        {"barrier", "omp_ebarrier_wait"},
+        {"critical", "omp_lock_contention_critical"},
+        {"locks", "omp_lock_contention_api"},
+        {"serial", "omp_idle_threads"}};
+    for (const auto& [scenario, metric] : plants) {
+        SCOPED_TRACE(scenario);
+        const Analysed a = run(scenario);
+        EXPECT_THAT(a.total(metric), about_the_planted_time);
+        EXPECT_THAT(first_cause(a), testing::ContainsRegex("^/app/main/.*guilty"));
+    }
+}
+
+TEST_P(OpenMp, NestedTeamsKeepTheirLocations) {
+    const Analysed a = run("nested");
+    EXPECT_EQ(a.result.run.threads, 6);
+    EXPECT_THAT(first_cause(a), testing::ContainsRegex("omp parallel.*omp parallel.*guilty"));
+}
+
+TEST_P(OpenMp, TasksAreWork) {
+    const Analysed a = run("tasks");
+    EXPECT_GE(
+        a.inclusive("comp", 0, "TASKS/!$omp task") + a.inclusive("comp", 1, "TASKS/!$omp task"),
+        0.4);
+    EXPECT_GE(std::stoi(sh("otf2-print out/traces.otf2 | grep -c THREAD_TASK_COMPLETE").out),
+              176 + 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(Compilers, OpenMp, testing::Values("gcc", "clang"));
+
+class Pthreads : public Shell {
+protected:
+    // The program checks itself, and says so.
+    Analysed run(const std::string& scenario, const std::string& options = "") const {
+        Analysed result = record("waitscope record --force -o out " + options + " -- threads " +
+                                 scenario + " >said");
+        EXPECT_THAT(read_file(folder / "said"), testing::EndsWith("done\n"));
+        return result;
+    }
+};
+
+TEST_F(Pthreads, AnOpenMpRuntimeThatIsLoadedPrivatelyIsRecorded) {
+    const Analysed a = record(
+        R"(waitscope record -o out -- plugin_host "$BUILD/tests/programs/libopenmp_plugin.so" barrier)");
+    EXPECT_THAT(a.total("omp_ebarrier_wait"), about_the_planted_time);
+}
+
+TEST_F(Pthreads, WaitsAreBlamedOnTheGuiltyFunction) {
+    const std::pair<std::string, std::string> plants[] = {
+        {"mutex", "pthread_lock_contention_mutex_lock"},
+        {"rwlock", "pthread_lock_contention_mutex_lock"},
+        {"condition", "pthread_lock_contention_conditional"},
+        {"barrier", "pthread_barrier_wait"},
+        {"join", "pthread_join_wait"}};
+    for (const auto& [scenario, metric] : plants) {
+        SCOPED_TRACE(scenario);
+        const Analysed a = run(scenario);
+        EXPECT_THAT(a.value(metric, 0), about_the_planted_time);
+        EXPECT_THAT(first_cause(a), HasSubstr("physics::guilty(int)"));
+    }
+}
+
+TEST_F(Pthreads, AHotMutexIsThrottled) {
+    const Analysed a = run("hot_mutex");
+    EXPECT_EQ(a.value("visits", 1, "pthread_mutex_lock"), 100'000);
+    EXPECT_THAT(a.result.run.throttled, ElementsAre("pthread_mutex_lock"));
+}
+
+TEST_F(Pthreads, AThousandShortOnesAreAllThere) {
+    EXPECT_EQ(run("many_threads").result.run.threads, 1001);
+}
+
+TEST_F(Pthreads, OneThatStillWaitsAtExitIsNoHang) {
+    EXPECT_EQ(run("leaves_one_waiting").value("visits", 1, "pthread_cond_wait"), 1);
+}
+
+TEST_F(Pthreads, SleepsAndReadsAreNotCutShortAndShowAsTimeOffTheCpu) {
+    const Analysed a = run("blocks", "--sample-rate 10000");
+    EXPECT_GT(a.value("time", 0, "(off CPU)"), 0.5);
+    EXPECT_EQ(a.value("visits", 1, "nanosleep"), 300);
+    EXPECT_GT(run("blocks", "--io").inclusive("time", 0, "read_slowly(int)/read"), 0.5);
+}
+
+TEST_F(Pthreads, TheProgramKeepsItsSignalsAndTimers) {
+    EXPECT_GT(run("handles_signals").result.run.samples, 10);
+}
+
+TEST_F(Pthreads, RecordingGoesOnAfterExceptionsLongjmpAndCancellation) {
+    const Analysed a = run("jumps");
+    EXPECT_THAT(a.value("pthread_join_wait", 0), about_the_planted_time);
+    EXPECT_EQ(a.inclusive("visits", 0, "nanosleep/"), 0);
+    EXPECT_EQ(a.inclusive("time", 0, "(unknown callers)/(anonymous namespace)::throw_from"), 0);
+}
+
+TEST_F(Pthreads, ForkAndExecStartProcessesOfTheirOwn) {
+    EXPECT_EQ(sh("waitscope record -o out -- threads forks").out, "done\ndone\n");
+    const Analysed a = valid_archive();
+    EXPECT_EQ(a.result.run.ranks, 3);
+    for (const uint32_t location : {0, 2, 4}) {
+        EXPECT_THAT(a.value("pthread_join_wait", location), about_the_planted_time);
+    }
+}
+
+TEST_F(Pthreads, FileIoIsCountedOnlyIfAsked) {
+    EXPECT_EQ(run("writes_a_file").total("io_bytes_written"), 0);
+    const Analysed a = run("writes_a_file", "--io");
+    EXPECT_EQ(a.total("io_bytes_written"), 1024);
+    EXPECT_EQ(a.value("io_bytes_read", 0, "pread"), 524);
+}
+
+TEST_F(Pthreads, CountersAreRecordedAndOneThatIsLackingIsNamed) {
+    const Analysed a = run("handles_signals", "--counters NO_SUCH_EVENT,ru_utime,ru_stime");
+    EXPECT_NEAR(a.total("ru_utime") + a.total("ru_stime"), 300'000, 60'000);
+    EXPECT_THAT(a.result.run.notes, ElementsAre(HasSubstr("NO_SUCH_EVENT is skipped")));
+}
+
+TEST_F(Pthreads, PapiEventsAreRecorded) {
+    const Analysed a = run("handles_signals", "--counters perf::TASK-CLOCK");
+    if (!a.result.run.notes.empty()) {
+        GTEST_SKIP() << a.result.run.notes.front();
+    }
+    EXPECT_NEAR(a.total("perf::TASK-CLOCK"), 300e6, 100e6);
+}
+
+}  // namespace
+}  // namespace waitscope::test
