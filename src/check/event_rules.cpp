@@ -230,17 +230,23 @@ private:
     void follow(const ProgramEnd& /*event*/) { in_program_ = false; }
     void follow(const MeasurementOnOff& /*event*/) { has_gap_ = true; }
 
-    // Each task nests on its own. All implicit tasks of a thread share its stack.
+    // Each task nests on its own. An implicit one shares the stack of the task that began its team.
     void follow(const ThreadTaskSwitch& event) {
         switch_task(event.generation == 0
-                        ? Task{}
+                        ? implicit_task()
                         : Task{raw(event.team), event.creating_thread, event.generation});
     }
     void follow(const OmpTaskSwitch& event) { switch_task({0, 0, event.task}); }
-    void follow(const ThreadTaskComplete& /*event*/) { switch_task({}); }
-    void follow(const ThreadTeamEnd& /*event*/) { switch_task({}); }
+    void follow(const ThreadTaskComplete& /*event*/) { switch_task(implicit_task()); }
+    void follow(const ThreadTeamBegin& /*event*/) { forking_tasks_.push_back(task_); }
+    void follow(const ThreadTeamEnd& /*event*/) {
+        switch_task(implicit_task());
+        forking_tasks_.resize(std::max<size_t>(forking_tasks_.size(), 1) - 1);
+    }
 
     using Task = std::tuple<uint32_t, uint32_t, uint64_t>;
+
+    Task implicit_task() const { return forking_tasks_.empty() ? Task{} : forking_tasks_.back(); }
 
     void switch_task(const Task& task) {
         if (!stack_.empty()) {
@@ -259,6 +265,7 @@ private:
     uint64_t time_ = 0;
     std::vector<Frame> stack_;
     Task task_{};
+    std::vector<Task> forking_tasks_;
     std::map<Task, std::vector<Frame>> suspended_;
     bool in_program_ = false;
     bool has_gap_ = false;

@@ -16,7 +16,7 @@ add_library(waitscope_record SHARED
   core/sampling.cpp core/summary.cpp core/thread.cpp
   threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
   openmp/gomp.cpp openmp/gomp_runtime.cpp
-  posix/files.cpp posix/sleeps.cpp
+  posix/files.cpp posix/signals.cpp posix/sleeps.cpp
   user/annotations.cpp user/functions.cpp user/treatment.cpp
   mpi/dispatch.cpp)
 target_link_libraries(waitscope_record PRIVATE waitscope_record_flags ${CMAKE_DL_LIBS} Threads::Threads)

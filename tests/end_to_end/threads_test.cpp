@@ -51,6 +51,31 @@ TEST_P(OpenMp, TasksAreWork) {
               176 + 4);
 }
 
+TEST_P(OpenMp, AnUnlockThatEndsTheRegionIsSeen) {
+    EXPECT_THAT(run("mutex").total("pthread_lock_contention_mutex_lock"), about_the_planted_time);
+}
+
+TEST_P(OpenMp, ATaskMayHoldAParallelRegion) {
+    EXPECT_GE(run("region_in_task").result.run.threads, 3);
+}
+
+TEST_P(OpenMp, CancellingAndForkingInARegionGoUnharmed) {
+    if (sh("./app forks").status != 0) {
+        GTEST_SKIP() << "this runtime, like LLVM 14's, fails here without waitscope too";
+    }
+    EXPECT_EQ(
+        sh("OMP_CANCELLATION=true waitscope record --timeout 30 -o out -- ./app cancels").status,
+        0);
+    EXPECT_EQ(valid_archive().result.run.threads, 2);
+    EXPECT_EQ(sh("waitscope record --force -o out -- ./app forks").status, 0);
+}
+
+TEST_P(OpenMp, AWindowInsideARegionIsSaidToBeMissed) {
+    const Outcome outcome = sh("waitscope run --window 0.3:0.6 -- ./app mutex");
+    EXPECT_THAT(outcome.err, HasSubstr("lay across a border of the --window"));
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("healthy")));
+}
+
 INSTANTIATE_TEST_SUITE_P(Compilers, OpenMp, testing::Values("gcc", "clang"));
 
 class Pthreads : public Shell {
@@ -108,6 +133,18 @@ TEST_F(Pthreads, SleepsAndReadsAreNotCutShortAndShowAsTimeOffTheCpu) {
 
 TEST_F(Pthreads, TheProgramKeepsItsSignalsAndTimers) {
     EXPECT_GT(run("handles_signals").result.run.samples, 10);
+}
+
+TEST_F(Pthreads, ASampleThatIsBlockedNeverReachesTheProgram) {
+    EXPECT_THAT(run("blocks_signals").result.run.notes, ElementsAre(HasSubstr("blocked SIGURG")));
+}
+
+TEST_F(Pthreads, SamplesDoNotOverflowACoroutinesStack) {
+    EXPECT_GT(run("coroutine").result.run.samples, 10);
+}
+
+TEST_F(Pthreads, ASummaryOfManyThreadsStaysSmall) {
+    EXPECT_EQ(run("many_threads", "--summary --max-size 10M").result.run.threads, 1001);
 }
 
 TEST_F(Pthreads, RecordingGoesOnAfterExceptionsLongjmpAndCancellation) {

@@ -1,4 +1,8 @@
-/* In each scenario but the last, one thread waits half a second. */
+/* In the scenarios before `tasks`, one thread waits half a second. */
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "work.h"
 
 /* From omp.h, which GCC and Clang keep apart. Any runtime's lock fits into this. */
@@ -84,6 +88,17 @@ static void serial(void) {
     STAY();
 }
 
+/* The unlock is a tail call. */
+static void mutex(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+#pragma omp parallel num_threads(2)
+    {
+        pthread_mutex_lock(&lock);
+        guilty();
+        pthread_mutex_unlock(&lock);
+    }
+}
+
 static int fibonacci(int n) {
     int a = n;
     int b = 0;
@@ -112,10 +127,45 @@ static void tasks(void) {
     CHECK(sum == 10);
 }
 
+static void cancels(void) {
+    for (int round = 0; round < 200; ++round) {
+#pragma omp parallel num_threads(2)
+        if (omp_get_thread_num() == round % 2) {
+            compute_ms(0.2);
+#pragma omp cancel parallel
+        }
+    }
+}
+
+static void forks(void) {
+    pid_t child = 0;
+#pragma omp parallel num_threads(1)
+    child = fork();
+    int status = 1;
+    CHECK(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
+}
+
+static void region_in_task(void) {
+    omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+#pragma omp task
+#pragma omp parallel num_threads(2)
+    sleep_ms(1);
+}
+
 int main(int argc, char** argv) {
-    const Scenario scenarios[] = {
-        {"imbalance", imbalance}, {"barrier", barrier}, {"critical", critical}, {"locks", locks},
-        {"nested", nested},       {"serial", serial},   {"tasks", tasks},       {NULL, NULL}};
+    const Scenario scenarios[] = {{"imbalance", imbalance},
+                                  {"barrier", barrier},
+                                  {"critical", critical},
+                                  {"locks", locks},
+                                  {"nested", nested},
+                                  {"serial", serial},
+                                  {"tasks", tasks},
+                                  {"mutex", mutex},
+                                  {"cancels", cancels},
+                                  {"forks", forks},
+                                  {"region_in_task", region_in_task},
+                                  {NULL, NULL}};
     find_scenario(argv[argc - 1], scenarios)->run();
     return 0;
 }

@@ -1,8 +1,11 @@
 // Programs without MPI. In those that plant a wait, the main thread waits half a second.
 
+#include <poll.h>
 #include <pthread.h>
+#include <sys/signalfd.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -135,6 +138,40 @@ void handles_signals() {
     CHECK(signals_seen[SIGPROF] > 10 && signals_seen[SIGALRM] > 10 && signals_seen[SIGURG] == 1);
 }
 
+void blocks_signals() {
+    std::thread([] {}).join();
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    compute_ms(50);
+    const timespec moment{0, 1'000'000};
+    CHECK(ppoll(nullptr, 0, &moment, &before) == 0);
+    CHECK(sigtimedwait(&all, nullptr, &moment) == -1);
+    signalfd_siginfo info{};
+    CHECK(read(signalfd(-1, &all, SFD_NONBLOCK), &info, sizeof(info)) == -1);
+}
+
+void coroutine() {
+    std::thread([] {}).join();
+    static struct {
+        char guard[16384];
+        char stack[1024];
+    } memory;
+    static ucontext_t caller;
+    static ucontext_t callee;
+    compute_ms(1);  // Binding its symbols takes more stack.
+    getcontext(&callee);
+    callee.uc_stack = {memory.stack, 0, sizeof(memory.stack)};
+    callee.uc_link = &caller;
+    makecontext(
+        &callee, [] { compute_ms(200); }, 0);
+    swapcontext(&caller, &callee);
+    for (const char byte : memory.guard) {
+        CHECK(byte == 0);
+    }
+}
+
 FUNCTION void throw_from(int depth) {
     if (depth == 0) {
         compute_ms(0.2);
@@ -218,6 +255,8 @@ int main(int argc, char** argv) {
         {"jumps", jumps},
         {"forks", forks},
         {"writes_a_file", writes_a_file},
+        {"blocks_signals", blocks_signals},
+        {"coroutine", coroutine},
         {nullptr, nullptr}};
     find_scenario(argv[argc - 1], scenarios)->run();
     puts("done");

@@ -84,6 +84,7 @@ void ThreadRecords::on(const trace::ThreadFork& /*event*/) {
     }
     teams_.push_back({none<CommId>, true, {stack_.now(), stack_.now(), caller, point}});
     teams_.back().point = point;
+    forking_tasks_.push_back(std::exchange(running_task_, std::nullopt));
 }
 
 void ThreadRecords::on(const trace::ThreadTeamBegin& event) {
@@ -199,6 +200,8 @@ void ThreadRecords::on(const trace::ThreadJoin& /*event*/) {
         timeline_.forks[team.id][team.fork_index].join_time = stack_.now();
     }
     teams_.pop_back();
+    running_task_ = forking_tasks_.back();
+    forking_tasks_.pop_back();
     if (teams_.empty()) {
         serial_since_ = stack_.mark_instant().call;
     }

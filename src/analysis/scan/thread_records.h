@@ -100,6 +100,7 @@ private:
     CallId serial_since_ = none<CallId>;
 
     std::optional<TaskKey> running_task_;
+    std::vector<std::optional<TaskKey>> forking_tasks_;  // For each team that this thread leads.
     std::map<TaskKey, CallStack::Suspended> suspended_tasks_;
     Ticks tasks_since_ = 0;
 };

@@ -82,8 +82,8 @@ private:
 // The location, if a call from there is the program's own and is to be recorded.
 [[gnu::always_inline]] inline Location* location_for_users_call(const Registers& from) {
     const Access access(Access::If::Recorded, from.sp);
-    return access && this_thread.unwinder().kind_at(from.pc) == ModuleKind::User ? access.get()
-                                                                                 : nullptr;
+    return access && makes_users_calls(this_thread.unwinder().kind_at(from.pc)) ? access.get()
+                                                                                : nullptr;
 }
 
 }  // namespace waitscope::record

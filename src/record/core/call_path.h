@@ -8,7 +8,7 @@
 namespace waitscope::record {
 
 // A call that an adapter has entered, or a frame that was found on the stack between two such.
-struct Frame {
+struct alignas(64) Frame {
     enum Flag : uint8_t {
         InRuntime = 1,  // What happens inside it is not the program's doing.
         Silent = 2,     // It has no events.
@@ -63,7 +63,11 @@ public:
         known_depth_ = std::min(known_depth_, top().depth);
     }
 
-    void drop_stack() { cut_to(entered_); }
+    void drop_stack() {
+        if (top_ != entered_) {
+            cut_to(entered_);
+        }
+    }
 
     // Drops the frames that `stack` lacks. One whose function is the same, at another address,
     // stays until `follow`.

@@ -63,6 +63,20 @@ void CallTree::forget_modules() {
     }
 }
 
+void CallTree::forget() {
+    nodes_ = {};
+    std::fill(std::begin(recent_), std::end(recent_), Recent{});
+}
+
+CallTree::Node& CallTree::look_up(Key key, uintptr_t function, EventFile& file, Recent& recent) {
+    if (Node* known = nodes_.find(key)) {
+        recent = {key, known};
+        return *known;
+    }
+    std::fill(std::begin(recent_), std::end(recent_), Recent{});  // The table may move.
+    return add(key, function, file);
+}
+
 CallTree::Node& CallTree::add(const Key& key, uintptr_t function, EventFile& file) {
     constexpr size_t most_remembered = size_t{1} << 15;
     const bool is_summary = this_process.settings().is_summary != 0;

@@ -30,23 +30,36 @@ public:
 
     // Valid until the next call. `function` is where the function with the key's address starts.
     [[gnu::always_inline]] Node& node(const Key& key, uintptr_t function, EventFile& file) {
-        Node* known = nodes_.find(key);
-        return known != nullptr ? *known : add(key, function, file);
+        Recent& recent =
+            recent_[(key.address / 4 + key.parent + static_cast<uint32_t>(key.region) * 64) %
+                    std::size(recent_)];
+        if (recent.node == nullptr || !(recent.key == key)) [[unlikely]] {
+            return look_up(key, function, file, recent);
+        }
+        return *recent.node;
     }
 
     bool has(const Key& key) const { return nodes_.find(key) != nullptr; }
     uint32_t size() const { return size_; }
-    void forget() { nodes_ = {}; }
+    void forget();
 
     // In a forked child, whose journal has no modules yet.
     static void forget_modules();
 
 private:
+    // In front of the table, whose hash takes as long as the rest of an event.
+    struct Recent {
+        Key key;
+        Node* node;
+    };
+
+    Node& look_up(Key key, uintptr_t function, EventFile& file, Recent& recent);
     Node& add(const Key& key, uintptr_t function, EventFile& file);
 
     FlatMap<Key, Node, PageMemory> nodes_;
     uint32_t size_ = 0;
     Node stand_in_;
+    Recent recent_[256] = {};
 };
 
 }  // namespace waitscope::record

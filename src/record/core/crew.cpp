@@ -39,6 +39,7 @@ Crew* Crew::fork(Location& master, const Registers& from, uintptr_t code,
     crew->master_ = crew->members_[0] = &master;
     crew->masters_seat_ = master.seat;
     crew->code_ = code;
+    crew->life_ = this_process.life();
     crew->size_ = 0;
     crew->is_paused_ = master.is_paused();
     const uint64_t time = master.now();
@@ -100,7 +101,7 @@ Location* Crew::begin(uint32_t index, uint32_t size, uintptr_t boundary) {
 
 void Crew::end(uint32_t index) {
     Location& location = *members_[index];
-    if (location.seat.crew != this) {
+    if (location.seat.crew != this || life_ != this_process.life()) {
         return;
     }
     const bool is_own = location.owner() == &this_thread;
@@ -123,6 +124,9 @@ void Crew::end_workers() {
 }
 
 void Crew::join() {
+    if (life_ != this_process.life()) {
+        return;
+    }
     const uint64_t time = master_->now();
     master_->leave_through(time, guard_index_);
     master_->write(time, trace::ThreadJoin{openmp});

@@ -36,6 +36,7 @@ private:
     Seat masters_seat_;  // The one that it had before.
     uintptr_t code_ = 0;
     uint32_t size_ = 0;
+    uint32_t life_ = 0;
     uint32_t guard_index_ = 0;
     bool is_paused_ = false;
     Location* members_[largest];

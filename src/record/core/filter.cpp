@@ -21,7 +21,7 @@ struct LoadedFilter {
 };
 
 constinit LoadedFilter filter;
-constinit HandleTable<uintptr_t, const char*> names{true};
+constinit HandleTable<uintptr_t, const char*> region_names{true};
 constinit HandleTable<uint64_t, const char*> module_paths{true};
 
 // Only a filter needs the texts again.
@@ -31,7 +31,7 @@ const char* keep_for_filter(std::string_view text) {
 
 Callee callee_of(Region region, uintptr_t address) {
     if (region == Region::Named) {
-        return {names.find(address).value_or(""), "", 0};
+        return {region_names.find(address).value_or(""), "", 0};
     }
     const std::optional<Module> module = module_at(address);
     if (!module) {
@@ -104,7 +104,7 @@ filter_module::Verdict judge_call(const Location& location, Region region, uintp
 
 uintptr_t define_name(std::string_view name) {
     const uintptr_t key = hash_of(name);
-    names.find_or_put(key, [&] {
+    region_names.find_or_put(key, [&] {
         this_process.define(JournalLines().add(layout::word::name, key, name));
         return keep_for_filter(name);
     });
@@ -112,7 +112,7 @@ uintptr_t define_name(std::string_view name) {
 }
 
 void forget_names() {
-    names.abandon();
+    region_names.abandon();
     module_paths.abandon();
 }
 

@@ -33,9 +33,11 @@ void Location::open() {
         longest_quiet_ = this_process.clock().ticks_in(2 * sampling_period());
     }
     if (settings.is_summary != 0) {
-        summary_ = Summary::create(number_, number_ == 0 ? this_process.loaded_at() : last_event_);
+        int error = 0;
+        summary_ =
+            Summary::create(number_, number_ == 0 ? this_process.loaded_at() : last_event_, error);
         if (summary_ == nullptr) {
-            file_.stop(ENODEV);
+            file_.stop(error);
         }
     }
 }
@@ -43,6 +45,9 @@ void Location::open() {
 void Location::close() {
     end_polls();
     file_.stop(0);
+    if (summary_ != nullptr) {
+        summary_->shrink(number_, tree_.size());
+    }
     PageMemory::destroy(std::exchange(summary_, nullptr));
 }
 
@@ -93,7 +98,7 @@ void Location::write_counters(uint64_t time) {
 }
 
 void Location::take_stack(uint64_t time, const Registers& from) {
-    const Stack stack = this_thread.unwinder().unwind(from, path_.entered().boundary);
+    const Stack stack = this_thread.unwinder().unwind_call(from, path_.entered().boundary);
     callers_boundary_ = stack.frames.empty() ? path_.entered().boundary : stack.innermost_cfa - 1;
     path_.keep_common(stack);
     check_for_absence(time);
@@ -243,12 +248,30 @@ void Location::set_paused(uint64_t time, bool is_paused) {
 // The ticks' rate is known only roughly, so the wall clock is asked again before a border is due.
 bool Location::is_outside_window() {
     const Settings& settings = this_process.settings();
+    report_missed_border();
     const uint64_t real = nanoseconds_of(CLOCK_REALTIME);
     const uint64_t border = real < settings.window_from ? settings.window_from : settings.window_to;
+    next_border_ = border > real ? border : UINT64_MAX;
     next_look_ = border > real && border != UINT64_MAX
                      ? now() + this_process.clock().ticks_in((border - real) / 10 * 9)
                      : UINT64_MAX;
     return real < settings.window_from || real >= settings.window_to;
+}
+
+// A location changes over only between calls and between parallel regions.
+void Location::report_missed_border() const {
+    constexpr uint64_t tolerable = 50'000'000;
+    const Settings& settings = this_process.settings();
+    const uint64_t real = nanoseconds_of(CLOCK_REALTIME);
+    const uint64_t length = settings.window_from == 0 ? 0
+                                                      : std::min(settings.window_to, real) -
+                                                            std::min(settings.window_from, real);
+    if (real > next_border_ && real - next_border_ > std::max(tolerable, length / 5)) {
+        static constinit std::atomic<bool> is_reported = false;
+        this_process.report_loss(is_reported,
+                                 "a long call or parallel region lay across a border of the "
+                                 "--window, so threads cover different times");
+    }
 }
 
 void Location::catch_up() {

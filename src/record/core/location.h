@@ -228,12 +228,14 @@ private:
     void write_counters(uint64_t time);
     void end_polls();
     bool is_outside_window();
+    void report_missed_border() const;
 
     EventFile file_;
     uint64_t latest_ = 0;
     uint64_t last_event_ = 0;
     uint64_t longest_quiet_ = UINT64_MAX;  // Between two events, on a thread that is running.
     uint64_t next_look_ = UINT64_MAX;      // At the window.
+    uint64_t next_border_ = UINT64_MAX;    // In Unix nanoseconds.
     uint64_t requests_ = 0;
     uintptr_t callers_boundary_ = 0;
     std::atomic<Thread*> owner_ = nullptr;

@@ -93,6 +93,7 @@ void Process::note_parallelism() {
 }
 
 void Process::start_over() {
+    ++life_;
     recording_ = started_ = is_parallel_ = false;
     threads_ = next_file_ = next_counter_ = 0;
     journal_error_ = 0;

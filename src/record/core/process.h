@@ -24,6 +24,8 @@ public:
     void note_parallelism();
     // In a forked child, which may start a recording of its own.
     void start_over();
+    // Changes then.
+    uint32_t life() const { return life_; }
 
     const Settings& settings() const { return settings_; }
     const Clock& clock() const { return clock_; }
@@ -50,6 +52,7 @@ public:
     void append_path(Text& path, uint32_t thread, const char* suffix) const;
     // Returns 0, or why no more may be written.
     int claim_space(uint64_t bytes);
+    void return_space(uint64_t bytes) { written_ -= bytes; }
 
     void set_rank(uint32_t rank, uint32_t size);
     int64_t rank() const { return rank_; }  // Negative before MPI_Init.
@@ -75,6 +78,7 @@ private:
     uint64_t loaded_at_counter_ = 0;
     uint64_t loaded_at_nanoseconds_ = 0;
     uint32_t arguments_ = 0;
+    uint32_t life_ = 0;
     std::atomic<int64_t> rank_ = -1;
     std::atomic<uint32_t> ranks_ = 1;
     std::atomic<bool> started_ = false;

@@ -59,7 +59,6 @@ void on_signal(int number, siginfo_t* info, void* context) {
 void install_handler() {
     Action action{};
     action.sa_sigaction = on_signal;
-    // Go, which uses the same signal, needs SA_ONSTACK.
     action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
     sigfillset(&action.sa_mask);
     next_sigaction(sampling_signal, &action, &programs_action);
@@ -73,12 +72,30 @@ sigset_t only_sampling_signal() {
     return set;
 }
 
-sigset_t without_samples(const sigset_t* set) {
-    sigset_t rest = *set;
-    if (has_handler && sigismember(set, SIGTERM) == 1) {
-        sigdelset(&rest, sampling_signal);
+// A coroutine's stack may have no room for a signal. The program's own handlers may get this one
+// too.
+constexpr size_t signal_stack_size = size_t{256} * 1024;
+constinit thread_local void* signal_stack = nullptr;
+
+void install_signal_stack() {
+    stack_t current{};
+    if (::sigaltstack(nullptr, &current) == 0 && (current.ss_flags & SS_DISABLE) != 0) {
+        signal_stack = PageMemory::allocate(signal_stack_size);
+        const stack_t ours{signal_stack, signal_stack == nullptr ? SS_DISABLE : 0,
+                           signal_stack_size};
+        ::sigaltstack(&ours, nullptr);
     }
-    return rest;
+}
+
+// If the program has replaced it, it may yet put it back, so then it stays.
+void remove_signal_stack() {
+    const stack_t none{nullptr, SS_DISABLE, 0};
+    stack_t current{};
+    ::sigaltstack(nullptr, &current);
+    if (signal_stack != nullptr && current.ss_sp == signal_stack &&
+        ::sigaltstack(&none, nullptr) == 0) {
+        PageMemory::release(std::exchange(signal_stack, nullptr), signal_stack_size);
+    }
 }
 
 }  // namespace
@@ -96,6 +113,7 @@ int start_sampling() {
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     ::pthread_once(&once, install_handler);
+    install_signal_stack();
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = sampling_signal;
@@ -119,9 +137,21 @@ int start_sampling() {
 }
 
 void stop_sampling(int timer) {
-    if (timer >= 0) {
-        ::syscall(SYS_timer_delete, timer);
+    if (timer < 0) {
+        return;
     }
+    sigset_t pending;
+    if (::sigpending(&pending) == 0 && sigismember(&pending, sampling_signal) == 1) {
+        this_process.define(JournalLines().add(layout::word::note,
+                                               "a thread lacks samples, since it blocked SIGURG"));
+    }
+    ::syscall(SYS_timer_delete, timer);
+    remove_signal_stack();
+}
+
+bool is_sampling_signal_ours_alone() {
+    return has_handler &&
+           (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN);
 }
 
 SamplesHeld::SamplesHeld() {
@@ -164,25 +194,6 @@ WAITSCOPE_EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcep
     action.sa_handler = handler;
     sigaction(number, &action, &action);
     return action.sa_handler;
-}
-
-// A thread that waits for every signal would be handed its own samples.
-WAITSCOPE_EXPORTED int sigwait(const sigset_t* set, int* number) {
-    static constinit Next<int(const sigset_t*, int*)> next{"sigwait"};
-    const sigset_t rest = without_samples(set);
-    return next(&rest, number);
-}
-
-WAITSCOPE_EXPORTED int sigwaitinfo(const sigset_t* set, siginfo_t* info) {
-    static constinit Next<int(const sigset_t*, siginfo_t*)> next{"sigwaitinfo"};
-    const sigset_t rest = without_samples(set);
-    return next(&rest, info);
-}
-
-WAITSCOPE_EXPORTED int sigtimedwait(const sigset_t* set, siginfo_t* info, const timespec* timeout) {
-    static constinit Next<int(const sigset_t*, siginfo_t*, const timespec*)> next{"sigtimedwait"};
-    const sigset_t rest = without_samples(set);
-    return next(&rest, info, timeout);
 }
 
 }  // namespace waitscope::record

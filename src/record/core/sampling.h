@@ -14,6 +14,8 @@ uint64_t sampling_period();
 // For the calling thread. Returns the timer, or -1.
 int start_sampling();
 void stop_sampling(int timer);
+// Samples are being taken, and the program has no handler for their signal.
+bool is_sampling_signal_ours_alone();
 
 // Holds samples back during a call that a signal would cut short. Before Linux 5.10, a timer that
 // expires as the call begins can do that.

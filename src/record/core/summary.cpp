@@ -1,5 +1,7 @@
 #include "record/core/summary.h"
 
+#include <unistd.h>
+
 #include <utility>
 
 #include "record/core/process.h"
@@ -15,18 +17,29 @@ uint32_t row_of(uint32_t node) {
 
 }  // namespace
 
-Summary* Summary::create(uint32_t thread, uint64_t time) {
+Summary* Summary::create(uint32_t thread, uint64_t time, int& error) {
     const Unnoticed unnoticed;
     Text path;
     this_process.append_path(path, thread, layout::sums_suffix);
-    int error = 0;
-    void* sums = create_mapped_file(path.c_str(), sums_size, true, error);
+    error = this_process.claim_space(sums_size);
+    void* sums = error == 0 ? create_mapped_file(path.c_str(), sums_size, true, error) : nullptr;
+    error = error != 0 ? error : ENODEV;
     Summary* summary = sums == nullptr ? nullptr : PageMemory::make<Summary>();
     if (summary != nullptr) {
         summary->sums_ = static_cast<layout::Sum*>(sums);
         summary->charged_until_ = time;
     }
     return summary;
+}
+
+void Summary::shrink(uint32_t thread, uint32_t nodes) const {
+    const Unnoticed unnoticed;
+    const size_t size = row_of(nodes) * sizeof(*sums_);
+    Text path;
+    this_process.append_path(path, thread, layout::sums_suffix);
+    if (::truncate(path.c_str(), static_cast<off_t>(size)) == 0) {
+        this_process.return_space(sums_size - size);
+    }
 }
 
 Summary::~Summary() {

@@ -7,8 +7,10 @@ namespace waitscope::record {
 // With --summary, a location adds up each node's time and visits in a mapped file.
 class Summary {
 public:
-    // Null if the file cannot be made.
-    static Summary* create(uint32_t thread, uint64_t time);
+    // Null if the file cannot be made, and only then does `error` count.
+    static Summary* create(uint32_t thread, uint64_t time, int& error);
+    // Gives back the disk space that so few nodes do not need.
+    void shrink(uint32_t thread, uint32_t nodes) const;
     ~Summary();
 
     // `current` is the node that was running until then.

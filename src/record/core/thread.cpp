@@ -115,8 +115,9 @@ void Thread::end(int64_t exit_status) {
     // In the middle of an event, or of a parallel region, the location is left as a kill leaves it.
     if (Location* own = std::exchange(own_, nullptr);
         own != nullptr && !busy.was_busy() && own->seat.crew == nullptr) {
+        own->leave_through(own->now(), 1);
+        own->catch_up();
         const uint64_t time = own->now();
-        own->leave_through(time, 1);
         own->set_paused(time, false);
         if (own->number() == 0) {
             own->write_always(time, trace::ProgramEnd{exit_status});

@@ -36,6 +36,16 @@ struct ParallelRegion {
     Crew* crew;
 };
 
+// A thread that has cancelled its region must not complete a barrier that the others are leaving.
+void meet_team(const Runtime& runtime) {
+    constexpr int cancel_parallel = 1;
+    if (runtime.is_cancelled == nullptr) {
+        Invocation{Function::GOMP_barrier, {}, runtime, {}}();
+    } else if (!runtime.is_cancelled(cancel_parallel)) {
+        Invocation{Function::GOMP_barrier_cancel, {}, runtime, {}}();
+    }
+}
+
 // The barrier that ends a region is inside libgomp, so the threads are taken through one before it.
 void run_member(void* data) {
     const ParallelRegion region = *static_cast<ParallelRegion*>(data);
@@ -48,17 +58,16 @@ void run_member(void* data) {
         location = region.crew->begin(index, runtime.team_size(), caller().sp);
     }
     region.body(region.data);
-    if (const Busy busy; location != nullptr) {
+    // After a fork, the child has no part in the region's recording.
+    const bool is_recorded = location != nullptr && this_thread.location() == location;
+    if (const Busy busy; is_recorded) {
         const uint64_t time = location->now();
         location->leave_to(time, Region::OmpParallel);
         location->arrive(time);
         location->enter(time, Region::OmpImplicitBarrier, 0, Frame::InRuntime);
     }
-    Invocation{runtime.can_cancel ? Function::GOMP_barrier_cancel : Function::GOMP_barrier,
-               {},
-               runtime,
-               {}}();
-    if (const Busy busy; location != nullptr) {
+    meet_team(runtime);
+    if (const Busy busy; is_recorded) {
         region.crew->end(index);
     }
 }
@@ -161,7 +170,7 @@ constinit std::atomic<Outlined*> task_bodies[most_task_bodies] = {};
         begin_task(*location, 1, reinterpret_cast<uintptr_t>(body), caller().sp);
     }
     body(data);
-    if (const Busy busy; location != nullptr) {
+    if (const Busy busy; location != nullptr && this_thread.location() == location) {
         end_task(*location);
     }
 }

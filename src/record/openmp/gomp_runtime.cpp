@@ -36,10 +36,23 @@ const Runtime* load(void* handle) {
     runtime->thread_number = query(landmark);
     runtime->team_size = query("omp_get_num_threads");
     const std::optional<Module> module = module_at(reinterpret_cast<uintptr_t>(found));
-    runtime->is_gnu = module && file_name_of(module->name).starts_with("libgomp") &&
-                      !has_symbol(module->name, "__kmpc_fork_call");
-    runtime->can_cancel = runtime->is_gnu && query("omp_get_cancellation") != nullptr &&
-                          query("omp_get_cancellation")() != 0;
+    // The handle is never closed: this table must outlive the plug-in that brought the runtime.
+    void* own = module ? ::dlopen(module->name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    runtime->is_gnu = own != nullptr && file_name_of(module->name).starts_with("libgomp") &&
+                      ::dlsym(own, "__kmpc_fork_call") == nullptr;
+    const auto can_cancel = runtime->is_gnu ? query("omp_get_cancellation") : nullptr;
+    if (can_cancel != nullptr && can_cancel() != 0) {
+        runtime->is_cancelled =
+            reinterpret_cast<bool (*)(int)>(::dlsym(own, "GOMP_cancellation_point"));
+    }
+    return runtime;
+}
+
+const Runtime* load_and_close(void* handle) {
+    const Runtime* runtime = load(handle);
+    if (handle != nullptr) {
+        ::dlclose(handle);
+    }
     return runtime;
 }
 
@@ -50,9 +63,9 @@ const Runtime* find(const Module& module) {
     if (runtime != nullptr) {
         global_runtime = runtime;
     } else if (module.name[0] != '\0') {
-        runtime = load(::dlopen(module.name, RTLD_LAZY | RTLD_NOLOAD));
+        runtime = load_and_close(::dlopen(module.name, RTLD_LAZY | RTLD_NOLOAD));
     }
-    runtime = runtime != nullptr ? runtime : load(find_private_library(landmark));
+    runtime = runtime != nullptr ? runtime : load_and_close(find_private_library(landmark));
     ::dlerror();
     return runtime;
 }
@@ -64,7 +77,7 @@ const Runtime& runtime_for(uintptr_t address) {
         return *runtime;
     }
     const Module module = module_at(address).value_or(Module{0, nullptr, ""});
-    if (threads_runtime != nullptr && file_name_of(module.name).starts_with("libwaitscope")) {
+    if (threads_runtime != nullptr && module.kind() == ModuleKind::Recorder) {
         return *threads_runtime;
     }
     const uint64_t key = hash_of(module.name) ^ module.bias;

@@ -61,7 +61,7 @@ struct Runtime {
     std::array<Entry*, static_cast<size_t>(Function::Count)> entries{};
     int (*thread_number)() = nullptr;
     int (*team_size)() = nullptr;
-    bool can_cancel = false;
+    bool (*is_cancelled)(int construct) = nullptr;  // Only if cancellation is switched on.
     bool is_gnu = false;  // LLVM's has the same functions, and is recorded through OMPT.
 };
 

@@ -81,8 +81,7 @@ Location* location_for_io(const Registers& from) {
         return nullptr;
     }
     const Access access(Access::If::Recorded, from.sp);
-    return access && this_thread.unwinder().kind_at(from.pc) != ModuleKind::Runtime ? access.get()
-                                                                                    : nullptr;
+    return access && !is_hidden(this_thread.unwinder().kind_at(from.pc)) ? access.get() : nullptr;
 }
 
 Word manage(const Registers& from, Region region, FileFunction& next, const FileArguments& words) {

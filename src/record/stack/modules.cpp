@@ -36,18 +36,21 @@ bool covers(std::string_view line, uintptr_t address) {
 
 ModuleKind Module::kind() const {
     constexpr std::string_view runtimes[] = {
-        "libwaitscope", "libmpi",      "libmpich",    "libmpichfort", "libmpichcxx", "libmpifort",
-        "libmpicxx",    "libopen-pal", "libopen-rte", "libmca",       "mca",         "libpmix",
-        "libpmi",       "libucp",      "libuct",      "libucs",       "libucm",      "libucc",
-        "libfabric",    "libpsm",      "libibverbs",  "librdmacm",    "libgomp",     "libomp",
-        "libiomp",      "libcuda",     "libcudart",   "libcupti",     "libnvidia",   "libOpenCL",
-        "libpocl",      "libamdhip",   "libhsa",      "libpapi"};
+        "libmpi",      "libmpich",    "libmpichfort", "libmpichcxx", "libmpifort", "libmpicxx",
+        "libopen-pal", "libopen-rte", "libmca",       "mca",         "libpmix",    "libpmi",
+        "libucp",      "libuct",      "libucs",       "libucm",      "libucc",     "libfabric",
+        "libpsm",      "libibverbs",  "librdmacm",    "libgomp",     "libomp",     "libiomp",
+        "libcuda",     "libcudart",   "libcupti",     "libnvidia",   "libOpenCL",  "libpocl",
+        "libamdhip",   "libhsa",      "libpapi"};
     constexpr std::string_view pools[] = {
         "libopenblas", "libopenblasp", "libscipy_openblas", "libblas",     "libblis", "libmkl",
         "libnccl",     "librccl",      "libjemalloc",       "libtcmalloc", "libasan", "libtsan",
         "libgfortran", "libgcc_s",     "libhwloc",          "libevent"};
     constexpr std::string_view system[] = {"libc.so", "libc-2", "libpthread", "ld-linux", "ld-2"};
     const std::string_view file = file_name_of(name);
+    if (file.starts_with("libwaitscope")) {
+        return ModuleKind::Recorder;
+    }
     if (is_one_of(file, runtimes)) {
         return ModuleKind::Runtime;
     }

@@ -11,8 +11,9 @@ namespace waitscope::record {
 enum class ModuleKind : uint8_t {
     User,
     Libc,
-    Pool,     // Does the user's work, with threads and locks that are its own affair.
-    Runtime,  // MPI, OpenMP, a GPU's driver or the recorder. Its frames are left out too.
+    Pool,      // Does the user's work, with threads and locks that are its own affair.
+    Runtime,   // MPI, OpenMP or a GPU's driver. Its frames are left out too.
+    Recorder,  // The same. But a call that returns into it was the user's, as a tail call.
 };
 
 struct Module {
@@ -25,9 +26,17 @@ struct Module {
 
 std::optional<Module> module_at(uintptr_t address);
 
+constexpr bool is_hidden(ModuleKind kind) {
+    return kind >= ModuleKind::Runtime;
+}
+
+constexpr bool makes_users_calls(ModuleKind kind) {
+    return kind == ModuleKind::User || kind == ModuleKind::Recorder;
+}
+
 inline bool is_users_code(uintptr_t address) {
     const std::optional<Module> module = module_at(address);
-    return !module || module->kind() == ModuleKind::User;
+    return !module || makes_users_calls(module->kind());
 }
 
 // The whole path of the file that is mapped at `address`, or nothing.

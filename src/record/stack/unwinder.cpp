@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 namespace waitscope::record {
 
 void Unwinder::find_stack() {
@@ -17,11 +19,67 @@ void Unwinder::find_stack() {
 }
 
 void Unwinder::forget() {
-    for (Slot& slot : sites_) {
-        if (slot.site.address != 0) {
-            slot.site.address = 0;
+    for (Zeroed<Site>& site : sites_) {
+        if (site.value.address != 0) {
+            site.value.address = 0;
         }
     }
+    for (Zeroed<Memo>& memo : memos_) {
+        if (memo.value.start.pc != 0) {
+            memo.value.start.pc = 0;
+        }
+    }
+}
+
+void Unwinder::Memo::rely_on(const Word& word) {
+    if (word_count < std::size(words)) {
+        words[word_count] = word;
+    }
+    ++word_count;
+}
+
+// Most functions use that register for other things, so it counts only where a frame is found by
+// it.
+void Unwinder::Memo::rely_on_fp() {
+    if (saved_fp.address == nullptr) {
+        needs_fp = true;
+    } else {
+        rely_on(saved_fp);
+    }
+}
+
+bool Unwinder::Memo::holds_for(const Registers& now, uintptr_t its_boundary) const {
+    if (now.pc != start.pc || now.sp != start.sp || boundary != its_boundary ||
+        (needs_fp && now.fp != start.fp)) {
+        return false;
+    }
+    uintptr_t changes = 0;
+    for (const Word& word : std::span(words, word_count)) {
+        changes |= *word.address ^ word.value;
+    }
+    return changes == 0;
+}
+
+Stack Unwinder::unwind_call(const Registers& registers, uintptr_t boundary) {
+    Memo& memo =
+        memos_[((registers.pc ^ registers.sp) * 0x9e3779b97f4a7c15U >> 32) % memo_count].value;
+    if (memo.holds_for(registers, boundary)) [[likely]] {
+        return memo.stack;
+    }
+    memo.start.pc = 0;
+    memo.needs_fp = false;
+    memo.word_count = 0;
+    memo.saved_fp = {};
+    const Stack stack = walk(registers, boundary, &memo);
+    if (stack.is_whole && stack.frames.size() <= std::size(memo.frames) &&
+        memo.word_count <= std::size(memo.words)) {
+        std::copy(stack.frames.begin(), stack.frames.end(), memo.frames);
+        memo.stack = stack;
+        memo.stack.frames = {memo.frames, stack.frames.size()};
+        memo.boundary = boundary;
+        memo.start = registers;
+    }
+    return stack;
 }
 
 Unwinder::Site Unwinder::look_up(uintptr_t address) {
@@ -35,37 +93,45 @@ Unwinder::Site Unwinder::look_up(uintptr_t address) {
     return site;
 }
 
-[[gnu::always_inline]] inline bool Unwinder::step(const FrameRule& rule,
-                                                  Registers& registers) const {
+bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) const {
+    using Cfa = FrameRule::Cfa;
+    using Fp = FrameRule::Fp;
     constexpr uintptr_t red_zone = 128;
     bool is_sound = true;
     const auto load = [&](uintptr_t address) {
         is_sound =
             is_sound && address >= registers.sp - red_zone && address <= high_ - sizeof(address);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        return is_sound ? *reinterpret_cast<const uintptr_t*>(address) : 0;
+        const auto* word =
+            reinterpret_cast<const uintptr_t*>(address);  // NOLINT(performance-no-int-to-ptr)
+        return Word{word, is_sound ? *word : 0};
     };
-    uintptr_t cfa =
-        (rule.cfa == FrameRule::Cfa::FromSp ? registers.sp : registers.fp) + rule.cfa_offset;
-    if (rule.cfa == FrameRule::Cfa::StoredAtFp) [[unlikely]] {
-        cfa = load(cfa);
+    const uintptr_t base =
+        (rule.cfa == Cfa::FromSp ? registers.sp : registers.fp) + rule.cfa_offset;
+    const Word cfa = rule.cfa == Cfa::StoredAtFp ? load(base) : Word{nullptr, base};
+    Word fp{nullptr, rule.fp == Fp::Lost ? 0 : registers.fp};
+    if (rule.fp == Fp::StoredAtCfa) {
+        fp = load(cfa.value + rule.fp_offset);
+    } else if (rule.fp == Fp::StoredAtFp &&
+               registers.fp - registers.sp < cfa.value - registers.sp) {
+        fp = load(registers.fp + rule.fp_offset);  // Unless the epilogue has restored it.
     }
-    uintptr_t fp = rule.fp == FrameRule::Fp::Kept ? registers.fp : 0;
-    if (rule.fp == FrameRule::Fp::StoredAtCfa) {
-        fp = load(cfa + rule.fp_offset);
-    } else if (rule.fp == FrameRule::Fp::StoredAtFp &&
-               registers.fp - registers.sp < cfa - registers.sp) {
-        fp = load(registers.fp + rule.fp_offset);
-    } else if (rule.fp == FrameRule::Fp::StoredAtFp) {
-        fp = registers.fp;  // The epilogue has restored it.
+    const Word return_address = load(cfa.value - sizeof(uintptr_t));
+    if (memo != nullptr) {
+        if (rule.cfa != Cfa::FromSp) {
+            memo->rely_on_fp();
+        }
+        if (cfa.address != nullptr) {
+            memo->rely_on(cfa);
+        }
+        memo->rely_on(return_address);
+        memo->saved_fp = fp.address != nullptr ? fp : memo->saved_fp;
     }
-    const uintptr_t return_address = load(cfa - sizeof(cfa));
-    is_sound = is_sound && cfa > registers.sp;
-    registers = {return_address - 1, cfa, fp};
+    is_sound = is_sound && cfa.value > registers.sp;
+    registers = {return_address.value - 1, cfa.value, fp.value};
     return is_sound;
 }
 
-Stack Unwinder::unwind(Registers registers, uintptr_t boundary) {
+Stack Unwinder::walk(Registers registers, uintptr_t boundary, Memo* memo) {
     Stack stack;
     size_t count = 0;
     size_t users_count = 0;  // Without the C library's frames that start a process or a thread.
@@ -78,11 +144,11 @@ Stack Unwinder::unwind(Registers registers, uintptr_t boundary) {
         }
         const StackFrame frame{registers.pc, site.rule.function};
         stack.is_whole = stack.is_whole && site.rule.cfa != FrameRule::Cfa::Unknown &&
-                         step(site.rule, registers);
+                         step(site.rule, registers, memo);
         if (stack.is_whole && registers.sp > boundary) {
             break;
         }
-        if (site.kind != ModuleKind::Runtime) {
+        if (!is_hidden(site.kind)) {
             stack.innermost_cfa = count == 0 ? registers.sp : stack.innermost_cfa;
             frames_[count++] = frame;
             users_count = site.kind == ModuleKind::Libc ? users_count : count;
@@ -101,7 +167,7 @@ Stack Unwinder::unwind(Registers registers, uintptr_t boundary) {
 Stack Unwinder::top_frame(uintptr_t address) {
     const Site& site = site_at(address);
     frames_[0] = {address, site.rule.function};
-    const bool is_in_runtime = site.kind == ModuleKind::Runtime;
+    const bool is_in_runtime = is_hidden(site.kind);
     return {{frames_, is_in_runtime ? 0U : 1U}, true, is_in_runtime};
 }
 

@@ -42,7 +42,11 @@ public:
     bool is_on_stack(uintptr_t address) const { return address >= low_ && address < high_; }
 
     // The frames that lie wholly under `boundary`.
-    Stack unwind(Registers registers, uintptr_t boundary);
+    Stack unwind(const Registers& registers, uintptr_t boundary) {
+        return walk(registers, boundary, nullptr);
+    }
+    // The same for a call, which mostly has the stack that it had the last time.
+    Stack unwind_call(const Registers& registers, uintptr_t boundary);
     // Only the innermost frame.
     Stack top_frame(uintptr_t address);
     // Moves the last stack's innermost frame to the start of its function.
@@ -62,26 +66,54 @@ private:
     static constexpr size_t most_frames = 512;
 
     const Site& site_at(uintptr_t address) {
-        Site& site = sites_[(address ^ address >> 11) % site_count].site;
+        Site& site = sites_[(address ^ address >> 11) % site_count].value;
         if (site.address != address) [[unlikely]] {
             site = look_up(address);
         }
         return site;
     }
 
+    struct Word {
+        const uintptr_t* address;
+        uintptr_t value;
+    };
+
+    // A stack, and all the words on it that unwinding relied on. If none has changed, nor has it.
+    struct Memo {
+        static constexpr size_t most_frames = 48;
+
+        void rely_on(const Word& word);
+        void rely_on_fp();
+        bool holds_for(const Registers& now, uintptr_t its_boundary) const;
+
+        Registers start;
+        uintptr_t boundary;
+        bool needs_fp;
+        uint32_t word_count;
+        Word saved_fp;  // Where the frame pointer came from, unless it is the start's.
+        Stack stack;
+        Word words[2 * most_frames];
+        StackFrame frames[most_frames];
+    };
+
+    static constexpr size_t memo_count = 64;
+
     static Site look_up(uintptr_t address);
-    bool step(const FrameRule& rule, Registers& registers) const;
+    Stack walk(Registers registers, uintptr_t boundary, Memo* memo);
+    bool step(const FrameRule& rule, Registers& registers, Memo* memo) const;
 
     // A union, so that no constructor touches the pages.
-    union Slot {
-        Slot() {}  // NOLINT(modernize-use-equals-default)
-        Site site;
+    template <class T>
+    union Zeroed {
+        Zeroed() {}  // NOLINT(modernize-use-equals-default)
+        T value;
     };
 
     uintptr_t low_ = 0;
     uintptr_t high_ = 0;
     StackFrame frames_[most_frames];
-    Slot sites_[site_count];
+    Zeroed<Site> sites_[site_count];
+    Zeroed<Memo> memos_[memo_count];
 };
 
 }  // namespace waitscope::record

@@ -22,10 +22,4 @@ inline void* find_private_library(const char* symbol) {
     return nullptr;
 }
 
-// Of a library that is loaded, or of those that it needs.
-inline bool has_symbol(const char* library, const char* symbol) {
-    void* handle = ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    return handle != nullptr && ::dlsym(handle, symbol) != nullptr;
-}
-
 }  // namespace waitscope::record

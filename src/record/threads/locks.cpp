@@ -57,6 +57,14 @@ Lock::Entry* entry_of(uintptr_t address) {
 Lock::Lock(trace::Paradigm model, const void* address)
     : model_(model), entry_(entry_of(reinterpret_cast<uintptr_t>(address))) {}
 
+bool Lock::is_held(const void* address) {
+    return std::any_of(held_locks.held, held_locks.held + held_locks.count,
+                       [&](const HeldLocks::Held& held) {
+                           return held.entry->address.load(std::memory_order_relaxed) ==
+                                  reinterpret_cast<uintptr_t>(address);
+                       });
+}
+
 uint32_t Lock::id() const {
     return static_cast<uint32_t>(entry_ - lock_table);
 }

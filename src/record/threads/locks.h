@@ -10,6 +10,9 @@ class Lock {
 public:
     Lock(trace::Paradigm model, const void* address);
 
+    // By this thread, with a recorded acquisition.
+    static bool is_held(const void* address);
+
     // While the lock is held.
     void acquired(Location& location, uint64_t time) const;
     // `time` must be taken before the lock is really released, if that is possible.

@@ -60,7 +60,10 @@ int acquire(const Registers& from, Region region, LockFunction& next, Word a, Wo
 }
 
 int release(const Registers& from, Region region, LockFunction& next, Word a) {
-    Location* location = location_for_users_call(from);
+    // As a tail call, it may seem to come from a runtime.
+    Location* location = Lock::is_held(pointer_in<void>(a))
+                             ? Access(Access::If::Recorded, from.sp).get()
+                             : location_for_users_call(from);
     if (location == nullptr || (is_for_mutex(region) && !lock_at(a).must_record_release())) {
         return next(a, 0, 0, 0);
     }
