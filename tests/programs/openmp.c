@@ -119,9 +119,9 @@ static void tasks(void) {
     {
         CHECK(fibonacci(10) == 55);
 #pragma omp taskloop num_tasks(4) reduction(+ : sum)
-        for (int index = 1; index <= 4; ++index) {
+        for (unsigned long index = 1; index <= 4; ++index) {
             sleep_ms(100);
-            sum += index;
+            sum += (int)index;
         }
     }
     CHECK(sum == 10);

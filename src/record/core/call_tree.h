@@ -31,7 +31,7 @@ public:
     // Valid until the next call. `function` is where the function with the key's address starts.
     [[gnu::always_inline]] Node& node(const Key& key, uintptr_t function, EventFile& file) {
         Recent& recent =
-            recent_[(key.address / 4 + key.parent + static_cast<uint32_t>(key.region) * 64) %
+            recent_[(key.address / 4 + key.parent + static_cast<size_t>(key.region) * 64) %
                     std::size(recent_)];
         if (recent.node == nullptr || !(recent.key == key)) [[unlikely]] {
             return look_up(key, function, file, recent);

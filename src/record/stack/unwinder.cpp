@@ -94,8 +94,6 @@ Unwinder::Site Unwinder::look_up(uintptr_t address) {
 }
 
 bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) const {
-    using Cfa = FrameRule::Cfa;
-    using Fp = FrameRule::Fp;
     constexpr uintptr_t red_zone = 128;
     bool is_sound = true;
     const auto load = [&](uintptr_t address) {
@@ -106,18 +104,18 @@ bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) con
         return Word{word, is_sound ? *word : 0};
     };
     const uintptr_t base =
-        (rule.cfa == Cfa::FromSp ? registers.sp : registers.fp) + rule.cfa_offset;
-    const Word cfa = rule.cfa == Cfa::StoredAtFp ? load(base) : Word{nullptr, base};
-    Word fp{nullptr, rule.fp == Fp::Lost ? 0 : registers.fp};
-    if (rule.fp == Fp::StoredAtCfa) {
+        (rule.cfa == FrameRule::Cfa::FromSp ? registers.sp : registers.fp) + rule.cfa_offset;
+    const Word cfa = rule.cfa == FrameRule::Cfa::StoredAtFp ? load(base) : Word{nullptr, base};
+    Word fp{nullptr, rule.fp == FrameRule::Fp::Lost ? 0 : registers.fp};
+    if (rule.fp == FrameRule::Fp::StoredAtCfa) {
         fp = load(cfa.value + rule.fp_offset);
-    } else if (rule.fp == Fp::StoredAtFp &&
+    } else if (rule.fp == FrameRule::Fp::StoredAtFp &&
                registers.fp - registers.sp < cfa.value - registers.sp) {
         fp = load(registers.fp + rule.fp_offset);  // Unless the epilogue has restored it.
     }
     const Word return_address = load(cfa.value - sizeof(uintptr_t));
     if (memo != nullptr) {
-        if (rule.cfa != Cfa::FromSp) {
+        if (rule.cfa != FrameRule::Cfa::FromSp) {
             memo->rely_on_fp();
         }
         if (cfa.address != nullptr) {
