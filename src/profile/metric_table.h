@@ -322,6 +322,8 @@ inline constexpr MetricSpec metrics[] = {
  "Threads that a parallel region does not use."},
 
 {"visits", "", Summand, Count, "visits", "How often a call path was entered."},
+{"collapsed_visits", "", Summand, Count, "collapsed visits",
+ "Visits without events of their own: failed tests and probes that closely followed another."},
 
 {"syncs", "", Summand, Count, "synchronisations", "MPI operations that moved no data."},
 {"syncs_p2p", "syncs", Summand, Count, "point-to-point synchronisations", "Empty messages."},

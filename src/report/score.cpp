@@ -70,6 +70,10 @@ Score::Score(const analysis::Result& result)
     };
     for (const profile::Cell& cell : profile.cells("visits"_metric)) {
         row_of(cell.path).visits += cell.value;
+        row_of(cell.path).intervals += cell.value;
+    }
+    for (const profile::Cell& cell : profile.cells("collapsed_visits"_metric)) {
+        row_of(cell.path).intervals -= cell.value;
     }
     for (const profile::Cell& cell : profile.cells("time"_metric)) {
         row_of(cell.path).seconds += cell.value;
@@ -90,14 +94,14 @@ Score::Score(const analysis::Result& result)
         return row.visits == 0 || row.region->paradigm == Paradigm::Sampling;
     });
     std::stable_sort(rows_.begin(), rows_.end(),
-                     [](const Row& a, const Row& b) { return a.visits > b.visits; });
+                     [](const Row& a, const Row& b) { return a.intervals > b.intervals; });
     for (const Row& row : rows_) {
-        visits_ += row.visits;
+        intervals_ += row.intervals;
     }
 }
 
 double Score::share_of(const Row& row) const {
-    return row.visits / (visits_ + static_cast<double>(run_.samples) / 2);
+    return row.intervals / (intervals_ + static_cast<double>(run_.samples) / 2);
 }
 
 bool Score::is_worth_filtering(const Row& row) const {

@@ -21,6 +21,7 @@ private:
     struct Row {
         const trace::Region* region = nullptr;
         double visits = 0;
+        double intervals = 0;  // Visits that have events.
         double seconds = 0;
         bool leads_to_runtime = false;
     };
@@ -29,8 +30,8 @@ private:
     bool is_worth_filtering(const Row& row) const;
 
     const analysis::RunFacts& run_;
-    std::vector<Row> rows_;  // The most visited first.
-    double visits_ = 0;
+    std::vector<Row> rows_;  // The one with the most events first.
+    double intervals_ = 0;
 };
 
 }  // namespace waitscope::report

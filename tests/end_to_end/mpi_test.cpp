@@ -160,6 +160,7 @@ TEST_F(Mpi, FailedTestsBecomeOneCallWithACount) {
     const Analysed a = valid_archive();
     EXPECT_EQ(a.value("visits", 1, "MPI_Test"), tests);
     EXPECT_LT(a.result.run.events, tests / 20);
+    EXPECT_GT(a.value("collapsed_visits", 1, "MPI_Test"), 0.9 * tests);
     EXPECT_THAT(a.value("mpi_polling_wait", 1),
                 testing::AllOf(testing::Gt(0.15), testing::Lt(1.5)));
 }

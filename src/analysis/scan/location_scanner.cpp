@@ -43,6 +43,7 @@ void LocationScanner::on_attributes(std::span<const trace::Attribute> attributes
             summed_calls_[stack_.path()] += value.bits;
         } else if (key == calls_key_ && !stack_.is_empty() && value.bits > 0) {
             timeline_.paths[stack_.path()].visits += value.bits - 1;
+            timeline_.scanned.charge("collapsed_visits"_metric, stack_.path(), value.bits - 1);
         }
     }
 }
