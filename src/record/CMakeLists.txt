@@ -12,7 +12,8 @@ add_library(waitscope_record SHARED
   system/clock.cpp system/system.cpp
   stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
   core/call_path.cpp core/call_tree.cpp core/counters.cpp core/crew.cpp core/event_file.cpp
-  core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp
+  core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/location_pauses.cpp
+  core/location_polls.cpp core/location_samples.cpp core/process.cpp
   core/sampling.cpp core/summary.cpp core/thread.cpp
   threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
   openmp/gomp.cpp openmp/gomp_runtime.cpp

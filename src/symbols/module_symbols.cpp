@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <tuple>
 
 #include "symbols/demangle.h"
@@ -18,6 +19,11 @@ struct ModuleSymbols::Unit {
     uint64_t end;
     uint64_t bias;
     mutable Dwarf_Die die;
+    // By the start of their symbols, since finding one means going through the whole unit.
+    mutable std::map<uint64_t, std::optional<Dwarf_Die>> functions{};
+
+    // The function at the address, and then the scopes within it.
+    std::vector<Dwarf_Die> scopes_at(uint64_t address, uint64_t symbol_start) const;
 };
 
 namespace {
@@ -73,6 +79,19 @@ bool find_scopes(Dwarf_Die* parent, uint64_t address, std::vector<Dwarf_Die>& sc
 }
 
 }  // namespace
+
+std::vector<Dwarf_Die> ModuleSymbols::Unit::scopes_at(uint64_t address,
+                                                      uint64_t symbol_start) const {
+    std::vector<Dwarf_Die> scopes;
+    const auto [entry, is_new] = functions.try_emplace(symbol_start);
+    if (is_new && find_scopes(&die, address - bias, scopes)) {
+        entry->second = scopes.front();
+    } else if (entry->second) {
+        scopes.push_back(*entry->second);
+        find_scopes(&*entry->second, address - bias, scopes);
+    }
+    return scopes;
+}
 
 ModuleSymbols::ModuleSymbols(const std::string& path) : session_(nullptr, dwfl_end) {
     static constexpr Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, dwfl_standard_find_debuginfo,
@@ -144,6 +163,17 @@ SourceLine ModuleSymbols::line_at(uint64_t address) const {
 
 namespace {
 
+// Inlined helpers of the system's libraries, and our annotations, would only split the user's time
+// up.
+bool is_users(std::string_view symbol, std::string_view file) {
+    const bool is_reserved =
+        symbol.starts_with("__") && symbol.find("_MOD_") == std::string_view::npos;
+    const bool is_ours =
+        symbol.starts_with("waitscope_") || symbol.starts_with("_ZN9waitscope5Scope");
+    return !is_reserved && !is_ours && !file.starts_with("/usr/") &&
+           file.find("/include/c++/") == std::string_view::npos;
+}
+
 SourceLine declaration_of(Dwarf_Die* unit, Dwarf_Die* function) {
     int line = 0;
     dwarf_decl_line(function, &line);
@@ -158,10 +188,9 @@ std::optional<Function> ModuleSymbols::function_at(uint64_t address) const {
         return std::nullopt;
     }
     SourceLine source;
-    std::vector<Dwarf_Die> scopes;
-    if (const Unit* unit = unit_at(address);
-        unit != nullptr && find_scopes(&unit->die, address - unit->bias, scopes)) {
-        source = declaration_of(&unit->die, &scopes.front());
+    if (const Unit* unit = unit_at(address)) {
+        std::vector<Dwarf_Die> scopes = unit->scopes_at(address, symbol->start);
+        source = scopes.empty() ? source : declaration_of(&unit->die, &scopes.front());
     }
     source = source.file.empty() ? line_at(symbol->start) : source;
     return Function{demangle(symbol->name, source.file),
@@ -170,22 +199,19 @@ std::optional<Function> ModuleSymbols::function_at(uint64_t address) const {
 
 std::vector<Function> ModuleSymbols::inlined_at(uint64_t address) const {
     std::vector<Function> functions;
-    std::vector<Dwarf_Die> scopes;
     const Unit* unit = unit_at(address);
-    if (unit == nullptr || !find_scopes(&unit->die, address - unit->bias, scopes)) {
+    const Symbol* outer = covering(symbols_, address);
+    if (unit == nullptr || outer == nullptr) {
         return functions;
     }
-    for (Dwarf_Die& scope : scopes) {
+    for (Dwarf_Die& scope : unit->scopes_at(address, outer->start)) {
         const char* linkage_name = text_of(&scope, DW_AT_linkage_name);
         const char* symbol = linkage_name != nullptr ? linkage_name : text_of(&scope, DW_AT_name);
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine || symbol == nullptr) {
             continue;
         }
         const SourceLine source = declaration_of(&unit->die, &scope);
-        const bool is_systems = source.file.starts_with("/usr/") ||
-                                source.file.find("/include/c++/") != std::string::npos;
-        if (!is_systems && !std::string_view(symbol).starts_with("waitscope_") &&
-            !std::string_view(symbol).starts_with("_ZN9waitscope5Scope")) {
+        if (is_users(symbol, source.file)) {
             functions.push_back({demangle(symbol, source.file), symbol, source});
         }
     }

@@ -101,6 +101,19 @@ TEST_F(Finish, PutsHostsWithOtherClocksOnOneTimeline) {
     EXPECT_EQ(a.result.profile.locations.back().host, "n2");
 }
 
+// Rank 1's wall clock says that it enters at 8 s. By the messages it is 2 s earlier.
+TEST_F(Finish, PrefersMeasuredClockOffsets) {
+    for (const char* syncs : {"\nsync 6700 5000", "\nsync 6700 5000\nsync 36700 15000"}) {
+        fs::remove_all(scratch.path());
+        fs::create_directories(folder.path());
+        journal("a", "job 0 2", 5000, 1000, "n1");
+        barriers("a", {5000 + 1000, 5000 + 9000});
+        journal("b", std::string("job 1 2") + syncs, 700, 3000, "n2");
+        barriers("b", {700 + 3 * 8000, 700 + 3 * 11000});
+        EXPECT_THAT(finish_and_analyze().by_location("mpi_barrier_wait"), ElementsAre(5, 0));
+    }
+}
+
 TEST_F(Finish, TellsLookalikeWorldsApartAndNamesMissingRanks) {
     for (const char* name : {"a", "b", "c"}) {
         journal(name, name[0] == 'b' ? "job 1 2" : "job 0 2");

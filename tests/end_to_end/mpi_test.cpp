@@ -171,6 +171,12 @@ TEST_F(Mpi, WorkBetweenFrequentCallsIsNamedThoughFewStepsHaveASample) {
     EXPECT_GT(a.inclusive("delay", 0, "guilty"), 0.3);
 }
 
+TEST_F(Mpi, CallsThatAreNotRecordedAreFoundBySamples) {
+    const Analysed a = record("waitscope record -o out -- $MPIRUN -n 1 planted unrecorded_calls");
+    EXPECT_GT(a.inclusive("time", 0, "MPI_Reduce_local"), 0.15);
+    EXPECT_GT(a.inclusive("time", 0, "fread"), 0.15);
+}
+
 TEST_F(Mpi, WithoutStacksAndSamplesTheArchiveHasEnterAndLeave) {
     const Analysed a = record(
         "WAITSCOPE_STACKS=off waitscope record --sample-rate 0 -o out -- $MPIRUN -n 2 planted "

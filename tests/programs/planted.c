@@ -172,6 +172,22 @@ static void fast_loop(void) {
     }
 }
 
+/* Time goes into a local MPI call, and into one of the C library that is wrapped but not recorded.
+ */
+static void unrecorded_calls(void) {
+    static double numbers[2][1 << 16];
+    for (double end = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) + 300;
+         milliseconds_on(CLOCK_THREAD_CPUTIME_ID) < end;) {
+        MPI_Reduce_local(numbers[0], numbers[1], 1 << 16, MPI_DOUBLE, MPI_SUM);
+    }
+    FILE* source = fopen("/dev/zero", "r");
+    for (double end = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) + 300;
+         milliseconds_on(CLOCK_THREAD_CPUTIME_ID) < end;) {
+        CHECK(fread(numbers, sizeof(numbers), 1, source) == 1);
+    }
+    fclose(source);
+}
+
 /* Rank 1 waits 40 ms for each message, and the two are on different sides of most moments. */
 static void steady(void) {
     for (int step = 0; step < 75; ++step) {
@@ -207,6 +223,7 @@ int main(int argc, char** argv) {
                                   {"file", file},
                                   {"fast_loop", fast_loop},
                                   {"steady", steady},
+                                  {"unrecorded_calls", unrecorded_calls},
                                   {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -227,6 +227,7 @@ private:
     void write_absence(uint64_t time);
     void write_counters(uint64_t time);
     void end_polls();
+    bool is_between_polls(uint64_t time) const;
     bool is_outside_window();
     void report_missed_border() const;
 

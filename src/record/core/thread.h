@@ -25,6 +25,9 @@ public:
     // In nanoseconds, since the last call.
     uint64_t take_cpu_time();
 
+    // Not 0 while it may be waiting for a lock whose call will be written afterwards.
+    uint64_t locking_since = 0;
+
     static constexpr uint64_t unknown_sequence = UINT64_MAX;
     static constexpr int64_t unknown_exit_status = INT64_MAX;
 

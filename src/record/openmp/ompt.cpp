@@ -12,10 +12,6 @@ namespace {
 
 using If = Access::If;
 
-// A failed test of a lock reports its start but no end, so the call is written once it has
-// succeeded.
-constinit thread_local uint64_t locking_since = 0;
-
 void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* region,
                        unsigned requested, int flags, const void* code) {
     const Registers from = caller();
@@ -118,9 +114,11 @@ void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t
     }
 }
 
+// A failed test of a lock reports its start but no end, so the call is written once it has
+// succeeded.
 void on_mutex_acquire(ompt_mutex_t /*kind*/, unsigned /*hint*/, unsigned /*implementation*/,
                       ompt_wait_id_t /*id*/, const void* /*code*/) {
-    locking_since = this_process.clock().now();
+    this_thread.locking_since = this_process.clock().now();
 }
 
 std::optional<Region> region_of(ompt_mutex_t kind) {
@@ -149,12 +147,13 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void* /*code*
     const Registers from = caller();
     if (const Access access(If::Recorded, from.sp); access && region_of(kind)) {
         const uint64_t time = access->now();
-        const RuntimeCall call(*access, *region_of(kind), from, std::min(locking_since, time),
-                               time);
+        const RuntimeCall call(*access, *region_of(kind), from,
+                               std::min(this_thread.locking_since, time), time);
         if (kind != ompt_mutex_ordered) {
             lock_of(id).acquired(*access, time);
         }
     }
+    this_thread.locking_since = 0;
 }
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t id, const void* /*code*/) {

@@ -5,6 +5,31 @@
 #include <algorithm>
 
 namespace waitscope::record {
+namespace {
+
+// Collects frames from the innermost outward.
+struct FrameList {
+    void add(const StackFrame& frame, ModuleKind kind, uintptr_t cfa, Stack& stack) {
+        if (kind == ModuleKind::Recorder) {
+            stack.is_in_recorder |= count == 0;
+        } else if (kind != ModuleKind::Runtime) {
+            stack.innermost_cfa = count == 0 ? cfa : stack.innermost_cfa;
+            frames[count++] = frame;
+            users_count = kind == ModuleKind::Libc ? users_count : count;
+        } else if (users_count == 0 && keeps_runtimes_entry) {
+            stack.is_in_runtime = true;
+            frames[0] = frame;
+            count = 1;
+        }
+    }
+
+    StackFrame* frames;
+    bool keeps_runtimes_entry;
+    size_t count = 0;
+    size_t users_count = 0;  // Without the C library's frames that start a process or a thread.
+};
+
+}  // namespace
 
 void Unwinder::find_stack() {
     pthread_attr_t attributes;
@@ -131,13 +156,12 @@ bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) con
 
 Stack Unwinder::walk(Registers registers, uintptr_t boundary, Memo* memo) {
     Stack stack;
-    size_t count = 0;
-    size_t users_count = 0;  // Without the C library's frames that start a process or a thread.
+    FrameList list{frames_, memo == nullptr};
     stack.is_whole = is_on_stack(registers.sp);
-    while (count < most_frames) {
+    while (list.count < most_frames) {
         const Site& site = site_at(registers.pc);
         if (site.rule.cfa == FrameRule::Cfa::Outermost) {
-            stack.frames = {frames_, users_count};
+            stack.frames = {frames_, list.users_count};
             return stack;
         }
         const StackFrame frame{registers.pc, site.rule.function};
@@ -146,27 +170,21 @@ Stack Unwinder::walk(Registers registers, uintptr_t boundary, Memo* memo) {
         if (stack.is_whole && registers.sp > boundary) {
             break;
         }
-        if (!is_hidden(site.kind)) {
-            stack.innermost_cfa = count == 0 ? registers.sp : stack.innermost_cfa;
-            frames_[count++] = frame;
-            users_count = site.kind == ModuleKind::Libc ? users_count : count;
-        } else if (users_count == 0) {
-            stack.is_in_runtime = true;
-        }
+        list.add(frame, site.kind, registers.sp, stack);
         if (!stack.is_whole) {
             break;
         }
     }
-    stack.is_whole = stack.is_whole && count < most_frames;
-    stack.frames = {frames_, count};
+    stack.is_whole = stack.is_whole && list.count < most_frames;
+    stack.frames = {frames_, list.count};
     return stack;
 }
 
 Stack Unwinder::top_frame(uintptr_t address) {
     const Site& site = site_at(address);
     frames_[0] = {address, site.rule.function};
-    const bool is_in_runtime = is_hidden(site.kind);
-    return {{frames_, is_in_runtime ? 0U : 1U}, true, is_in_runtime};
+    return {
+        {frames_, 1}, true, site.kind == ModuleKind::Runtime, site.kind == ModuleKind::Recorder};
 }
 
 }  // namespace waitscope::record

@@ -27,9 +27,10 @@ struct StackFrame {
 };
 
 struct Stack {
-    std::span<const StackFrame> frames;  // The innermost first, and none of a runtime.
+    std::span<const StackFrame> frames;  // The innermost first.
     bool is_whole = true;
     bool is_in_runtime = false;
+    bool is_in_recorder = false;
     uintptr_t innermost_cfa = 0;
 };
 
@@ -41,11 +42,12 @@ public:
     void find_stack();
     bool is_on_stack(uintptr_t address) const { return address >= low_ && address < high_; }
 
-    // The frames that lie wholly under `boundary`.
+    // The frames that lie wholly under `boundary`. A runtime's are left out, but for the function
+    // that the program has called, if the stack ends in it.
     Stack unwind(const Registers& registers, uintptr_t boundary) {
         return walk(registers, boundary, nullptr);
     }
-    // The same for a call, which mostly has the stack that it had the last time.
+    // Without that one: for a call, which mostly has the stack that it had the last time.
     Stack unwind_call(const Registers& registers, uintptr_t boundary);
     // Only the innermost frame.
     Stack top_frame(uintptr_t address);
