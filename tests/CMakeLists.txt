@@ -6,6 +6,7 @@ if(NOT GTest_FOUND OR NOT nlohmann_json_FOUND)
 endif()
 include(GoogleTest)
 add_compile_options(-O0)  # Test code gains nothing from optimisation but a longer build.
+set(CMAKE_UNITY_BUILD ON)  # GoogleMock's headers take longer than most of its files.
 
 add_library(test_support STATIC support/scratch.cpp support/test_trace.cpp)
 target_include_directories(test_support PUBLIC .)
