@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 namespace waitscope::archive {
 namespace {
 
@@ -15,6 +17,14 @@ bool is_unchanged(const JournalModule& module) {
     return ::stat(module.path.c_str(), &status) == 0 &&
            static_cast<uint64_t>(status.st_size) == module.size &&
            static_cast<uint64_t>(status.st_mtime) == module.date;
+}
+
+bool is_language_library(std::string_view file) {
+    constexpr std::string_view names[] = {"libc.so",  "libc-2",    "libm.so",  "libm-2",
+                                          "libmvec",  "libstdc++", "libgcc_s", "libgfortran",
+                                          "ld-linux", "linux-vdso"};
+    return std::any_of(std::begin(names), std::end(names),
+                       [&](std::string_view name) { return file.starts_with(name); });
 }
 
 }  // namespace
@@ -61,6 +71,12 @@ CallTrees::Site CallTrees::function_site(const Module& module, const Node& node)
         module.symbols.function_at(node.address).value_or(symbols::Function{unknown, unknown, {}});
     if (node.region == record::layout::instrumented_function) {
         return {function.name, define(function, Paradigm::Compiler)};
+    }
+    if (is_language_library(module.file_name) || module.symbols.is_stub(node.address)) {
+        const symbols::SourceLine& source = function.source;
+        return {function.name, define({function.name, source.file, source.line, RegionRole::Wrapper,
+                                       Paradigm::Sampling},
+                                      function.symbol)};
     }
     Site site{function.name, define(function, Paradigm::Sampling),
               module.symbols.line_at(node.address)};

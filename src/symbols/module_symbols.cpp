@@ -149,6 +149,21 @@ const ModuleSymbols::Unit* ModuleSymbols::unit_at(uint64_t address) const {
     return covering(units_, address);
 }
 
+bool ModuleSymbols::is_stub(uint64_t address) const {
+    Dwarf_Addr bias = 0;
+    Elf_Scn* section =
+        module_ == nullptr ? nullptr : dwfl_module_address_section(module_, &address, &bias);
+    Elf* file = section == nullptr ? nullptr : dwfl_module_getelf(module_, &bias);
+    GElf_Shdr header;
+    size_t names = 0;
+    if (file == nullptr || gelf_getshdr(section, &header) == nullptr ||
+        elf_getshdrstrndx(file, &names) != 0) {
+        return false;
+    }
+    const char* name = elf_strptr(file, names, header.sh_name);
+    return name != nullptr && std::string_view(name).starts_with(".plt");
+}
+
 SourceLine ModuleSymbols::line_at(uint64_t address) const {
     const Unit* unit = unit_at(address);
     Dwarf_Line* row =

@@ -32,6 +32,8 @@ public:
 
     std::optional<Function> function_at(uint64_t address) const;
     SourceLine line_at(uint64_t address) const;
+    // In the PLT, through which it calls other modules.
+    bool is_stub(uint64_t address) const;
     // The outermost first, and without those of system headers.
     std::vector<Function> inlined_at(uint64_t address) const;
 

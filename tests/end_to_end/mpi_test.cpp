@@ -225,7 +225,8 @@ TEST_F(Mpi, RanksOnAnotherHostAreRecordedFromOutsideTheLauncher) {
 TEST_F(Mpi, TheExampleIsDiagnosed) {
     const Outcome run = sh("waitscope run -- $MPIRUN -n 2 heat");
     EXPECT_EQ(run.out, sh("$MPIRUN -n 2 heat balanced").out);
-    EXPECT_THAT(run.err, HasSubstr("react"));
+    EXPECT_THAT(run.err, testing::ContainsRegex("in[ \n]+react"));
+    EXPECT_THAT(run.err, testing::Not(testing::ContainsRegex("in[ \n]+([_a-z0-9]*exp|heat\\+0x)")));
     EXPECT_THAT(run.err, testing::ContainsRegex("1\\. Rank 1 waits .* for rank 0"));
 }
 

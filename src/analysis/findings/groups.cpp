@@ -40,10 +40,8 @@ void group_by_function(const RegionCatalog& regions, const CallTree& tree,
     }
 }
 
-}  // namespace
-
-CauseGroups group_causes(const RegionCatalog& regions, const CallTree& tree,
-                         const std::vector<double>& cost_of_path, double threshold) {
+CauseGroups group_paths(const RegionCatalog& regions, const CallTree& tree,
+                        const std::vector<double>& cost_of_path, double threshold) {
     CauseGroups result{{}, std::vector(tree.size(), CauseGroups::no_group)};
     group_by_function(regions, tree, cost_of_path, threshold, result);
 
@@ -68,6 +66,32 @@ CauseGroups group_causes(const RegionCatalog& regions, const CallTree& tree,
         if (result.group_of_path[index] == CauseGroups::no_group && cost_of_path[index] > 0) {
             result.group_of_path[index] = group_of_subtree[index];
         }
+    }
+    return result;
+}
+
+// The recorder gives this role to the functions of the language's own libraries.
+bool is_helper(const RegionCatalog& regions, const CallTree::Node& node) {
+    return node.parent != none<CallPathId> &&
+           regions.traits(node.region).nature == Nature::Sampled &&
+           regions.describe(node.region).role == trace::RegionRole::Wrapper;
+}
+
+}  // namespace
+
+// Time in exp or memcpy is their caller's work, and no cause of its own.
+CauseGroups group_causes(const RegionCatalog& regions, const CallTree& tree,
+                         const std::vector<double>& cost_of_path, double threshold) {
+    std::vector<size_t> owners(tree.size());
+    std::vector<double> costs(tree.size());
+    for (const CallPathId path : tree.nodes().ids()) {
+        owners[raw(path)] =
+            is_helper(regions, tree[path]) ? owners[raw(tree[path].parent)] : raw(path);
+        costs[owners[raw(path)]] += cost_of_path[raw(path)];
+    }
+    CauseGroups result = group_paths(regions, tree, costs, threshold);
+    for (size_t index = 0; index < tree.size(); ++index) {
+        result.group_of_path[index] = result.group_of_path[owners[index]];
     }
     return result;
 }
