@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <sstream>
 
+#include "base/text.h"
 #include "record/layout.h"
 
 namespace waitscope::archive {
@@ -65,8 +65,7 @@ bool RecordingFolder::is_live() const {
 std::vector<std::string> RecordingFolder::notes() const {
     std::vector<std::string> notes;
     if (const auto file = File::open_if_present(path_ / layout::notes_name, O_RDONLY)) {
-        std::istringstream lines(file->read_all());
-        for (std::string line; std::getline(lines, line);) {
+        for (const std::string& line : lines_of(file->read_all())) {
             if (std::find(notes.begin(), notes.end(), line) == notes.end()) {
                 notes.push_back(line);
             }

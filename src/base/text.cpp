@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 namespace waitscope {
 namespace {
 
@@ -49,6 +51,15 @@ std::string printable(std::string_view text) {
         }
     }
     return result;
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+    std::istringstream in(text);
+    std::vector<std::string> lines;
+    for (std::string line; std::getline(in, line);) {
+        lines.push_back(line);
+    }
+    return lines;
 }
 
 std::string with_separators(uint64_t number) {

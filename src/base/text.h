@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace waitscope {
 
@@ -12,6 +13,9 @@ size_t utf8_character_length(std::string_view text);
 
 // `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
 std::string printable(std::string_view text);
+
+// Without their newlines.
+std::vector<std::string> lines_of(const std::string& text);
 
 // "1,234,567"
 std::string with_separators(uint64_t number);

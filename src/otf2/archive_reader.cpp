@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -124,8 +123,7 @@ void ArchiveReader::list_event_files() {
 void ArchiveReader::note_recorded_losses() {
     const auto losses = raw_.properties.find(trace::property::losses);
     if (losses != raw_.properties.end()) {
-        std::istringstream lines(losses->second);
-        for (std::string line; std::getline(lines, line);) {
+        for (const std::string& line : lines_of(losses->second)) {
             problems_.add(ProblemKind::DataLoss, line);
         }
     }

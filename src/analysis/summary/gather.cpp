@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
+
+#include "base/text.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -87,14 +88,9 @@ void gather_cells(exchange::Exchange& exchange, Profile& profile) {
     }
 }
 
-std::vector<std::string> lines_of(const Definitions& definitions, const char* property) {
+std::vector<std::string> property_lines(const Definitions& definitions, const char* property) {
     const auto found = definitions.properties.find(property);
-    std::istringstream text(found == definitions.properties.end() ? "" : found->second);
-    std::vector<std::string> lines;
-    for (std::string line; std::getline(text, line);) {
-        lines.push_back(line);
-    }
-    return lines;
+    return lines_of(found == definitions.properties.end() ? "" : found->second);
 }
 
 }  // namespace
@@ -151,8 +147,8 @@ RunFacts gather_run_facts(const Partition& partition) {
     facts.hosts = static_cast<uint32_t>(hosts.size());
 
     facts.is_summary = partition.is_summary();
-    facts.throttled = lines_of(definitions, trace::property::throttled);
-    facts.notes = lines_of(definitions, trace::property::notes);
+    facts.throttled = property_lines(definitions, trace::property::throttled);
+    facts.notes = property_lines(definitions, trace::property::notes);
 
     uint64_t paused = 0;
     std::vector<Ticks> ends;

@@ -50,7 +50,6 @@ public:
     }
 
     uint64_t time() const { return time_; }
-    Location& location() const { return location_; }
 
 private:
     struct Stopwatch {

@@ -58,9 +58,8 @@ public:
     }
 
     void leave() {
-        top_ = entered_ - 1;
+        cut_to(entered_ - 1);
         entered_ = entered().outer;
-        known_depth_ = std::min(known_depth_, top().depth);
     }
 
     void drop_stack() {

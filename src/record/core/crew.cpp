@@ -143,6 +143,12 @@ void Crew::dismiss(Crew* crews) {
     }
 }
 
+void enter_loop(Location& location, const Registers& from) {
+    const uint64_t time = location.now();
+    location.arrive(time, from);
+    location.enter(time, Region::OmpLoop).boundary = location.callers_boundary();
+}
+
 // Runtimes do not say who made a task, so it is numbered by the thread that runs it.
 void begin_task(Location& location, uintptr_t key, uintptr_t code, uintptr_t boundary) {
     const uint64_t time = location.now();

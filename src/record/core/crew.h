@@ -19,8 +19,6 @@ public:
     void end_workers();
     void join();
 
-    Location& master() const { return *master_; }
-
     // When the master's thread ends.
     static void dismiss(Crew* crews);
 
@@ -42,6 +40,9 @@ private:
     Location* members_[largest];
     uint32_t teams_[largest + 1];  // By size; 0 until it is defined.
 };
+
+// A worksharing loop, which goes on after the runtime has returned to `from`.
+void enter_loop(Location& location, const Registers& from);
 
 // A task that runs on a member of a team. `key` tells it from those that it interrupts.
 void begin_task(Location& location, uintptr_t key, uintptr_t code, uintptr_t boundary);

@@ -102,9 +102,7 @@ Word timed(Invocation& call) {
 
 Word begin_loop(Invocation& call) {
     if (const Access access(Access::If::Recorded, call.from.sp); access) {
-        const uint64_t time = access->now();
-        access->arrive(time, call.from);
-        access->enter(time, Region::OmpLoop).boundary = access->callers_boundary();
+        enter_loop(*access, call.from);
     }
     return call();
 }

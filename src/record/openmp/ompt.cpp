@@ -84,9 +84,7 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*re
     if (endpoint != ompt_scope_begin) {
         leave_if_in(Region::OmpLoop);
     } else if (const Access access(If::Recorded, from.sp); access) {
-        const uint64_t time = access->now();
-        access->arrive(time, from);
-        access->enter(time, Region::OmpLoop).boundary = access->callers_boundary();
+        enter_loop(*access, from);
     }
 }
 
