@@ -41,3 +41,21 @@ file(GLOB clang_includes /usr/lib/llvm-*/lib/clang/*/include)
 find_file(OMPT_HEADER omp-tools.h PATHS ${clang_includes})
 find_path(PAPI_INCLUDE_DIR papi.h)
 find_library(PAPI_LIBRARY papi)
+
+find_path(OPENCL_INCLUDE_DIR CL/cl_version.h)
+find_library(OPENCL_LIBRARY OpenCL)  # For the example and the tests alone.
+
+# Set CUDA_HOME to choose a toolkit. The recorder needs only its headers, of CUDA 12 or later.
+set(toolkits ${CUDA_HOME} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
+find_path(CUDA_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${toolkits} PATH_SUFFIXES include)
+find_path(CUPTI_INCLUDE_DIR cupti_activity.h HINTS ${toolkits} PATH_SUFFIXES include extras/CUPTI/include)
+find_library(CUPTI_LIBRARY cupti HINTS ${toolkits} PATH_SUFFIXES lib lib64 extras/CUPTI/lib64)
+find_program(NVCC nvcc HINTS ${toolkits} PATH_SUFFIXES bin)
+if(CUDA_INCLUDE_DIR AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY AND EXISTS "${CUDA_INCLUDE_DIR}/cuda.h")
+  file(STRINGS "${CUDA_INCLUDE_DIR}/cuda.h" line REGEX "^#define CUDA_VERSION ")
+  string(REGEX REPLACE ".* ([0-9]+)[0-9][0-9][0-9]$" "\\1" CUDA_MAJOR_VERSION "${line}")
+  if(CUDA_MAJOR_VERSION GREATER_EQUAL 12)
+    set(CUPTI_FOUND ON)
+    set(CUPTI_INCLUDE_DIRS "${CUDA_INCLUDE_DIR}" "${CUPTI_INCLUDE_DIR}")
+  endif()
+endif()

@@ -11,7 +11,7 @@ set(CMAKE_UNITY_BUILD ON)  # GoogleMock's headers take longer than most of its f
 add_library(test_support STATIC support/scratch.cpp support/test_trace.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC
-  waitscope_report waitscope_archive waitscope_filter
+  waitscope_report waitscope_formats waitscope_archive waitscope_filter
   GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -20,15 +20,16 @@ add_executable(unit_tests
   base/base_test.cpp
   codec/differential_test.cpp codec/libotf2_peer.cpp
   otf2/bad_input_test.cpp
-  archive/finish_test.cpp
+  archive/device_clock_test.cpp archive/finish_test.cpp
   analysis/collective_test.cpp analysis/point_to_point_test.cpp analysis/profile_test.cpp
   analysis/causes_test.cpp analysis/clock_test.cpp analysis/new_patterns_test.cpp
   analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp
-  analysis/threads_test.cpp
-  check/check_test.cpp
+  analysis/devices_test.cpp analysis/threads_test.cpp
+  check/check_test.cpp check/device_rules_test.cpp
+  formats/kineto_test.cpp formats/rocpd_test.cpp
   filter/filter_test.cpp
   report/report_test.cpp)
-target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2)
+target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # `./dev fuzz` links this with libFuzzer. Here it is only kept compiling.
@@ -48,9 +49,9 @@ add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
-  end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
+  end_to_end/devices_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
-  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}")
+  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" NVCC="${NVCC}")
 add_dependencies(end_to_end_tests waitscope test_programs heat)
 gtest_discover_tests(end_to_end_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -1,11 +1,13 @@
 waitscope_library(analysis
   SOURCES
-    analyze.cpp partition.cpp region_catalog.cpp region_traits.cpp
+    analyze.cpp device_traits.cpp partition.cpp region_catalog.cpp region_traits.cpp
     scan/call_stack.cpp scan/collective_records.cpp scan/counter_records.cpp
-    scan/location_scanner.cpp scan/message_records.cpp scan/one_sided_records.cpp
+    scan/device_records.cpp scan/location_scanner.cpp scan/message_records.cpp scan/one_sided_records.cpp
     scan/poll_watch.cpp scan/record_growth.cpp scan/scan.cpp scan/thread_records.cpp
-    patterns/collective.cpp patterns/threads.cpp patterns/wrong_order.cpp
+    patterns/collective.cpp patterns/host_waits.cpp patterns/stream_gaps.cpp
+    patterns/threads.cpp patterns/wrong_order.cpp
     match/collectives.cpp match/dependencies.cpp match/epochs.cpp match/membership.cpp
+    match/device_collectives.cpp match/devices.cpp match/launches.cpp
     match/message_waits.cpp match/messages.cpp match/one_sided.cpp match/operations.cpp
     match/pairing.cpp match/send_queues.cpp match/threads.cpp
     clocks/correction.cpp clocks/estimate.cpp clocks/observe.cpp clocks/pair_fit.cpp
@@ -13,5 +15,5 @@ waitscope_library(analysis
     causes/impact.cpp causes/intervals.cpp causes/propagation.cpp
     findings/findings.cpp findings/groups.cpp findings/tally.cpp
     summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
-    summary/statistics.cpp
+    summary/device_use.cpp summary/statistics.cpp
   LINKS waitscope_otf2 waitscope_profile waitscope_exchange TBB::tbb)

@@ -11,6 +11,7 @@
 #include "analysis/clocks/correction.h"
 #include "analysis/findings/findings.h"
 #include "analysis/match/collectives.h"
+#include "analysis/match/devices.h"
 #include "analysis/match/messages.h"
 #include "analysis/match/one_sided.h"
 #include "analysis/match/threads.h"
@@ -106,6 +107,10 @@ void find_remaining_waits(Matched& matched) {
     settle_dependencies(partition, matched.dependencies);
     match_one_sided(partition);
     match_threads(partition);
+    if (partition.finds_all() && !partition.is_summary()) {
+        match_devices(partition);
+        match_device_collectives(partition);
+    }
     partition.for_each_timeline(sort_waits);
 }
 
@@ -128,7 +133,8 @@ Tally find_causes(Matched& matched, const RegionCatalog& regions, Result& result
     }
     const std::vector<CriticalTimes> critical = find_critical_path(partition);
     charge_critical_path(partition, critical, paths);
-    result.efficiency = measure_efficiency(partition, critical);
+    result.efficiency = measure_efficiency(partition, critical, measure_device_use(partition));
+    partition.for_each_timeline([](Timeline& timeline) { timeline.device = {}; });
     Debts debts(partition, matched.subsets, paths);
     partition.report_progress(0.9);
     const std::vector<std::vector<IdleRange>> idle = charge_idle_threads(partition, debts);

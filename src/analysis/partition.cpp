@@ -66,6 +66,9 @@ std::string Partition::name_of(LocationId id) const {
     if (location.thread == 0) {
         return fmt::format("rank {}", raw(location.process));
     }
+    if (is_stream(id)) {
+        return fmt::format("rank {}'s {}", raw(location.process), location.name);
+    }
     return fmt::format("rank {} thread {}", raw(location.process), location.thread);
 }
 

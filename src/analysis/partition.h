@@ -30,6 +30,9 @@ public:
     bool is_thread(LocationId location) const {
         return definitions_.locations[location].kind == trace::LocationKind::Thread;
     }
+    bool is_stream(LocationId location) const {
+        return definitions_.locations[location].kind == trace::LocationKind::Stream;
+    }
     IdRange<LocationId> locations() const { return locations_; }
     IdRange<LocationId> locations_of(ProcessId process) const {
         return definitions_.processes[process].locations;

@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "analysis/device_traits.h"
+
 namespace waitscope::analysis {
 namespace {
 
 using KeyOrigin = RegionKey::Origin;
 
-trace::Region artificial(std::string name) {
-    return {std::move(name), "", 0, trace::RegionRole::Artificial,
-            trace::Paradigm::MeasurementSystem};
+trace::Region artificial(std::string name, trace::RegionRole role = trace::RegionRole::Artificial) {
+    return {std::move(name), "", 0, role, trace::Paradigm::MeasurementSystem};
+}
+
+bool is_copy(Artificial region) {
+    return region == Artificial::CopyIn || region == Artificial::CopyOut;
 }
 
 std::string name_of(Artificial region) {
@@ -28,6 +33,8 @@ std::string name_of(Artificial region) {
         return "COPY TO DEVICE";
     case Artificial::CopyOut:
         return "COPY FROM DEVICE";
+    case Artificial::StreamIdle:
+        return stream_idle_name;
     }
     return {};
 }
@@ -57,10 +64,11 @@ RegionTraits RegionCatalog::traits(RegionKey key) const {
         traits.nature = Nature::Pause;
         return traits;
     }
-    if (key == RegionKey::of(Artificial::CopyIn) || key == RegionKey::of(Artificial::CopyOut)) {
-        return {CallKind::Other, "device_copies"_metric};
-    }
     return {};
+}
+
+RegionTraits RegionCatalog::traits_on_stream(RegionKey key) const {
+    return stream_traits(describe(key), traits(key));
 }
 
 trace::Region RegionCatalog::describe(RegionKey key) const {
@@ -70,7 +78,9 @@ trace::Region RegionCatalog::describe(RegionKey key) const {
     case KeyOrigin::Undefined:
         return artificial(fmt::format("(undefined region {})", key.id));
     case KeyOrigin::Artificial:
-        return artificial(name_of(Artificial{key.id}));
+        return artificial(name_of(Artificial{key.id}), is_copy(Artificial{key.id})
+                                                           ? trace::RegionRole::DataTransfer
+                                                           : trace::RegionRole::Artificial);
     case KeyOrigin::Program:
         break;
     }

@@ -12,7 +12,8 @@ enum class Artificial : uint32_t {
     Threads,
     Tasks,
     CopyIn,
-    CopyOut
+    CopyOut,
+    StreamIdle,
 };
 
 // Names any region that a call path can hold, with the same value in every partition.
@@ -35,6 +36,7 @@ public:
 
     RegionKey key_of(trace::RegionRef ref) const;
     RegionTraits traits(RegionKey key) const;
+    RegionTraits traits_on_stream(RegionKey key) const;
     trace::Region describe(RegionKey key) const;
 
 private:

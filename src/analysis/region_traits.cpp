@@ -1,10 +1,10 @@
 #include "analysis/region_traits.h"
 
-#include <algorithm>
-#include <cctype>
-#include <initializer_list>
 #include <string>
 #include <string_view>
+
+#include "analysis/device_traits.h"
+#include "base/text.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -12,27 +12,10 @@ namespace {
 using trace::Paradigm;
 using trace::Region;
 using trace::RegionRole;
-using Names = std::initializer_list<std::string_view>;
-
-bool is_any(std::string_view name, Names names) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-bool starts_with_any(std::string_view name, Names prefixes) {
-    return std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
-bool contains(std::string_view name, std::string_view part) {
-    return name.find(part) != std::string_view::npos;
-}
 
 // "send" for MPI_Send, MPI_Send_c, Fortran's mpi_send_ and "MPI_Send()". Empty for other names.
 std::string mpi_function(const std::string& region_name) {
-    std::string name = region_name.substr(0, region_name.find_first_of("( "));
-    for (char& letter : name) {
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
+    std::string name = lower_case(region_name.substr(0, region_name.find_first_of("( ")));
     if (!name.starts_with("mpi_")) {
         return "";
     }
@@ -247,21 +230,6 @@ bool is_system_call(const Region& region) {
             region.role == RegionRole::FileIoMetadata);
 }
 
-// Kernels carry the same paradigms as the calls that launch them, but not the same names.
-RegionTraits device_api_traits(const Region& region) {
-    const bool is_kernel = region.file.ends_with("_KERNEL") || region.file.ends_with("_IDLE");
-    if (region.paradigm == Paradigm::Cuda && region.name.starts_with("cu") && !is_kernel) {
-        return {CallKind::Other, "cuda_time"_metric};
-    }
-    if (region.paradigm == Paradigm::OpenCl && region.name.starts_with("cl") && !is_kernel) {
-        return {CallKind::Other, "opencl_time"_metric};
-    }
-    if (region.paradigm == Paradigm::OpenAcc) {
-        return {CallKind::Other, "openacc_time"_metric};
-    }
-    return {};
-}
-
 }  // namespace
 
 RegionTraits traits_of(const Region& region) {
@@ -298,7 +266,7 @@ RegionTraits traits_of(const Region& region) {
                            region.name.ends_with("lock");
         return traits;
     }
-    return device_api_traits(region);
+    return device_call_traits(region);
 }
 
 }  // namespace waitscope::analysis

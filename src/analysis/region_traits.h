@@ -4,6 +4,8 @@
 
 namespace waitscope::analysis {
 
+inline constexpr const char* stream_idle_name = "STREAM IDLE";
+
 // As much about a call as the patterns need to know.
 enum class CallKind : uint8_t {
     Other,
@@ -26,10 +28,29 @@ enum class CallKind : uint8_t {
     Probe,
     Iprobe,
     OmpBarrier,
+    // Calls to a device's runtime.
+    DeviceCall,
+    KernelLaunch,
+    CopyLaunch,
+    BlockingCopy,
+    DeviceSync,
+    // On a stream.
+    StreamIdle,
+    Kernel,
+    CollectiveKernel,
+    Transfer,
 };
 
 constexpr bool is_mpi(CallKind kind) {
-    return kind != CallKind::Other && kind != CallKind::OmpBarrier;
+    return kind != CallKind::Other && kind < CallKind::OmpBarrier;
+}
+
+constexpr bool is_device_call(CallKind kind) {
+    return kind >= CallKind::DeviceCall && kind <= CallKind::DeviceSync;
+}
+
+constexpr bool is_device_work(CallKind kind) {
+    return kind >= CallKind::Kernel;
 }
 
 constexpr bool is_watched(CallKind kind) {

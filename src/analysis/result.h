@@ -15,6 +15,7 @@ struct RunFacts {
     uint32_t ranks = 0;
     uint32_t threads = 0;
     uint32_t hosts = 0;
+    uint32_t devices = 0;
     uint64_t events = 0;
     double seconds = 0;         // From the first event to the last.
     double paused_seconds = 0;  // Of all threads.
@@ -40,6 +41,15 @@ struct Factors {
     double communication = 1;
 };
 
+// parallel = load_balance x communication x orchestration
+struct DeviceFactors {
+    double parallel = 1;
+    double load_balance = 1;
+    double communication = 1;
+    double orchestration = 1;
+    double offload = 1;  // The hosts' useful time, as a share of that and their time in runtimes.
+};
+
 struct Efficiency {
     double seconds = 0;  // From the end of MPI_Init to the start of MPI_Finalize.
     Factors overall;
@@ -47,6 +57,7 @@ struct Efficiency {
     std::optional<double> transfer;
     std::optional<Factors> mpi;  // overall = mpi x threads, in a program that has both.
     std::optional<Factors> threads;
+    std::optional<DeviceFactors> devices;
 };
 
 struct Instance {
@@ -99,6 +110,14 @@ struct Result {
     std::vector<Finding> findings;    // Largest first.
     std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
+
+    // What shares are shares of: the time of threads and streams, with that in which they idle for
+    // want of work, and without pauses of the recording.
+    double all_time() const {
+        return profile.total("time"_metric) + profile.total("omp_idle_threads"_metric) +
+               profile.total("device_late_launch"_metric) +
+               profile.total("device_stream_wait"_metric) - run.paused_seconds;
+    }
 
     // Ascending and distinct.
     std::vector<uint32_t> ranks_of(const std::vector<LocationId>& locations) const {

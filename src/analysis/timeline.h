@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/device_records.h"
 #include "analysis/ledger.h"
 #include "analysis/wait.h"
 
@@ -44,6 +45,7 @@ struct Timeline : Records {
     std::vector<TeamEvent> team_events;
     std::vector<LockEvent> lock_events;
     std::vector<ThreadEvent> thread_events;
+    DeviceActivity device;
     std::vector<Stretch> serial_stretches;  // Of a process's first thread.
     bool is_worker = false;                 // Of an OpenMP team.
     bool is_pthread = false;
@@ -54,6 +56,8 @@ struct Timeline : Records {
     std::vector<Wait> waits;
     // When a loop of polls stopped waiting, by the order of its wait. It may have worked meanwhile.
     std::map<uint32_t, Ticks> polled_until;
+    // When the waits at a point began, by its order, if that was after the Enter of its call.
+    FlatMap<uint32_t, Ticks> late_starts;
     std::vector<SyncPoint> sync_points;
     std::vector<Origin> origins;
     std::vector<Envelope> unreceived;  // The envelopes of unmatched sends to this process.
@@ -63,6 +67,17 @@ struct Timeline : Records {
     CallPathId path_of(Point point) const { return global_paths[calls[point.call].path]; }
     const RegionTraits& traits_of(Point point) const {
         return paths[calls[point.call].path].traits;
+    }
+
+    // The waits of one call follow each other. They must be in order.
+    Ticks start_of(size_t wait) const {
+        const Point point = waits[wait].point;
+        const Ticks* late = late_starts.find(point.order);
+        Ticks start = late != nullptr ? *late : calls[point.call].enter;
+        for (; wait > 0 && waits[wait - 1].point.call == point.call; --wait) {
+            start += waits[wait - 1].duration;
+        }
+        return start;
     }
 
     std::span<const uint32_t> times_in(Stretch stretch) const {

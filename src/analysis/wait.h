@@ -9,7 +9,7 @@ namespace waitscope::analysis {
 // Who else was in step with a location at one of its points.
 class Partners {
 public:
-    enum class Kind : uint8_t { Process, Thread, Team, Comm, World, Subset };
+    enum class Kind : uint8_t { Process, Thread, Team, Comm, World, Subset, Kernels };
 
     Partners() = default;
     Partners(Kind kind, uint64_t id) : bits_(uint64_t{raw(kind)} << 56 | id) {}
@@ -36,7 +36,8 @@ struct Wait {
         ThreadPair,  // Or two threads.
         Collective,  // Its operation has points of its own.
         Team,        // The team `detail` was, at its last barrier or fork.
-        Section,     // They were not: the cause has held a lock since its call `detail`.
+        Kernels,     // Their streams were, at the last collective kernel of the series `detail`.
+        Section,     // They were not. All that the cause did from its call `detail` on counts.
     };
 
     Ticks duration = 0;

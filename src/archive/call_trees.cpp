@@ -141,14 +141,25 @@ void CallTrees::add(const Journal& journal, std::span<const Node> nodes,
         const auto parent = node.parent == record::layout::no_node
                                 ? none<trace::CallingContextRef>
                                 : static_cast<trace::CallingContextRef>(refs[node.parent]);
-        const auto [entry, is_new] = contexts_.try_emplace(
-            {parent, site.region, site.source.file, site.source.line, site.inlined});
-        if (is_new) {
-            entry->second = writer_.add_context(site.region, site.source.file, site.source.line,
-                                                parent, site.inlined);
-        }
-        refs.push_back(raw(entry->second));
+        refs.push_back(raw(context(parent, site)));
     }
+}
+
+trace::CallingContextRef CallTrees::context(trace::CallingContextRef parent, const Site& site) {
+    const auto [entry, is_new] = contexts_.try_emplace(
+        {parent, site.region, site.source.file, site.source.line, site.inlined});
+    if (is_new) {
+        entry->second = writer_.add_context(site.region, site.source.file, site.source.line, parent,
+                                            site.inlined);
+    }
+    return entry->second;
+}
+
+uint32_t CallTrees::root(const Journal& journal, const trace::Region& region,
+                         const std::string& symbol) {
+    const Site site{region.name, define(region, symbol)};
+    return journal.style == Style::Regions ? raw(site.region)
+                                           : raw(context(none<trace::CallingContextRef>, site));
 }
 
 }  // namespace waitscope::archive

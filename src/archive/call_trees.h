@@ -19,6 +19,8 @@ public:
     // Maps the nodes to what the journal's style makes of them.
     void add(const Journal& journal, std::span<const record::layout::Node> nodes,
              codec::Translation& translation);
+    // The ref that events of the journal's style have for a region without callers.
+    uint32_t root(const Journal& journal, const trace::Region& region, const std::string& symbol);
     std::string name_of(const Journal& journal, const record::layout::Node& node);
 
     // The modules that are no longer as they were in the run, and so have no names.
@@ -43,6 +45,7 @@ private:
     Site function_site(const Module& module, const record::layout::Node& node);
     Site construct_site(trace::Region region, const Module& module,
                         const record::layout::Node& node);
+    trace::CallingContextRef context(trace::CallingContextRef parent, const Site& site);
     trace::RegionRef define(const trace::Region& region, const std::string& symbol);
     trace::RegionRef define(const symbols::Function& function, trace::Paradigm paradigm);
 

@@ -17,6 +17,10 @@ public:
 
     uint64_t ticks_per_second() const;
     uint64_t unix_nanoseconds_at(uint64_t archive_time) const;
+    // Of the process's own clock.
+    long double ticks_per_nanosecond(const Journal& journal) const {
+        return clocks_.at(journal.clock_name).ticks_per_nanosecond();
+    }
     bool rest_on_wall_clocks() const;
     // None on the archive's own clock.
     std::vector<codec::ClockOffset> offsets(const Journal& journal) const;

@@ -6,25 +6,12 @@
 
 #include "archive/unify.h"
 #include "base/error.h"
+#include "otf2/placing.h"
 
 namespace waitscope::archive {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The anchor comes last: with it, the archive exists.
-void move_into_place(const otf2::ArchivePaths& staged, const otf2::ArchivePaths& archive) {
-    const std::vector<fs::directory_entry> local_definitions(
-        fs::directory_iterator(staged.folder()), {});
-    for (const fs::directory_entry& entry : local_definitions) {
-        fs::rename(entry.path(), archive.folder() / entry.path().filename());
-    }
-    fs::rename(staged.global_definitions(), archive.global_definitions());
-    if (fs::exists(staged.markers())) {
-        fs::rename(staged.markers(), archive.markers());
-    }
-    fs::rename(staged.anchor, archive.anchor);
-}
 
 void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archive) {
     const std::vector<Journal> journals = read_journals(folder.path());
@@ -36,7 +23,7 @@ void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archi
     fs::remove_all(staging);
     fs::create_directory(archive.folder());
     unify(journals, archive, staging);
-    move_into_place(otf2::archive_in(staging), archive);
+    otf2::move_archive(otf2::archive_in(staging), archive);
 }
 
 }  // namespace

@@ -213,6 +213,16 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::group, [](Line& in, Journal& out) {
         read_entry(in, out.groups, [&] { return in.text(); });
     }},
+    {layout::word::device, [](Line& in, Journal& out) {
+        read_entry(in, out.devices, [&] {
+            return JournalDevice{in.number<uint64_t>(), {in.text(), in.number<uint32_t>(), in.text()}};
+        });
+    }},
+    {layout::word::stream, [](Line& in, Journal& out) {
+        read_entry(in, out.streams, [&] {
+            return JournalStream{in.number<uint64_t>(), in.number<uint64_t>(), in.text(), in.text()};
+        });
+    }},
     {layout::word::window, [](Line& in, Journal& out) {
         read_entry(in, out.windows, [&] { return in.number<uint32_t>(); });
     }},

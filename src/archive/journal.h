@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "otf2/system_tree.h"
 #include "record/layout.h"
 #include "trace/definitions.h"
 
@@ -64,6 +65,18 @@ struct ClockSync {
     uint64_t reference;
 };
 
+struct JournalDevice {
+    uint64_t clock;
+    otf2::DeviceName name;
+};
+
+struct JournalStream {
+    uint64_t device;
+    uint64_t context;
+    std::string context_name;
+    std::string name;
+};
+
 enum class Style : uint8_t { Regions, Contexts, Summary };
 
 // What one recorded process wrote down. Refs are its own.
@@ -93,6 +106,8 @@ struct Journal {
     std::vector<JournalMarker> markers;
     std::vector<Throttled> throttled;
     std::vector<ClockSync> syncs;
+    std::map<uint64_t, JournalDevice> devices;
+    std::map<uint64_t, JournalStream> streams;
 
     Path thread_file(uint32_t thread, const char* suffix) const;
 };

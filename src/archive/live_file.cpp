@@ -102,13 +102,13 @@ std::vector<uint8_t> encode(std::span<const layout::Pending> operations, uint64_
     codec::ChunkEncoder<> encoder(chunk);
     for (const layout::Pending& pending : operations) {
         const trace::Attribute attributes[] = {
-            {layout::attribute::comm, {ValueType::Comm, pending.comm}},
-            {layout::attribute::peer, {ValueType::Uint32, pending.peer}},
-            {layout::attribute::tag, {ValueType::Uint32, pending.tag}}};
-        encoder.append(
-            time,
-            trace::ParameterUnsignedInt{pending_parameter, static_cast<uint64_t>(pending.kind)},
-            attributes);
+            {trace::attribute_ref::comm, {ValueType::Comm, pending.comm}},
+            {trace::attribute_ref::peer, {ValueType::Uint32, pending.peer}},
+            {trace::attribute_ref::tag, {ValueType::Uint32, pending.tag}}};
+        encoder.append(time,
+                       trace::ParameterUnsignedInt{trace::parameter_ref::pending,
+                                                   static_cast<uint64_t>(pending.kind)},
+                       attributes);
     }
     return {chunk.data() + codec::chunk_header_size, chunk.data() + encoder.used()};
 }

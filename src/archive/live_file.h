@@ -9,9 +9,6 @@
 
 namespace waitscope::archive {
 
-// The archive's ref for the events that say what a killed thread was waiting for.
-inline constexpr trace::ParameterRef pending_parameter{0};
-
 struct EventFileFacts {
     uint64_t events = 0;
     uint64_t first_time = 0;  // On the thread's own clock; only if it has events.

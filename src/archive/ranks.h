@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "archive/journal.h"
+#include "otf2/conventions.h"
 
 namespace waitscope::archive {
 
@@ -19,10 +20,7 @@ struct Rank {
 
 inline constexpr uint32_t no_world = UINT32_MAX;
 
-// As Score-P numbers them.
-inline trace::LocationRef location_of(uint32_t rank, uint32_t thread) {
-    return trace::LocationRef{(uint64_t{thread} << 32) | rank};
-}
+using otf2::location_of;
 
 struct Ranks {
     std::vector<World> worlds;

@@ -62,7 +62,7 @@ void write_summary_events(const Journal& journal, uint32_t thread, const Path& e
     }
     for (const uint32_t node : order) {
         if (const auto [ticks, visits] = sums[node + 1]; ticks > 0 || visits > 0) {
-            const trace::Attribute calls{layout::attribute::calls,
+            const trace::Attribute calls{trace::attribute_ref::calls,
                                          {trace::ValueType::Uint64, visits}};
             out.write(time, trace::CallingContextEnter{trace::CallingContextRef{node}, 2});
             out.write(time += ticks, trace::CallingContextLeave{trace::CallingContextRef{node}},

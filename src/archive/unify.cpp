@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "archive/call_trees.h"
 #include "archive/clocks.h"
 #include "archive/communicators.h"
+#include "archive/device_log.h"
 #include "archive/live_file.h"
 #include "archive/losses.h"
+#include "archive/process_definitions.h"
 #include "archive/summary_events.h"
 #include "archive/teams.h"
 #include "trace/properties.h"
@@ -20,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace layout = record::layout;
-using codec::Mapping;
 
 static_assert(layout::chunk_size == otf2::ArchiveWriter::event_chunk_size);
 
@@ -52,14 +52,19 @@ public:
           any_journal_(journals.front()),
           ranks_(assign_ranks(journals)),
           clocks_(ranks_),
-          writer_(staging, longest_list(journals, ranks_)) {}
+          writer_(staging, longest_list(journals, ranks_)),
+          devices_(staging) {}
 
     void run() {
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             threads_.push_back(complete_event_files(rank));
         }
+        otf2::define_conventions(writer_);
+        if (const uint64_t rate = any_journal_.sample_rate; rate > 0) {
+            writer_.add_sampling_timer(1'000'000'000 / rate);
+        }
+        read_device_logs();
         write_clock();
-        define_attributes();
         write_system_tree();
         write_translations();
         write_properties();
@@ -105,35 +110,41 @@ private:
                            clocks_.unix_nanoseconds_at(first_time_)});
     }
 
-    void define_attributes() {
-        using trace::ValueType;
-        writer_.add_parameter(pending_parameter, trace::pending::parameter);
-        writer_.add_attribute(layout::attribute::comm, trace::pending::comm, ValueType::Comm);
-        writer_.add_attribute(layout::attribute::peer, trace::pending::peer, ValueType::Uint32);
-        writer_.add_attribute(layout::attribute::tag, trace::pending::tag, ValueType::Uint32);
-        writer_.add_attribute(layout::attribute::calls, trace::attribute::calls, ValueType::Uint64);
-        writer_.add_attribute(layout::attribute::sequence, trace::attribute::sequence,
-                              ValueType::Uint32);
-        if (const uint64_t rate = any_journal_.sample_rate; rate > 0) {
-            writer_.add_sampling_timer(1'000'000'000 / rate);
+    void read_device_logs() {
+        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
+            const Journal* journal = ranks_.ranks[rank].journal;
+            if (journal == nullptr) {
+                continue;
+            }
+            const auto region_of = [&](const trace::Region& region, const std::string& symbol) {
+                return call_trees_.root(*journal, region, symbol);
+            };
+            const DeviceLogFacts facts = read_device_log(
+                *journal, clocks_.ticks_per_nanosecond(*journal), region_of, devices_);
+            stream_ranks_.resize(stream_ranks_.size() + facts.streams.size(), rank);
+            for (const std::string& loss : facts.losses) {
+                losses_.add(loss, rank);
+            }
+            if (facts.first_time <= facts.last_time) {
+                const std::vector<codec::ClockOffset> offsets = clocks_.offsets(*journal);
+                codec::ClockInterpolator archive_time(offsets);
+                first_time_ = std::min(first_time_, archive_time(facts.first_time));
+                last_time_ = std::max(last_time_, archive_time(facts.last_time));
+            }
         }
     }
 
     void write_system_tree() {
-        const otf2::NodeRef machine =
-            writer_.add_node("machine", "Linux", otf2::Domain::Machine, none<otf2::NodeRef>);
-        std::map<std::string, otf2::NodeRef> hosts;
+        otf2::SystemTree tree(writer_);
+        std::vector<otf2::StreamOwner> owners;
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
-            const auto [host, is_new] =
-                hosts.try_emplace(journal ? journal->host : trace::unknown_host);
-            if (is_new) {
-                host->second =
-                    writer_.add_node("node", host->first, otf2::Domain::SharedMemory, machine);
-            }
+            const otf2::NodeRef host = tree.host(journal ? journal->host : trace::unknown_host);
             const char* kind = rank < ranks_.mpi_count() ? "MPI Rank" : "Process";
-            const auto process =
-                writer_.add_process(fmt::format("{} {}", kind, rank), host->second);
+            const auto process = writer_.add_process(fmt::format("{} {}", kind, rank), host);
+            owners.push_back(
+                {rank, process, host, static_cast<uint32_t>(threads_[rank].size()), 0,
+                 journal ? clocks_.offsets(*journal) : std::vector<codec::ClockOffset>()});
             for (uint32_t thread = 0; thread < threads_[rank].size(); ++thread) {
                 const std::string name =
                     thread == 0 ? "Master thread" : fmt::format("Thread {}", thread);
@@ -141,6 +152,10 @@ private:
                                      threads_[rank][thread].events, process);
             }
         }
+        using Calls = otf2::DeviceWriter::Calls;
+        devices_.write(writer_, tree,
+                       any_journal_.style == Style::Regions ? Calls::Regions : Calls::Contexts,
+                       [&](otf2::StreamId stream) { return owners[stream_ranks_[stream]]; });
     }
 
     void write_translations() {
@@ -164,12 +179,7 @@ private:
     }
 
     void define_process(const Journal& journal, uint32_t rank, codec::Translation& translation) {
-        for (const std::string& word : journal.command) {
-            translation.table(Mapping::String).dense.push_back(raw(writer_.string(word)));
-        }
-        define_program(journal.command);
-        define_files(journal, translation);
-        define_counters(journal, translation);
+        processes_.add(journal, translation);
         translation.clock_offsets = clocks_.offsets(journal);
         for (const JournalMarker& marker : journal.markers) {
             const uint64_t time = codec::ClockInterpolator(translation.clock_offsets)(marker.time);
@@ -197,48 +207,8 @@ private:
         }
     }
 
-    // The k-th file that a communicator opens under a name is the same on all its ranks.
-    void define_files(const Journal& journal, codec::Translation& translation) {
-        std::map<std::pair<trace::CommRef, std::string>, size_t> opened_before;
-        for (const auto& [local, file] : journal.files) {
-            const auto comm =
-                static_cast<trace::CommRef>(translation.table(Mapping::Comm)(file.comm));
-            const bool is_own = file.comm == layout::no_comm || file.comm == layout::self_comm;
-            const auto [entry, is_new] = files_.try_emplace(
-                {comm, file.name, is_own ? files_.size() : opened_before[{comm, file.name}]++});
-            if (is_new) {
-                entry->second = writer_.add_file(file.name, otf2::NodeRef{}, comm);
-            }
-            translation.table(Mapping::IoHandle).sparse.emplace_back(local, raw(entry->second));
-        }
-    }
-
-    void define_counters(const Journal& journal, codec::Translation& translation) {
-        for (const auto& [local, members] : journal.counters) {
-            std::vector<std::pair<std::string, trace::Counter::Mode>> key;
-            for (const trace::Counter& member : members) {
-                key.emplace_back(member.name, member.mode);
-            }
-            const auto [entry, is_new] = counters_.try_emplace(key);
-            if (is_new) {
-                entry->second = writer_.add_counters(members);
-            }
-            translation.table(Mapping::Metric).sparse.emplace_back(local, raw(entry->second));
-        }
-    }
-
-    // Scalasca looks for a region like this one when it reads a ProgramBegin event.
-    void define_program(const std::vector<std::string>& command) {
-        const std::string line = fmt::format("{}", fmt::join(command, " "));
-        if (!command.empty() && programs_.insert(line).second) {
-            writer_.add_region({Path(command.front()).filename(), "", 0,
-                                trace::RegionRole::Artificial, trace::Paradigm::MeasurementSystem},
-                               line);
-        }
-    }
-
     Losses losses() const {
-        Losses losses;
+        Losses losses = losses_;
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             const Journal* journal = ranks_.ranks[rank].journal;
             if (journal == nullptr) {
@@ -277,26 +247,16 @@ private:
         return notes;
     }
 
-    template <class Lines>
-    void set_lines(const char* property, const Lines& lines) {
-        constexpr size_t longest = 32 * size_t{1024};  // The anchor is a single chunk.
-        if (!lines.empty()) {
-            writer_.set_property(property,
-                                 fmt::format("{}", fmt::join(lines, "\n")).substr(0, longest));
-        }
-    }
-
     void write_properties() {
-        writer_.set_property(trace::property::format, trace::property::format_version);
         if (clocks_.rest_on_wall_clocks()) {
             writer_.set_property(trace::property::wall_clock_offsets, "true");
         }
         if (any_journal_.style == Style::Summary) {
             writer_.set_property(trace::property::summary, "true");
         }
-        set_lines(trace::property::losses, losses().describe());
-        set_lines(trace::property::notes, notes());
-        set_lines(trace::property::throttled, throttled_);
+        otf2::set_lines(writer_, trace::property::losses, losses().describe());
+        otf2::set_lines(writer_, trace::property::notes, notes());
+        otf2::set_lines(writer_, trace::property::throttled, throttled_);
     }
 
     const otf2::ArchivePaths& archive_;
@@ -307,11 +267,12 @@ private:
     std::vector<std::vector<EventFileFacts>> threads_;  // By rank.
     uint64_t first_time_ = UINT64_MAX;
     uint64_t last_time_ = 0;
-    std::set<std::string> programs_;
+    ProcessDefinitions processes_{writer_};
     CallTrees call_trees_{writer_};
+    otf2::DeviceWriter devices_;
+    IdVector<otf2::StreamId, uint32_t> stream_ranks_;
+    Losses losses_;
     std::set<std::string> throttled_;
-    std::map<std::tuple<trace::CommRef, std::string, size_t>, trace::IoHandleRef> files_;
-    std::map<std::vector<std::pair<std::string, trace::Counter::Mode>>, trace::MetricRef> counters_;
 };
 
 }  // namespace

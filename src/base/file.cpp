@@ -38,6 +38,11 @@ void throw_file_error(std::string_view action, const Path& path, int error_numbe
                             std::generic_category().message(error_number)));
 }
 
+std::vector<Path> entries_of(const Path& folder) {
+    std::error_code ignored;
+    return {fs::directory_iterator(folder, ignored), {}};
+}
+
 File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
 
 File::File(const std::string& path, int open_flags)
@@ -136,7 +141,8 @@ OutputFile::OutputFile(const Path& path) : path_(path) {
         if (fs::is_symlink(path, ignored) && fs::exists(path, ignored)) {
             path_ = fs::canonical(path);
         }
-        draft_ = path_.parent_path() / fmt::format(".waitscope-{}.part", ::getpid());
+        const size_t name = std::hash<std::string>()(path_.filename());
+        draft_ = path_.parent_path() / fmt::format(".waitscope-{}-{:x}.part", ::getpid(), name);
         descriptor_ = open_descriptor(draft_, O_WRONLY | O_CREAT | O_TRUNC);
     }
     if (descriptor_ < 0) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace waitscope {
 
@@ -13,6 +14,9 @@ using Path = std::filesystem::path;
 
 // Throws "cannot <action> <path>: <the system's reason>".
 [[noreturn]] void throw_file_error(std::string_view action, const Path& path, int error_number);
+
+// None if it is no folder. The folder may be changed while they are gone through.
+std::vector<Path> entries_of(const Path& folder);
 
 // An open file. Every failure is an Error that names it.
 class File {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -29,9 +30,15 @@ inline constexpr Id none = static_cast<Id>(~std::underlying_type_t<Id>{0});
 template <TypedId Id>
 struct IdRange {
     struct Iterator {
+        using iterator_category = std::input_iterator_tag;
+        using value_type = Id;
+        using difference_type = ptrdiff_t;
+        using pointer = const Id*;
+        using reference = Id;
+
         Id id;
         Id operator*() const { return id; }
-        void operator++() { id = id_at<Id>(raw(id) + 1); }
+        Iterator& operator++() { return *this = {id_at<Id>(raw(id) + 1)}; }
         bool operator==(const Iterator&) const = default;
     };
 

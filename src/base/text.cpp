@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace waitscope {
@@ -49,6 +50,27 @@ std::string printable(std::string_view text) {
             result += text.substr(0, length);
             text.remove_prefix(length);
         }
+    }
+    return result;
+}
+
+bool is_any(std::string_view text, Words words) {
+    return std::find(words.begin(), words.end(), text) != words.end();
+}
+
+bool starts_with_any(std::string_view text, Words prefixes) {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::string lower_case(std::string_view text) {
+    std::string result(text);
+    for (char& letter : result) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
     }
     return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,14 @@ size_t utf8_character_length(std::string_view text);
 
 // `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
 std::string printable(std::string_view text);
+
+using Words = std::initializer_list<std::string_view>;
+
+bool is_any(std::string_view text, Words words);
+bool starts_with_any(std::string_view text, Words prefixes);
+bool contains(std::string_view text, std::string_view part);
+// Of ASCII letters.
+std::string lower_case(std::string_view text);
 
 // Without their newlines.
 std::vector<std::string> lines_of(const std::string& text);

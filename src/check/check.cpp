@@ -60,6 +60,7 @@ bool claims_all_messages(const otf2::ArchiveReader& archive) {
 Verdict check(const otf2::ArchiveReader& archive) {
     Verdict verdict;
     check_definitions(archive.raw_definitions(), verdict);
+    check_devices(archive.raw_definitions(), verdict);
     const EventSummary summary = check_events(archive, verdict);
     if (summary.events > 0) {
         check_matching(archive, summary.is_complete && claims_all_messages(archive), verdict);

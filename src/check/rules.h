@@ -6,6 +6,7 @@
 namespace waitscope::check {
 
 void check_definitions(const otf2::RawDefinitions& definitions, Verdict& verdict);
+void check_devices(const otf2::RawDefinitions& definitions, Verdict& verdict);
 
 struct EventSummary {
     uint64_t events = 0;

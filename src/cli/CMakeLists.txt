@@ -1,6 +1,7 @@
 add_executable(waitscope
-  analyze.cpp check.cpp common.cpp main.cpp record.cpp record_options.cpp run.cpp score.cpp)
-target_link_libraries(waitscope PRIVATE waitscope_report waitscope_launch CLI11::CLI11)
+  analyze.cpp check.cpp common.cpp import.cpp main.cpp record.cpp record_options.cpp
+  run.cpp score.cpp)
+target_link_libraries(waitscope PRIVATE waitscope_report waitscope_formats waitscope_launch CLI11::CLI11)
 target_compile_definitions(waitscope PRIVATE WAITSCOPE_VERSION="${PROJECT_VERSION}")
 set_target_properties(waitscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(TARGET waitscope_record)

@@ -18,7 +18,8 @@ public:
     Analyze() : Subcommand("analyze", "Find the waits in a trace") {}
 
     void declare(Arguments& arguments) override {
-        arguments.operand("TRACE", trace_, "An OTF2 anchor file, or its folder");
+        arguments.operands("TRACE", traces_, 1,
+                           "An OTF2 anchor file or its folder, or what import takes");
         arguments.path("--json", "FILE", json_, "Write the whole result; - is standard output");
         arguments.count("--threads", options_.threads, 1024, "Threads to use (default: all cores)");
         arguments.choice("--patterns", options_.patterns,
@@ -35,7 +36,8 @@ public:
         if (!json_.empty()) {
             json.emplace(json_);
         }
-        const analysis::Result result = analyze_trace(trace_, options_);
+        const analysis::Result result =
+            analyze_trace(*OpenTrace({traces_.begin(), traces_.end()}), options_);
         if (json) {
             report::write_json(result, [&](std::string_view text) { json->write(text); });
             json->commit();
@@ -48,7 +50,7 @@ public:
     }
 
 private:
-    std::string trace_;
+    std::vector<std::string> traces_;
     std::string json_;
     analysis::Options options_;
 };

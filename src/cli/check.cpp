@@ -18,7 +18,7 @@ public:
     }
 
     int run() override {
-        const check::Verdict verdict = check::check(open_trace(trace_));
+        const check::Verdict verdict = check::check(*OpenTrace({trace_}));
         print(report::describe(verdict, trace_, report::wants_colour(STDOUT_FILENO)));
         return verdict.count(check::Severity::Violation) > 0 ? check_failed : done;
     }

@@ -8,6 +8,7 @@
 #include "analysis/analyze.h"
 #include "archive/finish.h"
 #include "base/text.h"
+#include "formats/import/import.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
 
@@ -35,15 +36,19 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options) {
     return recorded;
 }
 
-otf2::ArchiveReader open_trace(const Path& trace) {
-    if (archive::finish_if_needed(trace)) {
-        tell(fmt::format("made an archive of the unfinished recording {}", trace.string()));
+Path OpenTrace::prepare(const std::vector<Path>& inputs) {
+    const Path& first = inputs.front();
+    if (inputs.size() == 1 && archive::finish_if_needed(first)) {
+        tell(fmt::format("made an archive of the unfinished recording {}", first.string()));
     }
-    return otf2::ArchiveReader(trace);
+    if (inputs.size() == 1 && !formats::is_importable(first)) {
+        return first;
+    }
+    formats::import_traces(inputs, imported_.emplace().path());
+    return imported_->path();
 }
 
-analysis::Result analyze_trace(const Path& trace, analysis::Options options) {
-    const otf2::ArchiveReader archive = open_trace(trace);
+analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options) {
     report::ProgressBar bar(STDERR_FILENO, "analysing");
     options.progress = [&](double fraction) { bar.show(fraction); };
     return analysis::analyze(archive, options);

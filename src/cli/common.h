@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "analysis/result.h"
+#include "base/temporary.h"
 #include "cli/subcommand.h"
 #include "launch/record.h"
 #include "otf2/archive_reader.h"
@@ -21,11 +22,23 @@ void declare_record_options(Arguments& arguments, launch::RecordOptions& options
 // Records, and tells the user what went wrong. A failure turns a status of 0 into `unusable`.
 launch::Recorded record_and_warn(const launch::RecordOptions& options);
 
-// Finishes the trace first if it is a recording.
-otf2::ArchiveReader open_trace(const Path& trace);
+// An archive, whatever the user named: a recording is finished first, and other tools' files are
+// imported into a temporary folder.
+class OpenTrace {
+public:
+    explicit OpenTrace(const std::vector<Path>& inputs) : archive_(prepare(inputs)) {}
+
+    const otf2::ArchiveReader& operator*() const { return archive_; }
+
+private:
+    Path prepare(const std::vector<Path>& inputs);
+
+    std::optional<TemporaryFolder> imported_;
+    otf2::ArchiveReader archive_;
+};
 
 // With a progress bar.
-analysis::Result analyze_trace(const Path& trace, analysis::Options options);
+analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options);
 
 void warn_of_problems(const analysis::Result& result);
 

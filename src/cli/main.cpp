@@ -18,6 +18,15 @@ public:
         app_.add_option(name, value, help)->required()->type_name("")->check(not_empty());
     }
 
+    void operands(const char* name, std::vector<std::string>& values, int at_least,
+                  const char* help) override {
+        app_.add_option(name, values, help)
+            ->required()
+            ->expected(at_least, -1)
+            ->type_name("")
+            ->check(not_empty());
+    }
+
     // CLI11 would read "[a,b]" as a list, so the words are taken from its raw input instead.
     void command(std::vector<std::string>& words) override {
         command_ = &words;
@@ -37,6 +46,11 @@ public:
 
     void path(const char* names, const char* kind, std::string& value, const char* help) override {
         named(app_.add_option(names, value, help))->type_name(kind)->check(not_empty());
+    }
+
+    void required_path(const char* names, const char* kind, std::string& value,
+                       const char* help) override {
+        app_.add_option(names, value, help)->required()->type_name(kind)->check(not_empty());
     }
 
     void count(const char* names, uint32_t& value, uint32_t largest, const char* help) override {
@@ -112,7 +126,8 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
-        for (const auto make : {make_run, make_record, make_analyze, make_check, make_score}) {
+        for (const auto make :
+             {make_run, make_record, make_analyze, make_check, make_score, make_import}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());

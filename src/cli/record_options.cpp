@@ -77,6 +77,8 @@ void declare_content(Arguments& arguments, launch::RecordOptions& options) {
                                "Stop recording tiny, frequent calls");
     arguments.path("--counters", "LIST", options.counters,
                    "Record PAPI events and resource usage, like PAPI_TOT_CYC,rusage");
+    arguments.choice<uint64_t>("--devices", settings.records_devices, {{"on", 1}, {"off", 0}},
+                               "Record OpenCL, CUDA and NVTX");
     arguments.flag("--io", settings.records_io, "Record file I/O");
     arguments.flag("--summary", settings.is_summary, "Keep only a profile, of constant size");
 }

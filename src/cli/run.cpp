@@ -35,7 +35,7 @@ public:
 private:
     // Standard output is the program's.
     static void diagnose(const Path& trace) {
-        const analysis::Result result = analyze_trace(trace, {});
+        const analysis::Result result = analyze_trace(*OpenTrace({trace}), {});
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
         warn_of_problems(result);

@@ -16,7 +16,7 @@ public:
     }
 
     int run() override {
-        const analysis::Result result = analyze_trace(trace_, {});
+        const analysis::Result result = analyze_trace(*OpenTrace({trace_}), {});
         const report::Score score(result);
         if (!output_.empty()) {
             OutputFile file(output_);

@@ -17,12 +17,16 @@ public:
     virtual ~Arguments() = default;
 
     virtual void operand(const char* name, std::string& value, const char* help) = 0;
+    virtual void operands(const char* name, std::vector<std::string>& values, int at_least,
+                          const char* help) = 0;
     // Everything from "--" or from the first operand on.
     virtual void command(std::vector<std::string>& words) = 0;
     virtual void flag(const char* names, bool& value, const char* help) = 0;
     virtual void flag(const char* names, uint64_t& value, const char* help) = 0;
     virtual void path(const char* names, const char* kind, std::string& value,
                       const char* help) = 0;
+    virtual void required_path(const char* names, const char* kind, std::string& value,
+                               const char* help) = 0;
     virtual void count(const char* names, uint32_t& value, uint32_t largest, const char* help) = 0;
 
     // `take` returns what is wrong with the text, or nothing.
@@ -68,5 +72,6 @@ std::unique_ptr<Subcommand> make_record();
 std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_check();
 std::unique_ptr<Subcommand> make_score();
+std::unique_ptr<Subcommand> make_import();
 
 }  // namespace waitscope::cli

@@ -93,6 +93,14 @@ Variables recording_variables(const Path& recorder, const Path& folder,
         prepend(changed, "LD_PRELOAD", recorder.filename());
         prepend(changed, "LD_LIBRARY_PATH", recorder.parent_path());
     }
+#ifdef WAITSCOPE_HAS_CUDA
+    // Another profiler that the user has asked for keeps its place.
+    for (const char* hook : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"}) {
+        if (options.settings.records_devices != 0 && variable(hook).empty()) {
+            changed[hook] = recorder;
+        }
+    }
+#endif
     // A program built with AddressSanitizer would refuse to start behind a preloaded library.
     prepend(changed, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return changed;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "otf2/anchor.h"
+#include "otf2/placing.h"
 
 namespace waitscope::launch {
 namespace {
@@ -27,41 +27,15 @@ bool holds_archive(const Path& directory) {
 void require_free_names(const archive::RecordingFolder& folder) {
     const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
     const bool is_ours = folder.exists() || holds_archive(folder.directory());
-    std::error_code ignored;
-    for (const Path& path : {archive.folder(), archive.global_definitions(), archive.markers()}) {
-        const fs::file_status status = fs::symlink_status(path, ignored);
-        if (fs::exists(status) && (!is_ours || fs::is_symlink(status))) {
-            throw Error(fmt::format("cannot record into {}: {} is in the way",
-                                    folder.directory().string(), path.string()));
-        }
+    if (const std::optional<Path> file = otf2::file_in_the_way(archive, is_ours)) {
+        throw Error(fmt::format("cannot record into {}: {} is in the way",
+                                folder.directory().string(), file->string()));
     }
-}
-
-bool is_location_file(const Path& file) {
-    return (file.extension() == ".evt" || file.extension() == ".def") &&
-           file.stem().string().find_first_not_of("0123456789") == std::string::npos;
-}
-
-std::vector<Path> entries_of(const Path& folder) {
-    std::error_code ignored;
-    return {fs::directory_iterator(folder, ignored), {}};
 }
 
 // Removes only files that a recording makes. The lock stays, since other ranks wait on it.
 void remove_earlier(const archive::RecordingFolder& folder) {
-    const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
-    fs::remove(archive.anchor);
-    fs::remove(archive.global_definitions());
-    fs::remove(archive.markers());
-    for (const Path& file : entries_of(archive.folder())) {
-        if (is_location_file(file)) {
-            fs::remove(file);
-        }
-    }
-    std::error_code ignored;
-    if (fs::is_directory(archive.folder(), ignored)) {
-        fs::remove(archive.folder(), ignored);
-    }
+    otf2::remove_archive(otf2::archive_in(folder.directory()));
     for (const Path& file : entries_of(folder.path())) {
         if (file.filename() != "lock") {
             fs::remove_all(file);

@@ -97,6 +97,14 @@ LocationGroupRef ArchiveWriter::add_process(const std::string& name, NodeRef hos
     return LocationGroupRef{location_groups_++};
 }
 
+LocationGroupRef ArchiveWriter::add_device_context(const std::string& name, NodeRef device,
+                                                   LocationGroupRef process) {
+    check_written(OTF2_GlobalDefWriter_WriteLocationGroup(
+        writer_, location_groups_, raw(string(name)), OTF2_LOCATION_GROUP_TYPE_ACCELERATOR,
+        raw(device), raw(process)));
+    return LocationGroupRef{location_groups_++};
+}
+
 void ArchiveWriter::add_location(LocationRef ref, const std::string& name, LocationType type,
                                  uint64_t events, LocationGroupRef group) {
     check_written(OTF2_GlobalDefWriter_WriteLocation(writer_, raw(ref), raw(string(name)),

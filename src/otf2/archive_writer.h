@@ -42,6 +42,8 @@ public:
     NodeRef add_node(const std::string& class_name, const std::string& name, Domain domain,
                      NodeRef parent);
     LocationGroupRef add_process(const std::string& name, NodeRef host);
+    LocationGroupRef add_device_context(const std::string& name, NodeRef device,
+                                        LocationGroupRef process);
     void add_location(trace::LocationRef ref, const std::string& name, LocationType type,
                       uint64_t events, LocationGroupRef group);
     trace::RegionRef add_region(const trace::Region& region, const std::string& canonical_name);

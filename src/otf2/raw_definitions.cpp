@@ -260,6 +260,10 @@ RawDefinitions read_raw_definitions(const ArchivePaths& paths) {
     check(OTF2_Reader_GetChunkSize(reader.get(), &definitions.event_chunk_size,
                                    &definitions.definition_chunk_size),
           "read", paths.anchor);
+    uint8_t lesser_version = 0;
+    check(OTF2_Reader_GetVersion(reader.get(), &definitions.major_version, &lesser_version,
+                                 &lesser_version),
+          "read", paths.anchor);
     definitions.properties = read_properties(reader.get());
     check_framing(paths.global_definitions(), definitions.definition_chunk_size);
     read_records(reader.get(), paths.global_definitions(), definitions);

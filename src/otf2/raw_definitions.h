@@ -104,6 +104,7 @@ struct RawDimension {
 };
 
 struct RawDefinitions {
+    uint8_t major_version = 0;  // Of OTF2.
     uint64_t event_chunk_size = 0;
     uint64_t definition_chunk_size = 0;
     std::map<std::string, std::string> properties;

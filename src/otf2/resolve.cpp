@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "otf2/amd_shapes.h"
 #include "otf2/by_ref.h"
 #include "otf2/resolve_details.h"
 
@@ -103,9 +104,51 @@ private:
     // A device's streams belong to the process that drives them.
     LocationGroupRef owner_of(const RawLocation& location) const {
         const RawLocationGroup* group = pointer_at(location_groups_, location.group);
-        const bool is_context = group != nullptr && group->type == LocationGroupType::Accelerator;
-        return is_context && location_groups_.contains(group->creator) ? group->creator
-                                                                       : location.group;
+        if (group == nullptr || group->type != LocationGroupType::Accelerator) {
+            return location.group;
+        }
+        return location_groups_.contains(group->creator) ? group->creator : process_beside(*group);
+    }
+
+    // For a context without a creator: the process of its host, if there is just one.
+    LocationGroupRef process_beside(const RawLocationGroup& context) const {
+        const RawNode* parent = pointer_at(nodes_, context.parent);
+        const NodeRef host = is_device(context.parent) && parent ? parent->parent : context.parent;
+        std::vector<LocationGroupRef> processes;
+        for (const auto& [ref, group] : location_groups_) {
+            if (group->type == LocationGroupType::Process && group->parent == host) {
+                processes.push_back(ref);
+            }
+        }
+        return processes.size() == 1 ? processes.front() : context.self;
+    }
+
+    bool is_device(NodeRef node) const {
+        return domains_.contains({node, Domain::AcceleratorDevice});
+    }
+
+    // Where the system tree has no devices, a stream's group or name may tell: "CUDA[0:7]".
+    DeviceId device_of(const RawLocation& stream, const std::string& host) {
+        const RawLocationGroup* group = pointer_at(location_groups_, stream.group);
+        const RawNode* node = group == nullptr ? nullptr : pointer_at(nodes_, group->parent);
+        const std::string name = text(stream.name);
+        const size_t bracket = name.find('[');
+        const size_t colon = name.find(':', bracket);
+        Device device{"device", std::to_string(out_.processes.size())};
+        if (node != nullptr && is_device(node->self)) {
+            device = {text(node->class_name), text(node->name)};
+        } else if (colon != std::string::npos) {
+            device = {name.substr(0, name.find_first_of(" [")) + " device",
+                      name.substr(bracket + 1, colon - bracket - 1)};
+        } else if (group != nullptr && group->type == LocationGroupType::Accelerator) {
+            device.name = text(group->name);
+        }
+        const auto [entry, is_new] =
+            device_ids_.try_emplace({host, device.kind, device.name}, out_.devices.next_id());
+        if (is_new) {
+            out_.devices.add(std::move(device));
+        }
+        return entry->second;
     }
 
     void resolve_processes() {
@@ -137,18 +180,19 @@ private:
         std::stable_sort(locations.begin(), locations.end(), [](const auto* a, const auto* b) {
             return kind_of(a->type) < kind_of(b->type);
         });
-        const LocationId first = out_.locations.next_id();
-        uint32_t thread = 0;
-        for (const RawLocation* location : locations) {
-            location_ids_[location->self] =
-                out_.locations.add({location->self, text(location->name), kind_of(location->type),
-                                    out_.processes.next_id(), thread++});
-        }
         const RawLocationGroup* group = pointer_at(location_groups_, ref);
         if (group == nullptr && ref != none<LocationGroupRef>) {
             undefined("location group", raw(ref));
         }
         const std::string host = group == nullptr ? "" : host_of(group->parent);
+        const LocationId first = out_.locations.next_id();
+        uint32_t thread = 0;
+        for (const RawLocation* location : locations) {
+            const LocationKind kind = kind_of(location->type);
+            out_.location_ids[location->self] = out_.locations.add(
+                {location->self, text(location->name), kind, out_.processes.next_id(), thread++,
+                 kind == LocationKind::Stream ? device_of(*location, host) : none<DeviceId>});
+        }
         out_.processes.add({host, {first, out_.locations.next_id()}, std::nullopt});
     }
 
@@ -157,13 +201,16 @@ private:
         constexpr int deepest_tree = 64;  // Also ends a cycle.
         const RawNode* first = pointer_at(nodes_, start);
         const RawNode* node = first;
+        const auto name_of = [&](const RawNode& host) {
+            return text(is_from_amd_ && host.parent == none<NodeRef> ? host.class_name : host.name);
+        };
         for (int level = 0; node != nullptr && level < deepest_tree; ++level) {
             if (domains_.contains({node->self, Domain::SharedMemory})) {
-                return text(node->name);
+                return name_of(*node);
             }
             node = pointer_at(nodes_, node->parent);
         }
-        return first == nullptr ? "" : text(first->name);
+        return first == nullptr ? "" : name_of(*first);
     }
 
     GroupId resolve_group(const RawGroup& group) {
@@ -179,7 +226,7 @@ private:
                 const bool listed = list != nullptr && member < list->members.size();
                 member = listed ? list->members[member] : raw(none<LocationRef>);
             }
-            const LocationId* location = location_ids_.find(LocationRef{member});
+            const LocationId* location = out_.location_ids.find(LocationRef{member});
             locations.push_back(location == nullptr ? none<LocationId> : *location);
             processes.push_back(location == nullptr ? none<ProcessId>
                                                     : out_.locations[*location].process);
@@ -248,7 +295,8 @@ private:
     std::map<Paradigm, const RawGroup*> location_lists_;
     std::map<GroupRef, const RawGroup*> comm_groups_;
     std::map<const RawGroup*, GroupId> group_ids_;
-    FlatMap<LocationRef, LocationId> location_ids_;
+    std::map<std::tuple<std::string, std::string, std::string>, DeviceId> device_ids_;
+    const bool is_from_amd_ = is_from_amd_tools(file_);
     IdRange<ProcessId> mpi_processes_;
 };
 

@@ -16,7 +16,21 @@ inline constexpr Unit Seconds = Unit::Seconds;
 inline constexpr Unit Count = Unit::Count;
 inline constexpr Unit Bytes = Unit::Bytes;
 
+inline constexpr const char* for_kernel_waits =
+    "speeding up this kernel, or giving the host work to do before it synchronises";
+inline constexpr const char* for_copy_waits =
+    "copying less, or copying from pinned memory without blocking, while kernels run";
+inline constexpr const char* for_late_launches =
+    "launching before this host work, or making fewer and larger launches";
+
 // clang-format off
+inline constexpr const char* host_waits_for_kernel =
+    "host    |launch|==work==|......synchronise|\n"
+    "stream         |==kernel======|";
+inline constexpr const char* host_waits_for_copy =
+    "host    ==work==|........copy|\n"
+    "stream          |==copy==|";
+
 inline constexpr MetricSpec metrics[] = {
 {"time", "", Summand, Seconds, "time", "Wall-clock time, summed over locations."},
 {"execution", "time", Summand, Seconds, "execution", "All time but the recorder's overhead."},
@@ -305,10 +319,35 @@ inline constexpr MetricSpec metrics[] = {
 
 {"openacc_time", "execution", Summand, Seconds, "OpenACC", "Host time in the OpenACC runtime."},
 {"opencl_time", "execution", Summand, Seconds, "OpenCL", "Host time in OpenCL calls."},
+{"opencl_kernel_wait", "opencl_time", NewWait, Seconds, "wait for a kernel",
+ "clFinish, clWaitForEvents or a blocking command goes on until a kernel has ended.",
+ for_kernel_waits, host_waits_for_kernel},
+{"opencl_copy_wait", "opencl_time", NewWait, Seconds, "wait for a copy",
+ "Such a call goes on until a copy has ended.", for_copy_waits, host_waits_for_copy},
 {"cuda_time", "execution", Summand, Seconds, "CUDA", "Host time in CUDA calls."},
+{"cuda_kernel_wait", "cuda_time", NewWait, Seconds, "wait for a kernel",
+ "A device, stream or event synchronisation, or a blocking copy, goes on until a kernel has ended.",
+ for_kernel_waits, host_waits_for_kernel},
+{"cuda_copy_wait", "cuda_time", NewWait, Seconds, "wait for a copy",
+ "Such a call goes on until a copy has ended.", for_copy_waits, host_waits_for_copy},
+{"hip_time", "execution", Summand, Seconds, "HIP", "Host time in HIP and HSA calls."},
+{"hip_kernel_wait", "hip_time", NewWait, Seconds, "wait for a kernel",
+ "A device, stream or event synchronisation, or a blocking copy, goes on until a kernel has ended.",
+ for_kernel_waits, host_waits_for_kernel},
+{"hip_copy_wait", "hip_time", NewWait, Seconds, "wait for a copy",
+ "Such a call goes on until a copy has ended.", for_copy_waits, host_waits_for_copy},
 {"device_time", "execution", Summand, Seconds, "device time",
  "Time on the streams of accelerators."},
-{"device_copies", "device_time", Summand, Seconds, "device copies", "Copies to and from a device."},
+{"device_kernels", "device_time", Summand, Seconds, "kernels", "Time in kernels."},
+{"device_collectives", "device_kernels", Summand, Seconds, "collective kernels",
+ "Time in the kernels of NCCL and RCCL."},
+{"device_collective_wait", "device_collectives", NewWait, Seconds, "wait in a collective kernel",
+ "A rank's NCCL or RCCL kernel starts before the last rank's.",
+ "evening out the work before this collective, or overlapping it with kernels on another stream",
+ "stream of rank 0  ==kernel========|AllReduce|\n"
+ "stream of rank 1  ==kernel==|......AllReduce|"},
+{"device_copies", "device_time", Summand, Seconds, "device copies",
+ "Time in copies to, from and on a device, and in fills."},
 {"overhead", "time", Summand, Seconds, "overhead",
  "Time that the recorder marked as spent on writing out its buffers."},
 
@@ -320,6 +359,26 @@ inline constexpr MetricSpec metrics[] = {
  "thread 1  |parallel|..........|parallel|"},
 {"omp_limited_parallelism", "omp_idle_threads", Summand, Seconds, "limited parallelism",
  "Threads that a parallel region does not use."},
+
+{"device_idle", "", Summand, Seconds, "idle streams",
+ "A stream has no work running, between its first and its last. This is no part of `time`."},
+{"device_unfed", "device_idle", Part, Seconds, "unfed stream",
+ "Its next work is not launched yet, while other streams keep the device busy. That costs nothing "
+ "unless somebody waits for that work.",
+ for_late_launches},
+{"device_late_launch", "device_idle", NewWait, Seconds, "late launch",
+ "None of a process's streams on a device has work, until the host launches the next.",
+ for_late_launches,
+ "host    |launch|==work==========|launch|\n"
+ "stream         |==kernel==|............|==kernel==|"},
+{"device_stream_wait", "device_idle", NewWait, Seconds, "wait for another stream",
+ "Work that is launched cannot start until work on another stream has ended.",
+ "making the stream depend on less, or speeding up what it waits for",
+ "stream 0  |==kernel========|\n"
+ "stream 1     |.............|==kernel==|"},
+
+{"device_overlap", "", Summand, Seconds, "hidden transfers",
+ "Time in copies and collective kernels while the process computes on the same device."},
 
 {"visits", "", Summand, Count, "visits", "How often a call path was entered."},
 {"collapsed_visits", "", Summand, Count, "collapsed visits",
@@ -380,7 +439,9 @@ inline constexpr MetricSpec metrics[] = {
 {"io_bytes_read", "", Summand, Bytes, "bytes read", "From files."},
 {"io_bytes_written", "", Summand, Bytes, "bytes written", "To files."},
 
-{"bytes_device", "", Summand, Bytes, "device bytes", "Copied to and from devices."},
+{"device_kernel_count", "", Summand, Count, "kernels run", "Collective ones included."},
+{"device_copy_count", "", Summand, Count, "device copies made", "Fills included."},
+{"bytes_device", "", Summand, Bytes, "device bytes", "Copied to, from and on devices, or filled."},
 
 {"delay", "", Summand, Seconds, "delay costs",
  "Waiting, charged to the work that caused it, on the location that did that work."},
@@ -448,6 +509,11 @@ inline constexpr MetricSpec metrics[] = {
  "Of waits for locks, conditions and joins."},
 {"delay_thread", "delay_thread_aggregate", Summand, Seconds, "short-term", "Caused directly."},
 {"delay_thread_longterm", "delay_thread_aggregate", Summand, Seconds, "long-term",
+ "Caused through other waits."},
+{"delay_device_aggregate", "delay", Summand, Seconds, "cost of waits for and on devices",
+ "Of waits for and on devices."},
+{"delay_device", "delay_device_aggregate", Summand, Seconds, "short-term", "Caused directly."},
+{"delay_device_longterm", "delay_device_aggregate", Summand, Seconds, "long-term",
  "Caused through other waits."},
 
 {"waitstates_direct_vs_indirect", "", Summand, Seconds, "direct and indirect waits",

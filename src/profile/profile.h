@@ -23,6 +23,7 @@ struct Location {
     trace::LocationKind kind;
     std::string name;
     std::string host;
+    trace::DeviceId device = none<trace::DeviceId>;  // Of a stream.
 };
 
 // Exclusive of callees, in the metric's unit.
@@ -50,6 +51,7 @@ struct Profile {
     IdVector<trace::RegionId, trace::Region> regions;
     IdVector<CallPathId, CallPath> paths;
     IdVector<trace::LocationId, Location> locations;
+    IdVector<trace::DeviceId, trace::Device> devices;
 
     // These two include the metric's sub-metrics.
     std::vector<Cell> cells(MetricId metric) const;

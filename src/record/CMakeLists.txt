@@ -19,6 +19,7 @@ add_library(waitscope_record SHARED
   openmp/gomp.cpp openmp/gomp_runtime.cpp
   posix/files.cpp posix/signals.cpp posix/sleeps.cpp
   user/annotations.cpp user/functions.cpp user/treatment.cpp
+  devices/device_log.cpp
   mpi/dispatch.cpp)
 target_link_libraries(waitscope_record PRIVATE waitscope_record_flags ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(waitscope_record PRIVATE LINKER:-z,defs LINKER:-z,now LINKER:--as-needed
@@ -59,4 +60,15 @@ if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
   file(REAL_PATH "${PAPI_LIBRARY}" papi_file)
   target_include_directories(waitscope_record SYSTEM PRIVATE "${PAPI_INCLUDE_DIR}")
   target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_PAPI_LIBRARY="${papi_file}")
+endif()
+if(OPENCL_INCLUDE_DIR)
+  target_sources(waitscope_record PRIVATE opencl/calls.cpp opencl/commands.cpp
+    opencl/device_names.cpp opencl/library.cpp opencl/profiling.cpp opencl/queues.cpp)
+  target_include_directories(waitscope_record SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
+endif()
+if(CUPTI_FOUND)
+  file(REAL_PATH "${CUPTI_LIBRARY}" cupti_file)
+  target_sources(waitscope_record PRIVATE cuda/activities.cpp cuda/calls.cpp cuda/cupti.cpp cuda/nvtx.cpp)
+  target_include_directories(waitscope_record SYSTEM PRIVATE ${CUPTI_INCLUDE_DIRS})
+  target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_CUPTI_LIBRARY="${cupti_file}")
 endif()

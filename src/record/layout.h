@@ -46,6 +46,8 @@ inline constexpr const char* marker = "marker";
 inline constexpr const char* throttled = "throttled";
 inline constexpr const char* sync = "sync";
 inline constexpr const char* note = "note";
+inline constexpr const char* device = "device";
+inline constexpr const char* stream = "stream";
 }  // namespace word
 
 // Local refs of the communicators that no line defines.
@@ -53,15 +55,6 @@ inline constexpr uint32_t world_comm = 0;
 inline constexpr uint32_t self_comm = 1;
 inline constexpr uint32_t threads_comm = 2;  // All threads of the process.
 inline constexpr uint32_t no_comm = UINT32_MAX;
-
-// The refs of attributes, which are the same in a recording and in its archive.
-namespace attribute {
-inline constexpr trace::AttributeRef comm{0};
-inline constexpr trace::AttributeRef peer{1};
-inline constexpr trace::AttributeRef tag{2};
-inline constexpr trace::AttributeRef calls{3};
-inline constexpr trace::AttributeRef sequence{4};
-}  // namespace attribute
 
 // Events name a call by a node of their thread's call tree. The archive maps that to a calling
 // context, or to a region.

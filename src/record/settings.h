@@ -18,6 +18,7 @@ struct Settings {
     uint64_t sample_rate = 250;
     uint64_t throttles = 1;
     uint64_t records_io = 0;
+    uint64_t records_devices = 1;
     uint64_t is_summary = 0;
     uint64_t syncs_clocks = 0;
     uint64_t max_size = 0;     // In bytes, for all ranks; 0 for no limit but the disk's.

@@ -1,3 +1,4 @@
 waitscope_library(report
-  SOURCES json.cpp json_writer.cpp page.cpp phrases.cpp progress_bar.cpp score.cpp terminal.cpp verdict.cpp
+  SOURCES finding_words.cpp json.cpp json_writer.cpp page.cpp phrases.cpp progress_bar.cpp
+          score.cpp terminal.cpp verdict.cpp
   LINKS waitscope_analysis waitscope_check)

@@ -59,6 +59,9 @@ void write_structure(JsonWriter& json, const Profile& profile) {
         json.key("kind").value(name_of(location.kind));
         json.key("name").value(location.name);
         json.key("host").value(location.host);
+        if (location.device != none<trace::DeviceId>) {
+            json.key("device").value(profile.devices[location.device].title());
+        }
     });
     write_objects(json, "callpaths", profile.paths, [&](const profile::CallPath& path) {
         const trace::Region& region = profile.regions[path.region];
@@ -122,6 +125,12 @@ void write_efficiency(JsonWriter& json, const analysis::Efficiency& efficiency) 
             if (factors) {
                 write_factors(json, *factors, prefix);
             }
+        }
+        if (const auto& devices = efficiency.devices) {
+            write_factors(json, {devices->parallel, devices->load_balance, devices->communication},
+                          "device_");
+            json.key("device_orchestration").value(devices->orchestration);
+            json.key("device_offload").value(devices->offload);
         }
     });
 }

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
-#include "analysis/causes/delay_kind.h"
-#include "analysis/region_traits.h"
 #include "base/text.h"
+#include "report/finding_words.h"
 #include "report/page.h"
 #include "report/phrases.h"
 
@@ -15,24 +12,15 @@ namespace {
 
 using analysis::Finding;
 using analysis::Result;
-using Locations = std::vector<trace::LocationId>;
 
 constexpr size_t most_findings = 5;
 constexpr size_t item_columns = 64;
 constexpr double acceptable_efficiency = 0.8;
 
-std::string capitalised(std::string text) {
-    text[0] = static_cast<char>(std::toupper(text[0]));
-    return text;
-}
-
 class Diagnosis {
 public:
     Diagnosis(const Result& result, bool coloured)
-        : result_(result),
-          page_(coloured),
-          all_time_(result.profile.total("time"_metric) +
-                    result.profile.total("omp_idle_threads"_metric) - result.run.paused_seconds) {}
+        : result_(result), page_(coloured), all_time_(result.all_time()) {}
 
     std::string text() {
         bool has_hung = false;
@@ -72,6 +60,9 @@ private:
         const analysis::RunFacts& run = result_.run;
         std::string size = counted(run.ranks, "rank");
         size += run.threads > run.ranks ? " with " + counted(run.threads, "thread") : "";
+        size += run.devices > 0 ? (run.threads > run.ranks ? " and " : " with ") +
+                                      counted(run.devices, "device")
+                                : "";
         size += run.hosts > 1 ? " on " + counted(run.hosts, "host") : "";
         const auto percent = [](double fraction) { return fmt::format("{:.0f}%", 100 * fraction); };
         const analysis::Factors& factors = result_.efficiency.overall;
@@ -79,6 +70,12 @@ private:
             fmt::format("{}, {}. Parallel efficiency {}: load balance {}, communication {}.", size,
                         duration_phrase(run.seconds), percent(factors.parallel),
                         percent(factors.load_balance), percent(factors.communication)));
+        if (const auto& devices = result_.efficiency.devices) {
+            page_.paragraph(fmt::format(
+                "Device efficiency {}: load balance {}, communication {}, orchestration {}.",
+                percent(devices->parallel), percent(devices->load_balance),
+                percent(devices->communication), percent(devices->orchestration)));
+        }
     }
 
     void write_clocks() {
@@ -133,11 +130,16 @@ private:
         const auto hides_waits = [](const trace::Problem& problem) {
             return problem.kind <= trace::ProblemKind::MissingRecords;
         };
+        const auto& devices = result_.efficiency.devices;
         page_.blank_line();
         if (std::any_of(result_.problems.begin(), result_.problems.end(), hides_waits)) {
             page_.paragraph(
                 "No waiting of note was found, but the trace's problems may hide some.");
-        } else if (result_.efficiency.overall.parallel >= acceptable_efficiency) {
+        } else if (devices && devices->parallel < acceptable_efficiency) {
+            page_.paragraph(
+                "Nothing causes waits of 1% of the time, but the devices are underused: in "
+                "transfers, between kernels, or before the first and after the last.");
+        } else if (devices || result_.efficiency.overall.parallel >= acceptable_efficiency) {
             page_.paragraph("The run is healthy: nothing causes waits of 1% of its time.",
                             Style::Good);
         } else {
@@ -148,116 +150,17 @@ private:
         }
     }
 
-    // Threads are named where they wait for each other.
-    std::string name_of(const Locations& locations, bool as_threads) const {
-        const std::vector<uint32_t> ranks = result_.ranks_of(locations);
-        if (!as_threads || ranks.size() != 1) {
-            return (as_threads ? "threads of " : "") + rank_ranges(ranks);
-        }
-        std::vector<uint32_t> threads;
-        for (const trace::LocationId location : locations) {
-            threads.push_back(result_.profile.locations[location].thread);
-        }
-        const std::string of_rank = result_.run.ranks > 1 ? " of " + rank_ranges(ranks) : "";
-        return number_ranges("thread", threads) + of_rank;
-    }
-
-    static bool is_among_threads(const Finding& finding) {
-        return analysis::is_among_threads(analysis::delay_kind_of(finding.metric));
-    }
-
-    bool is_one(const Locations& locations, bool as_threads) const {
-        return (as_threads ? locations.size() : result_.ranks_of(locations).size()) == 1;
-    }
-
-    std::string headline(const Finding& finding) const {
-        const bool threads = is_among_threads(finding);
-        const std::string waiters = name_of(finding.waiters, threads);
-        const std::string causers = name_of(finding.waited_for, threads);
-        const bool alone = is_one(finding.waiters, threads);
-        const std::string share = percent_phrase(finding.seconds / all_time_) + " of all time";
-        const std::string subject = fmt::format("{} wait{}", waiters, alone ? "s" : "");
-        const std::string object = waiters == causers && !alone ? "each other" : causers;
-        if (finding.metric == "omp_idle_threads"_metric) {
-            return fmt::format("{} idle{} {} ({}) in serial code", waiters, alone ? "s" : "",
-                               duration_phrase(finding.seconds), share);
-        }
-        if (finding.chained_seconds < 0.05 * finding.seconds) {
-            return fmt::format("{} {} ({}) for {}", subject, duration_phrase(finding.seconds),
-                               share, object);
-        }
-        return fmt::format("{} {} for {}, and chains of waits add {} ({})", subject,
-                           duration_phrase(finding.seconds - finding.chained_seconds), object,
-                           duration_phrase(finding.chained_seconds), share);
-    }
-
-    std::string work_of(const analysis::Cause& cause) const {
-        const profile::Profile& profile = result_.profile;
-        const bool is_program = profile.paths[cause.path].parent == none<profile::CallPathId> &&
-                                profile.region_of(cause.path).role == trace::RegionRole::Artificial;
-        const std::string where = path_phrase(profile, cause.path, item_columns);
-        if (cause.includes_callees) {
-            return "functions under " + where;
-        }
-        return is_program ? where + "'s own code" : where;
-    }
-
-    std::string because(const Finding& finding) const {
-        if (!finding.cause) {
-            return "no extra work explains it; the two sides were out of step already";
-        }
-        const analysis::Cause& cause = *finding.cause;
-        const bool threads = is_among_threads(finding);
-        const std::string who = name_of(cause.locations, threads);
-        const char* verb_ending = is_one(cause.locations, threads) ? "s" : "";
-        const double direct = finding.seconds - finding.chained_seconds;
-        if (finding.metric == "omp_idle_threads"_metric) {
-            return fmt::format("the master thread alone spends {} in {}",
-                               duration_phrase(cause.extra_seconds), work_of(cause));
-        }
-        if (analysis::delay_kind_of(finding.metric) == analysis::DelayKind::Thread) {
-            return fmt::format("{} keep{} them waiting while in {}", who, verb_ending,
-                               work_of(cause));
-        }
-        if (4 * cause.extra_seconds * static_cast<double>(finding.waiters.size()) < direct) {
-            return fmt::format("now one, now another of them takes longer in {}", work_of(cause));
-        }
-        return fmt::format("{} spend{} {} longer in {}", who, verb_ending,
-                           duration_phrase(cause.extra_seconds), work_of(cause));
-    }
-
-    std::string basis_of(const Finding& finding) const {
-        if (!finding.cause) {
-            return "";
-        }
-        const trace::Region& region = result_.profile.region_of(finding.cause->path);
-        if (analysis::traits_of(region).nature == analysis::Nature::OffCpu &&
-            !finding.cause->is_sampled) {
-            return ", off the CPU";
-        }
-        return finding.cause->is_sampled ? " (by samples)" : "";
-    }
-
     void write_finding(const Finding& finding, const std::string& lead) {
+        const FindingWords words = words_for(result_, finding);
         page_.blank_line();
-        page_.paragraph(capitalised(headline(finding)), Style::Strong, lead);
-        if (finding.metric != "omp_idle_threads"_metric) {
-            const std::string elsewhere =
-                finding.other_places > 0
-                    ? ", and in " + counted(finding.other_places, "other place")
-                    : "";
-            page_.item("waits in",
-                       path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere);
-            page_.item("pattern",
-                       fmt::format("{}, {}", profile::spec_of(finding.metric).title,
-                                   counted(std::max<uint64_t>(1, finding.instances), "time")));
-        }
-        page_.item("because", because(finding) + basis_of(finding));
-        page_.item("try", finding.advice);
-        if (finding.cause && finding.cause->saving > 0.001 * result_.run.seconds &&
-            analysis::delay_kind_of(finding.metric) != analysis::DelayKind::Thread) {
-            page_.item("to gain", fmt::format("up to {} of run time, by balancing it",
-                                              duration_phrase(finding.cause->saving)));
+        page_.paragraph(words.headline, Style::Strong, lead);
+        for (const auto& [label, text] :
+             {std::pair("waits in", words.waits_in), std::pair("pattern", words.pattern),
+              std::pair("because", words.because), std::pair("try", finding.advice),
+              std::pair("to gain", words.gain)}) {
+            if (!text.empty()) {
+                page_.item(label, text);
+            }
         }
     }
 

@@ -3,7 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
+
 namespace waitscope::trace {
+
+bool is_collective_kernel(std::string_view name) {
+    const std::string_view function = name.substr(0, name.find_first_of("(<"));
+    return contains(function, "ncclKernel") || contains(function, "ncclDevKernel") ||
+           contains(function, "rccl") || contains(function, "mscclKernel") ||
+           (function.starts_with("nccl") && contains(function, "Kernel"));
+}
 
 Group::Group(std::vector<LocationId> locations, std::vector<ProcessId> processes)
     : locations_(std::move(locations)),
@@ -29,6 +38,16 @@ std::optional<uint32_t> Group::rank_of(ProcessId wanted) const {
 
 bool Group::contains(LocationId location) const {
     return std::find(locations_.begin(), locations_.end(), location) != locations_.end();
+}
+
+AttributeRef Definitions::attribute(std::string_view name) const {
+    const auto found = attributes.find(name);
+    return found == attributes.end() ? none<AttributeRef> : found->second;
+}
+
+ParameterRef Definitions::parameter(std::string_view name) const {
+    const auto found = parameters.find(name);
+    return found == parameters.end() ? none<ParameterRef> : found->second;
 }
 
 }  // namespace waitscope::trace

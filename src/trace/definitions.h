@@ -25,6 +25,7 @@ enum class CommId : uint32_t {};
 enum class WindowId : uint32_t {};
 enum class ContextId : uint32_t {};
 enum class CounterId : uint32_t {};
+enum class DeviceId : uint32_t {};
 
 struct Region {
     std::string name;
@@ -34,6 +35,9 @@ struct Region {
     Paradigm paradigm = Paradigm::User;
 };
 
+// Whether a kernel is one of NCCL's or RCCL's, by its plain or its mangled name.
+bool is_collective_kernel(std::string_view name);
+
 enum class LocationKind : uint8_t { Thread, Stream, Metric };
 
 struct Location {
@@ -41,7 +45,15 @@ struct Location {
     std::string name;
     LocationKind kind = LocationKind::Thread;
     ProcessId process{};
-    uint32_t thread = 0;  // Counts the process's threads, then its streams.
+    uint32_t thread = 0;               // Counts the process's threads, then its streams.
+    DeviceId device = none<DeviceId>;  // Of a stream.
+};
+
+struct Device {
+    std::string kind;  // "AMD GPU"
+    std::string name;  // "0"
+
+    std::string title() const { return kind + " " + name; }
 };
 
 inline constexpr const char* unknown_host = "(unknown)";
@@ -120,6 +132,7 @@ struct Definitions {
 
     IdVector<ProcessId, Process> processes;
     IdVector<LocationId, Location> locations;  // Ordered by process, then by thread.
+    IdVector<DeviceId, Device> devices;        // Those that have streams.
     IdVector<RegionId, Region> regions;        // Equal definitions are merged.
     IdVector<GroupId, Group> groups;
     IdVector<CommId, Comm> comms;
@@ -129,6 +142,7 @@ struct Definitions {
     IdVector<CounterId, Counter> counters;
 
     std::unordered_map<StringRef, std::string> strings;
+    FlatMap<LocationRef, LocationId> location_ids;
     FlatMap<RegionRef, RegionId> region_ids;
     FlatMap<CommRef, CommId> comm_ids;
     FlatMap<GroupRef, GroupId> group_ids;
@@ -140,6 +154,10 @@ struct Definitions {
     std::map<std::string, ParameterRef, std::less<>> parameters;
 
     double seconds(double ticks) const { return ticks / static_cast<double>(ticks_per_second); }
+
+    // These two give `none` for a name that is not defined.
+    AttributeRef attribute(std::string_view name) const;
+    ParameterRef parameter(std::string_view name) const;
 
     // The process that `from` means by `rank`, or none.
     ProcessId peer(CommId comm_id, ProcessId from, uint32_t rank) const {

@@ -18,6 +18,7 @@ enum class Paradigm : uint8_t {
     OpenCl = 19,
     Sampling = 21,
     None = 22,
+    Hip = 23,
 };
 
 enum class RegionRole : uint8_t {
@@ -42,9 +43,12 @@ enum class RegionRole : uint8_t {
     FileIo = 27,
     PointToPoint = 28,
     Rma = 29,
+    DataTransfer = 30,
     Artificial = 31,
     ThreadCreate = 32,
     ThreadWait = 33,
+    Allocate = 35,
+    Deallocate = 36,
     FileIoMetadata = 38,
 };
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "trace/refs.h"
+
 // The properties that waitscope's own archives carry in their anchor file.
 namespace waitscope::trace::property {
 
@@ -48,5 +50,45 @@ namespace waitscope::trace::attribute {
 inline constexpr const char* calls = "waitscope::calls";
 // On a message or a collective: how many came before it on its channel, recorded or not.
 inline constexpr const char* sequence = "waitscope::sequence";
+// On an Enter: the id, within its process, of a call to a device's runtime. The kernels and copies
+// that the call starts have it too. AMD's tools used to name it `corr_id`.
+inline constexpr const char* stack_id = "stack_id";
+inline constexpr const char* old_stack_id = "corr_id";
+// On the Enter of a copy.
+inline constexpr const char* bytes = "bytes";
+// On the Enter of a collective kernel: a number that stands for the ranks that run it together.
+inline constexpr const char* group = "waitscope::group";
 
 }  // namespace waitscope::trace::attribute
+
+// Unsigned parameters whose value is a `stack_id`.
+namespace waitscope::trace::parameter {
+
+// In a call: it returned only when that launch's work had ended. In work: it started only then.
+inline constexpr const char* awaits = "waitscope::awaits";
+// In work: that call returned only when it had ended. For what is learnt after the call is written.
+inline constexpr const char* awaited_by = "waitscope::awaited_by";
+
+}  // namespace waitscope::trace::parameter
+
+// The refs that we write these with, which are the same in a recording and in its archive.
+namespace waitscope::trace::attribute_ref {
+
+inline constexpr AttributeRef comm{0};
+inline constexpr AttributeRef peer{1};
+inline constexpr AttributeRef tag{2};
+inline constexpr AttributeRef calls{3};
+inline constexpr AttributeRef sequence{4};
+inline constexpr AttributeRef stack_id{5};
+inline constexpr AttributeRef bytes{6};
+inline constexpr AttributeRef group{7};
+
+}  // namespace waitscope::trace::attribute_ref
+
+namespace waitscope::trace::parameter_ref {
+
+inline constexpr ParameterRef pending{0};
+inline constexpr ParameterRef awaits{1};
+inline constexpr ParameterRef awaited_by{2};
+
+}  // namespace waitscope::trace::parameter_ref

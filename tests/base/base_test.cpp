@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/flat_map.h"
+#include "base/spilling_sorter.h"
 #include "base/text.h"
 #include "exchange/in_process.h"
 #include "support/scratch.h"
@@ -73,6 +74,26 @@ TEST(Exchange, AnErrorInOnePartitionEndsAll) {
         exchange.sum(1);
     };
     EXPECT_THROW(exchange::run_in_process(3, work), Error);
+}
+
+TEST(SpillingSorter, SortsStablyBeyondItsMemoryAndLeavesNoFile) {
+    struct Item {
+        int key;
+        int order;
+        bool operator<(const Item& other) const { return key < other.key; }
+        bool operator==(const Item&) const = default;
+    };
+    const TemporaryFolder folder;
+    SpillingSorter<Item> sorter(folder.path(), 5000 * sizeof(Item));
+    std::vector<Item> expected;
+    for (int order = 0; order < 23'456; ++order) {
+        sorter.add(expected.emplace_back(Item{order * 7919 % 100, order}));
+    }
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+    std::stable_sort(expected.begin(), expected.end());
+    std::vector<Item> sorted;
+    sorter.drain([&](const Item& item) { sorted.push_back(item); });
+    EXPECT_TRUE(sorted == expected);
 }
 
 }  // namespace

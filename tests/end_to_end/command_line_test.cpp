@@ -14,7 +14,7 @@ const std::string sample = " \"$SOURCE/tests/samples/score-p/late_sender\" ";
 TEST_F(CommandLine, AWrongCallExitsWith2) {
     expect_refusal("waitscope analyse x", 2, "analyse is not a command");
     expect_refusal("waitscope analyze", 2, "TRACE is required");
-    expect_refusal("waitscope analyze a b", 2, "not expected: b");
+    expect_refusal("waitscope check a b", 2, "not expected: b");
     expect_refusal("waitscope analyze x --threads 0", 2, "--threads");
     expect_refusal("waitscope analyze x --patterns some", 2, "--patterns");
     expect_refusal("waitscope run --", 2, "a command to run");
@@ -135,7 +135,7 @@ TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
     EXPECT_EQ(
         sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
         "[libc.so.6]\n");
-    const std::string wrapped = "^(P?MPI_|GOMP_|ompt?_|pthread_|__cyg_profile_|waitscope_annotate)";
+    const std::string wrapped = "^(P?MPI_|cl[A-Z]|InitializeInjection|GOMP_|ompt?_|pthread_|__cyg_profile_|waitscope_annotate)";
     EXPECT_EQ(
         sh("names() { nm -D --defined-only $1 | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"
            "names $(cc -print-file-name=libc.so.6) >libc; names" +

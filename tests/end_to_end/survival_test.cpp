@@ -95,7 +95,7 @@ TEST_F(Survival, ADeadlockThatIsKilledIsDiagnosedFirst) {
 
 TEST_F(Survival, TimeoutEndsAHungProgramAndDiagnosesIt) {
     const Outcome outcome =
-        sh("waitscope run --timeout 4 -o out -- $MPIRUN -n 2 awkward deadlocks");
+        sh("waitscope run --timeout 4 --counters rusage -o out -- $MPIRUN -n 2 awkward deadlocks");
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.err, HasSubstr("deadlock: rank 0 in MPI_Recv from 1 (tag 7)"));
 }

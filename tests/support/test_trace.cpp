@@ -133,6 +133,7 @@ TestTrace::TestTrace(uint32_t ranks, uint32_t threads, Hosts hosts, uint64_t tic
         }
         const otf2::LocationGroupRef process = writer_.add_process("rank", host);
         masters.push_back(rank);
+        processes_.emplace_back(host, process);
         for (uint64_t thread = 0; thread < threads; ++thread) {
             const LocationRef location{all.emplace_back(thread << 32 | rank)};
             writer_.add_location(location, "Master thread", otf2::LocationType::CpuThread, 0,
@@ -144,6 +145,20 @@ TestTrace::TestTrace(uint32_t ranks, uint32_t threads, Hosts hosts, uint64_t tic
     writer_.add_group(otf2::GroupType::CommLocations, Paradigm::Mpi, masters);
     writer_.add_group(otf2::GroupType::CommLocations, Paradigm::OpenMp, all);
     writer_.add_comm("MPI_COMM_WORLD", group(masters), none<GroupRef>, none<CommRef>);
+}
+
+Lane& TestTrace::stream(uint32_t rank, uint32_t device) {
+    const auto [host, process] = processes_[rank];
+    const auto [node, is_new] = devices_.try_emplace({host, device});
+    if (is_new) {
+        node->second =
+            writer_.add_node("GPU", std::to_string(device), otf2::Domain::AcceleratorDevice, host);
+    }
+    const LocationRef location{uint64_t{lanes_.size()} << 32 | rank};
+    writer_.add_location(location, "stream", otf2::LocationType::AcceleratorStream, 0,
+                         writer_.add_device_context("context", node->second, process));
+    writer_.write_translation(location, {});
+    return lanes_.emplace_back(*this, writer_.paths().events(location));
 }
 
 GroupRef TestTrace::group(const std::vector<uint64_t>& ranks) {
@@ -164,10 +179,16 @@ CommRef TestTrace::team(const std::vector<uint64_t>& threads) {
 
 RegionRef TestTrace::region(const std::string& name) {
     if (!regions_.contains(name)) {
-        const Paradigm paradigm = name.starts_with("MPI_")   ? Paradigm::Mpi
-                                  : name.starts_with("omp_") ? Paradigm::OpenMp
-                                                             : Paradigm::User;
-        regions_[name] = writer_.add_region({name, "", 0, RegionRole::Function, paradigm}, name);
+        constexpr std::pair<const char*, Paradigm> prefixes[] = {
+            {"MPI_", Paradigm::Mpi}, {"omp_", Paradigm::OpenMp}, {"cuda", Paradigm::Cuda},
+            {"hip", Paradigm::Hip},  {"cl", Paradigm::OpenCl},   {"WAIT FOR", Paradigm::OpenCl},
+            {"", Paradigm::User}};
+        const auto* fitting =
+            std::find_if(std::begin(prefixes), std::end(prefixes),
+                         [&](const auto& prefix) { return name.starts_with(prefix.first); });
+        const RegionRole role =
+            name.starts_with("Memcpy") ? RegionRole::DataTransfer : RegionRole::Function;
+        regions_[name] = writer_.add_region({name, "", 0, role, fitting->second}, name);
     }
     return regions_[name];
 }

@@ -105,6 +105,8 @@ public:
 
     Lane& operator[](uint32_t rank) { return thread(rank, 0); }
     Lane& thread(uint32_t rank, uint32_t thread) { return lanes_[rank * threads_ + thread]; }
+    // A new stream on the GPU with that index.
+    Lane& stream(uint32_t rank, uint32_t device);
     trace::RegionRef region(const std::string& name);
     trace::CommRef comm(const std::vector<uint64_t>& ranks);
     trace::CommRef inter_comm(const std::vector<uint64_t>& first,
@@ -123,6 +125,8 @@ private:
     otf2::ArchiveWriter writer_;
     std::deque<Lane> lanes_;
     std::map<std::string, trace::RegionRef> regions_;
+    std::vector<std::pair<otf2::NodeRef, otf2::LocationGroupRef>> processes_;
+    std::map<std::pair<otf2::NodeRef, uint32_t>, otf2::NodeRef> devices_;
     uint32_t threads_;
     bool closed_ = false;
 };

@@ -25,10 +25,13 @@ struct Debt {
     uint32_t extra_start = UINT32_MAX;
     uint32_t extra_end = 0;
 
+    // It is no loss itself, and only passes on the blame for later waits.
+    bool is_free() const { return metric == "device_unfed"_metric; }
+
     // The share of the wait for each tick of those. Two ranks' work explains at most its own
     // length.
     double rate() const {
-        if (extra_and_waiting == 0) {
+        if (extra_and_waiting == 0 || is_free()) {
             return 0;
         }
         const double rate = static_cast<double>(duration) / extra_and_waiting;

@@ -16,6 +16,7 @@ enum class DelayKind : uint8_t {
     AllToOne,
     Finalize,
     OneSided,
+    Device,
     OmpBarrier,
     OmpIdle,
     Thread,
@@ -35,6 +36,7 @@ inline constexpr std::array delay_metrics{
     DelayMetrics{"delay_n21"_metric, "delay_n21_longterm"_metric},
     DelayMetrics{"delay_finalize"_metric, "delay_finalize_longterm"_metric},
     DelayMetrics{"delay_rma"_metric, "delay_rma_longterm"_metric},
+    DelayMetrics{"delay_device"_metric, "delay_device_longterm"_metric},
     DelayMetrics{"delay_ompbarrier"_metric, "delay_ompbarrier_longterm"_metric},
     DelayMetrics{"delay_ompidle"_metric, "delay_ompidle_longterm"_metric},
     DelayMetrics{"delay_thread"_metric, "delay_thread_longterm"_metric},
@@ -78,6 +80,17 @@ constexpr DelayKind delay_kind_of(MetricId wait) {
     case raw("mpi_rma_sync_lock_competition"_metric):
     case raw("mpi_rma_comm_lock_competition"_metric):
         return DelayKind::OneSided;
+    case raw("opencl_kernel_wait"_metric):
+    case raw("opencl_copy_wait"_metric):
+    case raw("cuda_kernel_wait"_metric):
+    case raw("cuda_copy_wait"_metric):
+    case raw("hip_kernel_wait"_metric):
+    case raw("hip_copy_wait"_metric):
+    case raw("device_collective_wait"_metric):
+    case raw("device_unfed"_metric):
+    case raw("device_late_launch"_metric):
+    case raw("device_stream_wait"_metric):
+        return DelayKind::Device;
     case raw("omp_ebarrier_wait"_metric):
     case raw("omp_ibarrier_wait"_metric):
     case raw("omp_ebarrier_task_wait"_metric):

@@ -93,20 +93,27 @@ public:
                     std::fill(busy[index]->logged.begin(), busy[index]->logged.end(), 0);
                 }
                 weights[index] = charge_activities(timeline, *busy[index]);
+            } else if (partition_.is_stream(timeline.location)) {
+                busy[index].emplace(timeline);
             }
         });
         std::vector<Fixed> sums(3);
         for (size_t index = 0; index < busy.size(); ++index) {
             if (busy[index]) {
                 add_to_totals(partition_.timelines()[index], *busy[index], weights[index]);
-                sums = {sums[0] + weights[index].all, sums[1] + weights[index].absent, sums[2] + 1};
+                sums = {sums[0] + weights[index].all, sums[1] + weights[index].absent,
+                        sums[2] + (partition_.is_thread(partition_.locations()[index]) ? 1 : 0)};
             }
         }
         sums = partition_.exchange().sum_each(sums);
         totals_ = partition_.exchange().sum_each(totals_);
         parallel_for(busy.size(), [&](size_t index) {
+            // Work on streams could be shared among the devices, and other work among the threads.
+            const bool is_stream = partition_.is_stream(partition_.locations()[index]);
+            const auto peers =
+                static_cast<double>(is_stream ? partition_.definitions().devices.size() : sums[2]);
             charge_imbalance(partition_.timelines()[index], critical_[index], {sums[0], sums[1]},
-                             static_cast<double>(sums[2]));
+                             peers);
         });
     }
 
@@ -145,7 +152,7 @@ private:
     }
 
     void charge_imbalance(Timeline& timeline, const CriticalTimes& own, const Weights& sums,
-                          double threads) const {
+                          double peers) const {
         for (const LocalPathId path : own.ids()) {
             if (own[path] <= 0) {
                 continue;
@@ -162,7 +169,7 @@ private:
             Ledger& ledger = timeline.ledger;
             ledger.charge_once("critical_path"_metric, global, static_cast<double>(own[path]));
             ledger.charge_once("critical_path_imbalance"_metric, global,
-                               share(critical - static_cast<double>(totals.working) / threads));
+                               share(critical - static_cast<double>(totals.working) / peers));
             ledger.charge_once("critical_imbalance_impact"_metric, global, impact);
             ledger.charge_once("inter_partition_imbalance"_metric, global, between);
             ledger.charge_once("intra_partition_imbalance"_metric, global,

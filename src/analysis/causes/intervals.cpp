@@ -53,7 +53,8 @@ void IntervalFinder::advance_to(Point end) {
         const Partners partners = points[next_point_].partners;
         const size_t known = last_point_.size();
         last_point_[partners] = static_cast<uint32_t>(next_point_);
-        if (partners.kind() == Kind::Process || partners.kind() == Kind::Thread) {
+        if (partners.kind() == Kind::Process || partners.kind() == Kind::Thread ||
+            partners.kind() == Kind::Kernels) {
             continue;
         }
         if (last_point_.size() == known) {
@@ -95,8 +96,8 @@ bool IntervalFinder::includes(Partners group, LocationId other, bool among_threa
 }
 
 int64_t IntervalFinder::last_meeting(LocationId other, Wait::Since since, uint32_t detail) const {
-    if (since == Wait::Since::Team) {
-        return last_with({Kind::Team, detail});
+    if (since == Wait::Since::Team || since == Wait::Since::Kernels) {
+        return last_with({since == Wait::Since::Team ? Kind::Team : Kind::Kernels, detail});
     }
     const bool among_threads = since == Wait::Since::ThreadPair;
     const int64_t as_pair = among_threads
@@ -130,11 +131,11 @@ Interval IntervalFinder::since_meeting(Point end, LocationId other, Wait::Since 
 
 Interval IntervalFinder::since_call(Point end, CallId call) {
     advance_to(end);
-    uint32_t first = waits_before_end_;
-    while (first > 0 && timeline_.waits[first - 1].point.call >= call) {
-        --first;
-    }
-    return {{call, end.call}, first, waits_before_end_, 0};
+    const auto waits =
+        std::span(timeline_.waits).first(call == none<CallId> ? 0 : waits_before_end_);
+    const auto first = std::partition_point(
+        waits.begin(), waits.end(), [&](const Wait& wait) { return wait.point.call < call; });
+    return {{call, end.call}, static_cast<uint32_t>(first - waits.begin()), waits_before_end_, 0};
 }
 
 Interval IntervalFinder::counted(const Interval& interval) {
@@ -143,7 +144,7 @@ Interval IntervalFinder::counted(const Interval& interval) {
     return interval;
 }
 
-// All that a lock's holder does with it is extra.
+// All that a lock's holder does with it is extra, and so is all that a device does.
 Interval IntervalFinder::before_wait(const Wait& wait) {
     if (wait.since == Wait::Since::Section) {
         return {{wait.point.call, wait.point.call}};

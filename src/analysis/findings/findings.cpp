@@ -49,6 +49,10 @@ double mean_over(const std::vector<LocationId>& locations, const Amounts& amount
     return locations.empty() ? 0 : sum / static_cast<double>(locations.size());
 }
 
+bool is_on_streams(MetricId wait) {
+    return profile::spec_of(wait).name.starts_with("device_");
+}
+
 // The rows of one subject.
 struct Case {
     struct Place {
@@ -59,7 +63,7 @@ struct Case {
     void add(const Tally::Victim& victim) {
         Place& place = places[{victim.metric, victim.path}];
         place = {place.ticks + victim.ticks, place.instances + victim.instances};
-        waiting[victim.location] += victim.ticks;
+        waiting[is_on_streams(victim.metric) ? 1 : 0][victim.location] += victim.ticks;
     }
 
     void add(const Tally::Culprit& culprit) {
@@ -71,7 +75,7 @@ struct Case {
     }
 
     std::map<std::pair<MetricId, CallPathId>, Place> places;
-    Amounts waiting;
+    Amounts waiting[2];  // Of threads, and of streams.
     Amounts causing;
     Amounts time;
     double direct = 0;
@@ -82,7 +86,12 @@ struct Case {
 // Evening out work is no cure for a lock, and no option for time in a runtime.
 std::string advice_for(const Result& result, const Finding& finding) {
     std::string for_pattern(profile::spec_of(finding.metric).advice);
-    if (!finding.cause || finding.metric == "omp_idle_threads"_metric ||
+    if (finding.cause && result.profile.region_of(finding.cause->path).name == stream_idle_name) {
+        return "making fewer and larger launches, or launching them as one graph";
+    }
+    const bool is_within_a_rank = delay_kind_of(finding.metric) == DelayKind::Device &&
+                                  finding.metric != "device_collective_wait"_metric;
+    if (!finding.cause || is_within_a_rank || finding.metric == "omp_idle_threads"_metric ||
         is_among_threads(delay_kind_of(finding.metric)) ||
         traits_of(result.profile.region_of(finding.cause->path)).time_metric != "comp"_metric) {
         return for_pattern;
@@ -115,7 +124,7 @@ Finding finding_of(const Definitions& definitions, const Result& result,
     }
     finding.seconds = definitions.seconds(rows.direct + rows.chained);
     finding.chained_seconds = definitions.seconds(rows.chained);
-    finding.waiters = notable(rows.waiting);
+    finding.waiters = notable(rows.waiting[is_on_streams(finding.metric) ? 1 : 0]);
     finding.waited_for = notable(rows.causing);
     if (subject.cause.path != none<CallPathId>) {
         const double extra =

@@ -87,7 +87,8 @@ public:
                 blame(plan_.shutdown(), debt, duration, 0);
                 continue;
             }
-            if (const double rest = duration - debt.rate() * debt.extra_and_waiting; rest >= 0.5) {
+            if (const double rest = duration - debt.rate() * debt.extra_and_waiting;
+                rest >= 0.5 && !debt.is_free()) {
                 blame(plan_.unexplained(), debt, rest, 0);
             }
             if (!plan_.delays.groups.empty() && debt.extra_and_waiting > 0) {
@@ -154,10 +155,11 @@ private:
                 extras_[group] += extra;
             }
         });
-        const double rate = debt.rate();
+        // A free wait stands in for those that it passes on.
+        const double rate = debt.is_free() ? std::exchange(chained_rate, 0) : debt.rate();
         for (uint32_t group = 0; group < extras_.size(); ++group) {
             if (const auto extra = static_cast<double>(std::exchange(extras_[group], 0));
-                extra > 0) {
+                extra > 0 && rate + chained_rate > 0) {
                 blame(group, debt, rate * extra, chained_rate * extra);
             }
         }

@@ -87,17 +87,28 @@ CallStack::Suspended CallStack::switch_to(Suspended frames) {
     return frames;
 }
 
+// What lies within a piece of a stream's work is part of that piece.
+RegionTraits CallStack::traits_of(LocalPathId parent, RegionKey region) const {
+    if (!partition_.is_stream(timeline_.location)) {
+        return regions_.traits(region);
+    }
+    RegionTraits traits = regions_.traits_on_stream(region);
+    for (; parent != none<LocalPathId>; parent = timeline_.paths[parent].parent) {
+        if (is_device_work(timeline_.paths[parent].traits.kind) && is_device_work(traits.kind)) {
+            return {CallKind::Other, traits.time_metric};
+        }
+    }
+    return traits;
+}
+
 LocalPathId CallStack::child(LocalPathId parent, RegionKey region) {
     const LocalPathId id = tree_.child(parent, region);
     if (id == timeline_.paths.next_id()) {
         if (raw(id) >= most_call_paths) {
             refuse("call paths", most_call_paths);
         }
-        LocalPath path{parent, region, regions_.traits(region)};
+        LocalPath path{parent, region, traits_of(parent, region)};
         path.is_threaded = parent != none<LocalPathId> && timeline_.paths[parent].is_threaded;
-        if (path.traits.time_metric == "comp"_metric && !partition_.is_thread(timeline_.location)) {
-            path.traits.time_metric = "device_time"_metric;
-        }
         timeline_.paths.push_back(path);
         pending_.push_back(0);
         touched_.emplace_back();

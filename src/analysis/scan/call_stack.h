@@ -165,6 +165,7 @@ private:
     }
 
     size_t depth() const { return top_ - frames_.data(); }
+    RegionTraits traits_of(LocalPathId parent, RegionKey region) const;
     CallId add_call(Ticks enter, LocalPathId path);
     void write_log();
     void advance_oddly(Ticks time);

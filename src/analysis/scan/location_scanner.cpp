@@ -3,14 +3,6 @@
 #include <fmt/core.h>
 
 namespace waitscope::analysis {
-namespace {
-
-trace::AttributeRef key_of(const Definitions& definitions, std::string_view attribute) {
-    const auto found = definitions.attributes.find(attribute);
-    return found == definitions.attributes.end() ? none<trace::AttributeRef> : found->second;
-}
-
-}  // namespace
 
 LocationScanner::LocationScanner(const ScanSetting& setting, Timeline& timeline,
                                  std::function<void(size_t)> after_chunk)
@@ -24,10 +16,11 @@ LocationScanner::LocationScanner(const ScanSetting& setting, Timeline& timeline,
       threads_(setting.partition, setting.rounds, timeline, stack_),
       counters_(setting.partition, timeline, stack_),
       files_(timeline, stack_),
+      devices_(setting.partition, timeline, stack_),
       gaps_(timeline, stack_),
       is_summary_(setting.partition.is_summary()),
-      calls_key_(key_of(setting.partition.definitions(), trace::attribute::calls)),
-      sequence_key_(key_of(setting.partition.definitions(), trace::attribute::sequence)),
+      calls_key_(setting.partition.definitions().attribute(trace::attribute::calls)),
+      sequence_key_(setting.partition.definitions().attribute(trace::attribute::sequence)),
       after_chunk_(std::move(after_chunk)) {}
 
 void LocationScanner::on_translation(const codec::Translation& translation) {
@@ -44,13 +37,17 @@ void LocationScanner::on_attributes(std::span<const trace::Attribute> attributes
         } else if (key == calls_key_ && !stack_.is_empty() && value.bits > 0) {
             timeline_.paths[stack_.path()].visits += value.bits - 1;
             timeline_.scanned.charge("collapsed_visits"_metric, stack_.path(), value.bits - 1);
+        } else {
+            devices_.on_attribute({key, value});
         }
     }
 }
 
 // These calls may have callees before their points, so their cuts are made at once.
 void LocationScanner::entered_watched_call() {
-    if (stack_.kind() == CallKind::OmpBarrier) {
+    if (stack_.kind() >= CallKind::DeviceCall) {
+        devices_.entered();
+    } else if (stack_.kind() == CallKind::OmpBarrier) {
         threads_.entered_barrier();
     } else if (stack_.kind() == CallKind::Init) {
         stack_.mark();
@@ -62,7 +59,9 @@ void LocationScanner::entered_watched_call() {
 }
 
 void LocationScanner::leaving_watched_call() {
-    if (stack_.kind() == CallKind::OmpBarrier) {
+    if (stack_.kind() >= CallKind::DeviceCall) {
+        devices_.leaving();
+    } else if (stack_.kind() == CallKind::OmpBarrier) {
         threads_.leaving_barrier();
     } else if (stack_.kind() == CallKind::Init || stack_.kind() == CallKind::Finalize) {
         collectives_.leaving_world_call();
@@ -154,7 +153,7 @@ void LocationScanner::on(uint64_t time, const trace::MeasurementOnOff& event) {
 }
 
 uint32_t LocationScanner::attribute(std::string_view name) const {
-    const trace::AttributeRef key = key_of(setting_.partition.definitions(), name);
+    const trace::AttributeRef key = setting_.partition.definitions().attribute(name);
     for (const trace::Attribute& attribute : attributes_) {
         if (attribute.key == key) {
             return static_cast<uint32_t>(attribute.value.bits);
@@ -166,9 +165,8 @@ uint32_t LocationScanner::attribute(std::string_view name) const {
 void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event) {
     namespace pending = trace::pending;
     stack_.advance(time);
-    const auto& parameters = setting_.partition.definitions().parameters;
-    const auto ours = parameters.find(std::string_view(pending::parameter));
-    if (ours != parameters.end() && ours->second == event.parameter) {
+    devices_.on_parameter(event);
+    if (event.parameter == setting_.partition.definitions().parameter(pending::parameter)) {
         timeline_.ending.pending.push_back(
             {static_cast<pending::Kind>(event.value),
              messages_.envelope(trace::CommRef{attribute(pending::comm)}, attribute(pending::peer),
@@ -200,7 +198,9 @@ void LocationScanner::finish() {
         stack_.leave_all();
     }
     messages_.finish();
+    devices_.close_work();
     stack_.finish();
+    devices_.finish();
     polls_.finish();
     collectives_.finish();
     if (is_summary_) {

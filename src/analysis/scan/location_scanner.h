@@ -4,6 +4,7 @@
 
 #include "analysis/scan/collective_records.h"
 #include "analysis/scan/counter_records.h"
+#include "analysis/scan/device_records.h"
 #include "analysis/scan/file_records.h"
 #include "analysis/scan/message_records.h"
 #include "analysis/scan/one_sided_records.h"
@@ -48,7 +49,7 @@ public:
     template <class Event>
     requires Takes<MessageRecords, Event> || Takes<CollectiveRecords, Event> ||
         Takes<OneSidedRecords, Event> || Takes<ThreadRecords, Event> ||
-        Takes<CounterRecords, Event> || Takes<FileRecords, Event>
+        Takes<CounterRecords, Event> || Takes<FileRecords, Event> || Takes<DeviceRecords, Event>
     void on(uint64_t time, const Event& event) {
         stack_.advance(time);
         if constexpr (codec::is_one_of<Event, trace::ThreadFork, trace::ThreadReleaseLock>) {
@@ -65,6 +66,7 @@ public:
         offer(threads_);
         offer(counters_);
         offer(files_);
+        offer(devices_);
         timeline_.sequence = no_sequence;
     }
 
@@ -114,6 +116,7 @@ private:
     ThreadRecords threads_;
     CounterRecords counters_;
     FileRecords files_;
+    DeviceRecords devices_;
     SampleGaps gaps_;
     const bool is_summary_;
     const trace::AttributeRef calls_key_;

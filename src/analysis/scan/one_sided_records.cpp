@@ -28,20 +28,10 @@ OneSided* OneSidedRecords::add(Kind kind, trace::WindowRef ref, uint32_t remote,
 
 void OneSidedRecords::transfer(trace::WindowRef window, uint32_t remote, uint64_t put,
                                uint64_t got) {
-    if (!partition_.is_thread(timeline_.location)) {
-        on(trace::RmaOpCompleteBlocking{});
-        copy_ = RegionKey::of(put > 0 ? Artificial::CopyOut : Artificial::CopyIn);
-        stack_.enter(*copy_);
-        timeline_.scanned.charge("bytes_device"_metric, stack_.path(), put + got);
-    } else if (add(Kind::Transfer, window, remote) != nullptr && partition_.finds_all()) {
+    if (partition_.is_thread(timeline_.location) &&
+        add(Kind::Transfer, window, remote) != nullptr && partition_.finds_all()) {
         timeline_.scanned.charge("bytes_put"_metric, stack_.path(), put);
         timeline_.scanned.charge("bytes_get"_metric, stack_.path(), got);
-    }
-}
-
-void OneSidedRecords::on(const trace::RmaOpCompleteBlocking& /*event*/) {
-    if (copy_) {
-        stack_.leave(*std::exchange(copy_, std::nullopt));
     }
 }
 

@@ -5,7 +5,7 @@
 
 namespace waitscope::analysis {
 
-// Keeps a location's one-sided operations. On a stream, the same events stand for copies.
+// Keeps a location's one-sided operations.
 class OneSidedRecords {
     using Kind = OneSided::Kind;
 
@@ -27,7 +27,6 @@ public:
     void on(const trace::RmaReleaseLock& event) { add(Kind::Unlock, event.window, event.remote); }
     void on(const trace::RmaOpCompleteRemote& event) { flush(event.window); }
     void on(const trace::RmaOpCompleteNonBlocking& event) { flush(event.window); }
-    void on(const trace::RmaOpCompleteBlocking& event);
 
 private:
     // Null outside MPI calls, and for windows that are not defined.
@@ -39,7 +38,6 @@ private:
     const Partition& partition_;
     Timeline& timeline_;
     CallStack& stack_;
-    std::optional<RegionKey> copy_;
 };
 
 }  // namespace waitscope::analysis

@@ -11,6 +11,7 @@ struct ThreadTimes {
     double span = 0;
     double useful = 0;
     double in_mpi = 0;
+    double in_device_calls = 0;
     double critical_work = 0;
 };
 
@@ -25,6 +26,7 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
         const bool is_edge =
             path.traits.kind == CallKind::Init || path.traits.kind == CallKind::Finalize;
         times.in_mpi += is_mpi(path.traits.kind) && !is_edge ? static_cast<double>(time) : 0;
+        times.in_device_calls += is_device_call(path.traits.kind) ? static_cast<double>(time) : 0;
     };
     for (const LocalPathId id : timeline.paths.ids()) {
         const LocalPath& path = timeline.paths[id];
@@ -73,6 +75,7 @@ struct Totals {
         useful += std::clamp(thread.useful, 0.0, span);
         most_useful = std::max(most_useful, thread.useful);
         critical_work += thread.critical_work;
+        in_device_calls += thread.in_device_calls;
         if (thread.is_first) {
             processes += 1;
             outside_mpi += thread.span - thread.in_mpi;
@@ -88,13 +91,15 @@ struct Totals {
     double outside_mpi = 0;
     double most_outside_mpi = 0;
     double critical_work = 0;
+    double in_device_calls = 0;
     bool uses_mpi = false;
 };
 
 }  // namespace
 
 Efficiency measure_efficiency(const Partition& partition,
-                              const std::vector<CriticalTimes>& critical) {
+                              const std::vector<CriticalTimes>& critical,
+                              const std::vector<DeviceUse>& devices) {
     std::vector<ThreadTimes> threads;
     for (const Timeline& timeline : partition.timelines()) {
         // Beside MPI ranks, other processes are a script's helpers.
@@ -123,7 +128,11 @@ Efficiency measure_efficiency(const Partition& partition,
     efficiency.seconds = partition.definitions().seconds(span);
     efficiency.overall = factors_of(totals.useful / totals.threads, totals.most_useful, span);
     const Factors& overall = efficiency.overall;
-    if (totals.uses_mpi && totals.threads > totals.processes) {
+    if (!devices.empty()) {
+        efficiency.devices = device_factors(devices, span);
+        efficiency.devices->offload = ratio(totals.useful, totals.useful + totals.in_device_calls);
+    }
+    if (totals.uses_mpi && (totals.threads > totals.processes || !devices.empty())) {
         const Factors mpi =
             factors_of(totals.outside_mpi / totals.processes, totals.most_outside_mpi, span);
         efficiency.mpi = mpi;

@@ -25,8 +25,9 @@ void describe_paths(const RegionCatalog& regions, const CallTree& tree, Profile&
 void describe_locations(const Definitions& definitions, Profile& profile) {
     for (const trace::Location& location : definitions.locations) {
         profile.locations.add({raw(location.process), location.thread, location.kind, location.name,
-                               definitions.processes[location.process].host});
+                               definitions.processes[location.process].host, location.device});
     }
+    profile.devices = definitions.devices;
 }
 
 // A counter keeps its name, unless a built-in metric has it.
@@ -146,6 +147,7 @@ RunFacts gather_run_facts(const Partition& partition) {
     hosts.erase(trace::unknown_host);
     facts.hosts = static_cast<uint32_t>(hosts.size());
 
+    facts.devices = static_cast<uint32_t>(definitions.devices.size());
     facts.is_summary = partition.is_summary();
     facts.throttled = property_lines(definitions, trace::property::throttled);
     facts.notes = property_lines(definitions, trace::property::notes);

@@ -51,11 +51,11 @@ ByPattern collect_instances(const Partition& partition) {
     parallel_for(partition.timelines().size(), [&](size_t index) {
         const Timeline& timeline = partition.timelines()[index];
         ByPattern& own = parts.local();
-        for (const Wait& wait : timeline.waits) {
-            if (wait.instance > 0) {
+        for (size_t number = 0; number < timeline.waits.size(); ++number) {
+            if (const Wait& wait = timeline.waits[number]; wait.instance > 0) {
                 own[wait.metric].lengths.push_back(wait.instance);
-                own[wait.metric].add({wait.instance, timeline.calls[wait.point.call].enter,
-                                      wait.duration, timeline.location, wait.path});
+                own[wait.metric].add({wait.instance, timeline.start_of(number), wait.duration,
+                                      timeline.location, wait.path});
             }
         }
     });

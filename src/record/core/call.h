@@ -9,11 +9,12 @@ namespace waitscope::record {
 // after it the Leave's.
 class RuntimeCall {
 public:
-    [[gnu::always_inline]] RuntimeCall(Location& location, Region region, const Registers& from)
+    [[gnu::always_inline]] RuntimeCall(Location& location, Region region, const Registers& from,
+                                       codec::Attributes attributes = {})
         : location_(location) {
         const Busy busy;
         time_ = location.now();
-        enter(region, from);
+        enter(region, from, attributes);
     }
 
     // For a call that began at `start` and has returned.
@@ -65,9 +66,10 @@ private:
     // A call that forks returns in the child too, where its location is gone.
     bool is_current() const { return this_thread.location() == &location_; }
 
-    [[gnu::always_inline]] void enter(Region region, const Registers& from) {
+    [[gnu::always_inline]] void enter(Region region, const Registers& from,
+                                      codec::Attributes attributes = {}) {
         location_.arrive(time_, from);
-        Frame& frame = location_.enter(time_, region, 0, Frame::InRuntime);
+        Frame& frame = location_.enter(time_, region, 0, Frame::InRuntime, attributes);
         frame.anchor = from.sp;
         frame.function = from.pc;
         index_ = location_.path().entered_index();

@@ -52,7 +52,7 @@ public:
     }
 
     void note(const layout::Pending& pending) {
-        if (!has_detour_) {
+        if (!is_paused_ && summary_ == nullptr) {
             file_.note(pending);
         }
     }
@@ -96,16 +96,17 @@ public:
     }
 
     [[gnu::always_inline]] Frame& enter(uint64_t time, uint32_t node, Region region,
-                                        uintptr_t address, uint8_t flags) {
+                                        uintptr_t address, uint8_t flags,
+                                        codec::Attributes attributes = {}) {
         const uint32_t current = path_.top().node;
         Frame& frame = path_.enter(node, region, address, flags);
-        write_enter(time, current, frame);
+        write_enter(time, current, frame, attributes);
         return frame;
     }
 
     [[gnu::always_inline]] Frame& enter(uint64_t time, Region region, uintptr_t address = 0,
-                                        uint8_t flags = 0) {
-        return enter(time, node_for(region, address).number, region, address, flags);
+                                        uint8_t flags = 0, codec::Attributes attributes = {}) {
+        return enter(time, node_for(region, address).number, region, address, flags, attributes);
     }
 
     // For a region that goes on after its caller has returned from the recorder: the stack's
@@ -184,17 +185,20 @@ private:
         Region region{};
     };
 
-    [[gnu::always_inline]] void write_enter(uint64_t time, uint32_t current, const Frame& frame) {
+    [[gnu::always_inline]] void write_enter(uint64_t time, uint32_t current, const Frame& frame,
+                                            codec::Attributes attributes = {}) {
         last_event_ = time;
         if (has_detour_ && !prepare_enter(time, current, frame.node)) [[unlikely]] {
             return;
         }
         if (uses_contexts_) {
             file_.write(
-                time, trace::CallingContextEnter{trace::CallingContextRef{frame.node},
-                                                 std::max(2U, path_.unwind_distance(frame.depth))});
+                time,
+                trace::CallingContextEnter{trace::CallingContextRef{frame.node},
+                                           std::max(2U, path_.unwind_distance(frame.depth))},
+                attributes);
         } else {
-            file_.write(time, trace::Enter{trace::RegionRef{frame.node}});
+            file_.write(time, trace::Enter{trace::RegionRef{frame.node}}, attributes);
         }
     }
 

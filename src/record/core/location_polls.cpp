@@ -33,7 +33,7 @@ void Location::end_polls() {
     if (polls_.count == 0) {
         return;
     }
-    const trace::Attribute calls{layout::attribute::calls,
+    const trace::Attribute calls{trace::attribute_ref::calls,
                                  {trace::ValueType::Uint64, polls_.count}};
     if (summary_ != nullptr) {
         summary_->leave(polls_.end, polls_.node, polls_.node, polls_.count);

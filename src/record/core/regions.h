@@ -77,6 +77,7 @@ enum class Region : uint32_t {
     WAITSCOPE_REGIONS(WAITSCOPE_ENUMERATOR)
 #undef WAITSCOPE_ENUMERATOR
         FirstOfMpi,
+    FirstOfDevices = 1U << 12,
 };
 
 }  // namespace waitscope::record

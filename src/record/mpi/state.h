@@ -124,7 +124,7 @@ template <class Event>
     if (sequence == no_sequence) [[likely]] {
         here().write(time, event);
     } else {
-        const trace::Attribute attribute{layout::attribute::sequence,
+        const trace::Attribute attribute{trace::attribute_ref::sequence,
                                          {trace::ValueType::Uint32, sequence}};
         here().write(time, event, {&attribute, 1});
     }

@@ -41,7 +41,7 @@ ModuleKind Module::kind() const {
         "libucp",      "libuct",      "libucs",       "libucm",      "libucc",     "libfabric",
         "libpsm",      "libibverbs",  "librdmacm",    "libgomp",     "libomp",     "libiomp",
         "libcuda",     "libcudart",   "libcupti",     "libnvidia",   "libOpenCL",  "libpocl",
-        "libamdhip",   "libhsa",      "libpapi"};
+        "libamdhip",   "libhsa",      "libpapi",      "libamdocl",   "libigdrcl",  "libintelocl"};
     constexpr std::string_view pools[] = {
         "libopenblas", "libopenblasp", "libscipy_openblas", "libblas",     "libblis", "libmkl",
         "libnccl",     "librccl",      "libjemalloc",       "libtcmalloc", "libasan", "libtsan",

@@ -31,6 +31,7 @@ T* pointer_in(Word word) {
 #define WAITSCOPE_WORDS_11(type) WAITSCOPE_WORDS_10(type), type k
 #define WAITSCOPE_WORDS_12(type) WAITSCOPE_WORDS_11(type), type l
 #define WAITSCOPE_WORDS_13(type) WAITSCOPE_WORDS_12(type), type m
+#define WAITSCOPE_WORDS_14(type) WAITSCOPE_WORDS_13(type), type n
 
 // Begins the definition of an exported function of words, whatever a header says that `name` is.
 #define WAITSCOPE_WRAPPER(name, arity)                                                              \

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analysis/partition.h"
+#include "analysis/result.h"
+
+namespace waitscope::analysis {
+
+// How long a device was busy, whichever processes and streams kept it so.
+struct DeviceUse {
+    double computing = 0;
+    double busy = 0;  // Computing or transferring.
+};
+
+// Charges the transfers that kernels hide. The result is on the first partition alone.
+std::vector<DeviceUse> measure_device_use(Partition& partition);
+
+// `span` is the length of the run, in ticks.
+DeviceFactors device_factors(const std::vector<DeviceUse>& devices, double span);
+
+}  // namespace waitscope::analysis

@@ -1,0 +1,75 @@
+#include "formats/import/capture.h"
+
+#include "base/text.h"
+
+namespace waitscope::formats {
+
+using trace::Paradigm;
+using trace::RegionRole;
+
+uint32_t Capture::region(std::string_view name, RegionRole role, Paradigm paradigm) {
+    std::string key(name);
+    key += {static_cast<char>(role), static_cast<char>(paradigm)};
+    const auto [entry, is_new] = region_numbers_.try_emplace(std::move(key), regions.size());
+    if (is_new) {
+        regions.push_back({std::string(name), "", 0, role, paradigm});
+        is_collective_.push_back(trace::is_collective_kernel(name));
+    }
+    return entry->second;
+}
+
+uint32_t Capture::call_region(std::string_view name, bool may_be_of_runtime) {
+    if (may_be_of_runtime && starts_with_any(name, {"hip", "__hip", "hsa_"})) {
+        return region(name, RegionRole::Wrapper, runtime = Paradigm::Hip);
+    }
+    if (may_be_of_runtime && name.starts_with("cu")) {
+        return region(name, RegionRole::Wrapper, Paradigm::Cuda);
+    }
+    return region(name, RegionRole::Function, Paradigm::User);
+}
+
+uint32_t Capture::work_region(std::string_view name, bool is_copy) {
+    return region(name, is_copy ? RegionRole::DataTransfer : RegionRole::Function,
+                  Paradigm::Unknown);
+}
+
+otf2::StreamId Capture::add_stream(otf2::Stream stream, ProcessNumber process) {
+    streams.add({process});
+    return devices.add_stream(std::move(stream));
+}
+
+void Capture::add(Call call) {
+    call.id = regions[call.region].role == RegionRole::Wrapper ? call.id : 0;
+    threads[call.thread].times.include(call.start, call.end);
+    calls.add(call);
+    ++totals.calls;
+}
+
+void Capture::add(const otf2::Work& work) {
+    StreamFacts& stream = streams[work.stream];
+    stream.times.include(work.start, work.end);
+    devices.add(work);
+    if (regions[work.region].role == RegionRole::DataTransfer) {
+        ++totals.copies;
+        return;
+    }
+    ++totals.kernels;
+    totals.kernel_nanoseconds += work.end - work.start;
+    if (is_collective_[work.region]) {
+        stream.collectives.push_back(
+            {work.group != 0 ? work.group : work.region, work.start, work.end});
+    }
+}
+
+IdVector<ProcessNumber, TimeRange> Capture::times_of_processes() const {
+    IdVector<ProcessNumber, TimeRange> times(processes.size());
+    for (const Thread& thread : threads) {
+        times[thread.process].include(thread.times.first, thread.times.last);
+    }
+    for (const StreamFacts& stream : streams) {
+        times[stream.process].include(stream.times.first, stream.times.last);
+    }
+    return times;
+}
+
+}  // namespace waitscope::formats

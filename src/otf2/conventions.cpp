@@ -1,0 +1,21 @@
+#include "otf2/conventions.h"
+
+namespace waitscope::otf2 {
+
+void define_conventions(ArchiveWriter& writer) {
+    using namespace trace;
+    writer.set_property(property::format, property::format_version);
+    writer.add_parameter(parameter_ref::pending, pending::parameter);
+    writer.add_parameter(parameter_ref::awaits, parameter::awaits);
+    writer.add_parameter(parameter_ref::awaited_by, parameter::awaited_by);
+    writer.add_attribute(attribute_ref::comm, pending::comm, ValueType::Comm);
+    writer.add_attribute(attribute_ref::peer, pending::peer, ValueType::Uint32);
+    writer.add_attribute(attribute_ref::tag, pending::tag, ValueType::Uint32);
+    writer.add_attribute(attribute_ref::calls, attribute::calls, ValueType::Uint64);
+    writer.add_attribute(attribute_ref::sequence, attribute::sequence, ValueType::Uint32);
+    writer.add_attribute(attribute_ref::stack_id, attribute::stack_id, ValueType::Uint64);
+    writer.add_attribute(attribute_ref::bytes, attribute::bytes, ValueType::Uint64);
+    writer.add_attribute(attribute_ref::group, attribute::group, ValueType::Uint64);
+}
+
+}  // namespace waitscope::otf2
