@@ -1,4 +1,4 @@
-// bench all|analysis|recording SCRATCH    measures, and fails if a target is missed
+// bench all|PART SCRATCH                  measures, and fails if a target is missed
 // bench ring DIR RANKS EVENTS             writes the ring trace
 // bench paths DIR PATHS WAITS             writes the trace with many call paths
 // bench read ANCHOR                       the baseline
@@ -15,14 +15,17 @@ int measure(const std::string& which, const Path& parent) {
     std::filesystem::remove_all(scratch);
     std::filesystem::create_directories(scratch);
     Scorecard scorecard;
-    if (which != "recording") {
-        benchmark_analysis(scratch, scorecard);
-    }
-    if (which != "analysis") {
-        benchmark_recording(scratch, scorecard);
+    bool is_known = false;
+    for (const auto& [name, part] :
+         {std::pair("analysis", &benchmark_analysis), std::pair("formats", &benchmark_formats),
+          std::pair("recording", &benchmark_recording)}) {
+        if (which == name || which == "all") {
+            part(scratch, scorecard);
+            is_known = true;
+        }
     }
     std::filesystem::remove_all(scratch);
-    return scorecard.all_met() ? 0 : 1;
+    return is_known && scorecard.all_met() ? 0 : 1;
 }
 
 int dispatch(const Command& words) {

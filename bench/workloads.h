@@ -19,6 +19,7 @@ void write_many_paths(const Path& directory, uint32_t call_paths, uint64_t waits
 uint64_t read_with_libotf2(const Path& anchor);
 
 void benchmark_analysis(const Path& scratch, Scorecard& scorecard);
+void benchmark_formats(const Path& scratch, Scorecard& scorecard);
 void benchmark_recording(const Path& scratch, Scorecard& scorecard);
 
 }  // namespace waitscope::bench

@@ -26,7 +26,8 @@ add_executable(unit_tests
   analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp
   analysis/devices_test.cpp analysis/threads_test.cpp
   check/check_test.cpp check/device_rules_test.cpp
-  formats/kineto_test.cpp formats/rocpd_test.cpp
+  formats/ctf_test.cpp formats/cube_test.cpp formats/kineto_test.cpp formats/perfetto_reader.cpp
+  formats/perfetto_test.cpp formats/rocpd_test.cpp
   filter/filter_test.cpp
   report/report_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
@@ -49,7 +50,7 @@ add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
-  end_to_end/devices_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
+  end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
   BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" NVCC="${NVCC}")

@@ -1,6 +1,6 @@
 waitscope_library(analysis
   SOURCES
-    analyze.cpp device_traits.cpp partition.cpp region_catalog.cpp region_traits.cpp
+    analyze.cpp device_traits.cpp efficiency_figures.cpp partition.cpp region_catalog.cpp region_traits.cpp
     scan/call_stack.cpp scan/collective_records.cpp scan/counter_records.cpp
     scan/device_records.cpp scan/location_scanner.cpp scan/message_records.cpp scan/one_sided_records.cpp
     scan/poll_watch.cpp scan/record_growth.cpp scan/scan.cpp scan/thread_records.cpp
@@ -15,5 +15,5 @@ waitscope_library(analysis
     causes/impact.cpp causes/intervals.cpp causes/propagation.cpp
     findings/findings.cpp findings/groups.cpp findings/tally.cpp
     summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
-    summary/device_use.cpp summary/statistics.cpp
+    summary/device_use.cpp summary/keep_details.cpp summary/of_profile.cpp summary/statistics.cpp
   LINKS waitscope_otf2 waitscope_profile waitscope_exchange TBB::tbb)

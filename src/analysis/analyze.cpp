@@ -20,6 +20,7 @@
 #include "analysis/summary/gather.h"
 #include "analysis/summary/hang.h"
 #include "analysis/summary/imbalance.h"
+#include "analysis/summary/keep_details.h"
 #include "analysis/summary/statistics.h"
 #include "base/error.h"
 #include "base/sort_runs.h"
@@ -167,6 +168,10 @@ Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
         match_on_sound_clocks(archive, regions, options, exchange, result.clocks);
     Partition& partition = matched->partition;
     find_remaining_waits(*matched);
+    if (options.keeps_details) {
+        assert(exchange.size() == 1);
+        keep_waits_and_launches(partition);
+    }
     result.statistics = measure_patterns(partition);
     const Tally tally = find_causes(*matched, regions, result);
     charge_imbalance(partition, matched->tree.size());
@@ -180,6 +185,9 @@ Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
         result.run.bytes += bytes;
     }
     result.profile = gather_profile(partition, regions, matched->tree);
+    if (options.keeps_details) {
+        result.details = take_details(partition);
+    }
     if (exchange.self() == 0) {
         add_findings(archive.definitions(), tally, result);
         require_events(archive, result);

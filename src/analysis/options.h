@@ -11,7 +11,8 @@ enum class ClockCorrection : uint8_t { Auto, Off };
 struct Options {
     Patterns patterns = Patterns::All;
     ClockCorrection clock_correction = ClockCorrection::Auto;
-    uint32_t threads = 0;  // 0: one for each core.
+    uint32_t threads = 0;        // 0: one for each core.
+    bool keeps_details = false;  // Only with one partition.
     // Told what fraction of the work is done. Any thread may call it.
     std::function<void(double)> progress{};
 };

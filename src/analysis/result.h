@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/details.h"
 #include "analysis/options.h"
 #include "analysis/vocabulary.h"
 
@@ -20,8 +21,9 @@ struct RunFacts {
     double seconds = 0;         // From the first event to the last.
     double paused_seconds = 0;  // Of all threads.
     uint64_t samples = 0;
-    uint64_t bytes = 0;  // Of the event files.
-    bool is_summary = false;
+    uint64_t bytes = 0;       // Of the event files.
+    bool is_summary = false;  // It has no waits.
+    bool is_profile = false;  // It was read or worked out as one, and never had events.
     std::vector<std::string> throttled{};
     std::vector<std::string> notes{};
 };
@@ -51,6 +53,13 @@ struct DeviceFactors {
 };
 
 struct Efficiency {
+    // By their names in JSON.
+    using Figures = std::vector<std::pair<std::string, double>>;
+
+    Figures figures() const;
+    static Efficiency of(const Figures& figures);
+    static Efficiency with_all_figures();
+
     double seconds = 0;  // From the end of MPI_Init to the start of MPI_Finalize.
     Factors overall;
     std::optional<double> serialisation;  // communication = serialisation x transfer
@@ -100,6 +109,11 @@ struct Finding {
     std::string advice;
 };
 
+struct ComparedRun {
+    RunFacts run;
+    Efficiency efficiency;
+};
+
 struct Result {
     Patterns patterns = Patterns::All;
     RunFacts run;
@@ -110,6 +124,8 @@ struct Result {
     std::vector<Finding> findings;    // Largest first.
     std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
+    std::optional<Details> details;
+    std::vector<ComparedRun> compared;  // Of a difference: before and after.
 
     // What shares are shares of: the time of threads and streams, with that in which they idle for
     // want of work, and without pauses of the recording.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/details.h"
 #include "analysis/device_records.h"
 #include "analysis/ledger.h"
 #include "analysis/wait.h"
@@ -61,6 +62,7 @@ struct Timeline : Records {
     std::vector<SyncPoint> sync_points;
     std::vector<Origin> origins;
     std::vector<Envelope> unreceived;  // The envelopes of unmatched sends to this process.
+    LocationDetails details;
     Ledger ledger;
     trace::Problems problems;
 

@@ -10,4 +10,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+// A command line that makes no sense, which may show only once the input has been read.
+class WrongCall : public Error {
+public:
+    using Error::Error;
+};
+
 }  // namespace waitscope

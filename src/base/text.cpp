@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 namespace waitscope {
 namespace {
@@ -12,6 +14,20 @@ bool is_control(std::string_view character) {
     const auto first = static_cast<uint8_t>(character[0]);
     const bool is_c1 = first == 0xc2 && static_cast<uint8_t>(character[1]) < 0xa0;
     return first < 0x20 || first == 0x7f || is_c1;
+}
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+    std::vector<size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        size_t diagonal = row[0]++;
+        for (size_t index = 1; index < row.size(); ++index) {
+            const size_t replaced = diagonal + (letter == to[index - 1] ? 0 : 1);
+            diagonal =
+                std::exchange(row[index], std::min({replaced, row[index] + 1, row[index - 1] + 1}));
+        }
+    }
+    return row.back();
 }
 
 }  // namespace
@@ -52,6 +68,25 @@ std::string printable(std::string_view text) {
         }
     }
     return result;
+}
+
+std::string valid_utf8(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const size_t length = utf8_character_length(text);
+        result += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
+        text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string nearest(std::string_view text, const std::vector<std::string>& candidates) {
+    std::pair<size_t, std::string> best{SIZE_MAX, ""};
+    for (const std::string& candidate : candidates) {
+        const size_t distance = edit_distance(lower_case(text), lower_case(candidate));
+        best = distance < best.first ? std::pair(distance, candidate) : best;
+    }
+    return best.second;
 }
 
 bool is_any(std::string_view text, Words words) {

@@ -15,6 +15,12 @@ size_t utf8_character_length(std::string_view text);
 // `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
 std::string printable(std::string_view text);
 
+// `text` with U+FFFD for each byte that is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
+// The one that the fewest edits make of `text`.
+std::string nearest(std::string_view text, const std::vector<std::string>& candidates);
+
 using Words = std::initializer_list<std::string_view>;
 
 bool is_any(std::string_view text, Words words);

@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "cli/common.h"
-#include "report/json.h"
+#include "cli/result_files.h"
+#include "formats/cube/cube.h"
+#include "report/gate.h"
 #include "report/page.h"
 #include "report/terminal.h"
 
@@ -18,9 +20,14 @@ public:
     Analyze() : Subcommand("analyze", "Find the waits in a trace") {}
 
     void declare(Arguments& arguments) override {
-        arguments.operands("TRACE", traces_, 1,
-                           "An OTF2 anchor file or its folder, or what import takes");
-        arguments.path("--json", "FILE", json_, "Write the whole result; - is standard output");
+        arguments.operands(
+            "TRACE", traces_, 1,
+            "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
+        arguments.path("--json", "FILE", files_.json,
+                       "Write the whole result; - is standard output");
+        arguments.path("--cube", "FILE", files_.cube, "Write it as CUBE4, for Cube");
+        arguments.repeated("--fail-if", "CONDITION", conditions_,
+                           "Exit with 3 if it holds, like 'mpi_latesender > 5%'");
         arguments.count("--threads", options_.threads, 1024, "Threads to use (default: all cores)");
         arguments.choice("--patterns", options_.patterns,
                          {{"all", Patterns::All}, {"scalasca", Patterns::Scalasca}},
@@ -31,27 +38,55 @@ public:
     }
 
     int run() override {
-        // Opened first, so that a bad path does not cost a long analysis.
-        std::optional<OutputFile> json;
-        if (!json_.empty()) {
-            json.emplace(json_);
-        }
-        const analysis::Result result =
-            analyze_trace(*OpenTrace({traces_.begin(), traces_.end()}), options_);
-        if (json) {
-            report::write_json(result, [&](std::string_view text) { json->write(text); });
-            json->commit();
-        }
-        if (json_ != "-") {
+        const std::vector<report::Condition> conditions(conditions_.begin(), conditions_.end());
+        ResultFiles files(files_);
+        const analysis::Result result = load(conditions);
+        files.write(result);
+        if (!files.takes_standard_output()) {
             print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
         warn_of_problems(result);
-        return done;
+        ExitStatus status = done;
+        for (const report::Condition& condition : conditions) {
+            if (const std::optional<std::string> breach = condition.test(result)) {
+                tell("--fail-if " + *breach);
+                status = check_failed;
+            }
+        }
+        return status;
     }
 
 private:
+    template <class Metrics>
+    static void require_known(const std::vector<report::Condition>& conditions,
+                              const Metrics& of_the_input) {
+        std::vector<std::string> names;
+        names.reserve(of_the_input.size());
+        for (const auto& metric : of_the_input) {
+            names.push_back(metric.name);
+        }
+        for (const report::Condition& condition : conditions) {
+            condition.require_known(names);
+        }
+    }
+
+    // A condition may name a counter, which only the input's definitions tell.
+    analysis::Result load(const std::vector<report::Condition>& conditions) const {
+        if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
+            analysis::Result result = formats::read_cube(traces_.front());
+            require_known(
+                conditions,
+                std::span(result.profile.metrics).subspan(profile::built_in_metric_count));
+            return result;
+        }
+        const OpenTrace trace({traces_.begin(), traces_.end()});
+        require_known(conditions, (*trace).definitions().counters);
+        return analyze_trace(*trace, options_);
+    }
+
     std::vector<std::string> traces_;
-    std::string json_;
+    ResultPaths files_;
+    std::vector<std::string> conditions_;
     analysis::Options options_;
 };
 

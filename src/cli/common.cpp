@@ -7,7 +7,9 @@
 
 #include "analysis/analyze.h"
 #include "archive/finish.h"
+#include "base/error.h"
 #include "base/text.h"
+#include "formats/cube/cube.h"
 #include "formats/import/import.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
@@ -38,6 +40,9 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options) {
 
 Path OpenTrace::prepare(const std::vector<Path>& inputs) {
     const Path& first = inputs.front();
+    if (formats::is_cube(first)) {
+        throw Error(first.string() + " is a profile, and has no events; this needs a trace");
+    }
     if (inputs.size() == 1 && archive::finish_if_needed(first)) {
         tell(fmt::format("made an archive of the unfinished recording {}", first.string()));
     }
@@ -54,13 +59,18 @@ analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Opt
     return analysis::analyze(archive, options);
 }
 
-void warn_of_problems(const analysis::Result& result) {
+analysis::Result load_result(const Path& input) {
+    return formats::is_cube(input) ? formats::read_cube(input)
+                                   : analyze_trace(*OpenTrace({input}), {});
+}
+
+void warn_of_problems(const analysis::Result& result, const std::string& lead) {
     for (const std::string& note : result.run.notes) {
-        tell("warning: " + note);
+        tell(fmt::format("warning: {}{}", lead, note));
     }
     for (const trace::Problem& problem : result.problems) {
         if (!report::is_part_of_diagnosis(problem)) {
-            tell("warning: " + problem.message());
+            tell(fmt::format("warning: {}{}", lead, problem.message()));
         }
     }
 }

@@ -40,6 +40,9 @@ private:
 // With a progress bar.
 analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options);
 
-void warn_of_problems(const analysis::Result& result);
+// Of a trace or a .cubex file.
+analysis::Result load_result(const Path& input);
+
+void warn_of_problems(const analysis::Result& result, const std::string& lead = "");
 
 }  // namespace waitscope::cli

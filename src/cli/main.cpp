@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
 #include "cli/common.h"
 
 namespace waitscope::cli {
@@ -51,6 +52,14 @@ public:
     void required_path(const char* names, const char* kind, std::string& value,
                        const char* help) override {
         app_.add_option(names, value, help)->required()->type_name(kind)->check(not_empty());
+    }
+
+    void repeated(const char* names, const char* kind, std::vector<std::string>& values,
+                  const char* help) override {
+        app_.add_option(names, values, help)
+            ->allow_extra_args(false)
+            ->type_name(kind)
+            ->check(not_empty());
     }
 
     void count(const char* names, uint32_t& value, uint32_t largest, const char* help) override {
@@ -127,7 +136,8 @@ public:
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
         for (const auto make :
-             {make_run, make_record, make_analyze, make_check, make_score, make_import}) {
+             {make_run, make_record, make_analyze, make_check, make_score, make_import, make_export,
+              make_diff, make_merge, make_mean, make_cut}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());
@@ -191,6 +201,9 @@ int main(int argc, char** argv) {
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     try {
         return CommandLine().run({argv + 1, argv + argc});
+    } catch (const waitscope::WrongCall& error) {
+        tell(error.what());
+        return wrong_call;
     } catch (const std::bad_alloc&) {
         tell("out of memory");
     } catch (const std::filesystem::filesystem_error& error) {

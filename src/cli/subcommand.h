@@ -27,6 +27,8 @@ public:
                       const char* help) = 0;
     virtual void required_path(const char* names, const char* kind, std::string& value,
                                const char* help) = 0;
+    virtual void repeated(const char* names, const char* kind, std::vector<std::string>& values,
+                          const char* help) = 0;
     virtual void count(const char* names, uint32_t& value, uint32_t largest, const char* help) = 0;
 
     // `take` returns what is wrong with the text, or nothing.
@@ -73,5 +75,10 @@ std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_check();
 std::unique_ptr<Subcommand> make_score();
 std::unique_ptr<Subcommand> make_import();
+std::unique_ptr<Subcommand> make_export();
+std::unique_ptr<Subcommand> make_diff();
+std::unique_ptr<Subcommand> make_merge();
+std::unique_ptr<Subcommand> make_mean();
+std::unique_ptr<Subcommand> make_cut();
 
 }  // namespace waitscope::cli

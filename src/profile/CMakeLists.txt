@@ -1,1 +1,1 @@
-waitscope_library(profile SOURCES profile.cpp LINKS waitscope_trace)
+waitscope_library(profile SOURCES algebra.cpp alignment.cpp cells.cpp profile.cpp LINKS waitscope_trace)

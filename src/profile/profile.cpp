@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include <cassert>
-#include <tuple>
 
 #include "profile/metric_table.h"
 
@@ -17,27 +16,6 @@ std::string symbol_of(Unit unit) {
     default:
         return "count";
     }
-}
-
-bool comes_before(const Cell& a, const Cell& b) {
-    return std::tie(a.location, a.path) < std::tie(b.location, b.path);
-}
-
-std::vector<Cell> sum(const std::vector<Cell>& left, const std::vector<Cell>& right) {
-    std::vector<Cell> result;
-    result.reserve(left.size() + right.size());
-    auto next = right.begin();
-    for (Cell cell : left) {
-        while (next != right.end() && comes_before(*next, cell)) {
-            result.push_back(*next++);
-        }
-        if (next != right.end() && !comes_before(cell, *next)) {
-            cell.value += (next++)->value;
-        }
-        result.push_back(cell);
-    }
-    result.insert(result.end(), next, right.end());
-    return result;
 }
 
 bool is_summand_of(const Metric& metric, MetricId parent) {
@@ -68,7 +46,8 @@ std::vector<Cell> Profile::cells(MetricId metric) const {
 double Profile::total(MetricId metric) const {
     double result = 0;
     for (const Cell& cell : metrics[metric].own_cells) {
-        result += cell.value;
+        const bool is_first = &cell == metrics[metric].own_cells.data();
+        result = is_first ? cell.value : fold_values(metrics[metric].fold, result, cell.value);
     }
     for (const MetricId child : metrics.ids()) {
         if (is_summand_of(metrics[child], metric)) {
@@ -76,6 +55,21 @@ double Profile::total(MetricId metric) const {
         }
     }
     return result;
+}
+
+std::string Profile::title_of(MetricId metric) const {
+    return raw(metric) < built_in_metric_count ? std::string(spec_of(metric).title)
+                                               : metrics[metric].name;
+}
+
+std::string Profile::explanation_of(MetricId metric) const {
+    return raw(metric) < built_in_metric_count ? std::string(spec_of(metric).explanation)
+                                               : metrics[metric].explanation;
+}
+
+bool is_named(const trace::Region& region, std::string_view name) {
+    return region.name.starts_with(name) &&
+           (region.name.size() == name.size() || region.name[name.size()] == '(');
 }
 
 std::optional<MetricId> Profile::find_metric(std::string_view name) const {

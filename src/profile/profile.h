@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "base/id.h"
+#include "profile/cells.h"
 #include "profile/metric_spec.h"
 #include "trace/definitions.h"
 
 namespace waitscope::profile {
-
-enum class CallPathId : uint32_t {};
 
 struct CallPath {
     CallPathId parent;  // None for a root. Comes before its children.
@@ -26,13 +25,6 @@ struct Location {
     trace::DeviceId device = none<trace::DeviceId>;  // Of a stream.
 };
 
-// Exclusive of callees, in the metric's unit.
-struct Cell {
-    CallPathId path;
-    trace::LocationId location;
-    double value;
-};
-
 struct Metric {
     std::string name;
     std::string unit;
@@ -41,6 +33,11 @@ struct Metric {
     // What was charged to this metric itself, ordered by location, then by call path. Sums are
     // made on demand: stored, they would be most of the profile.
     std::vector<Cell> own_cells{};
+    Fold fold = Fold::Sum;
+    std::string explanation{};  // Of one that is not built in.
+    bool is_held = true;        // If not, its input says nothing of it, which is not to say 0.
+
+    bool is_wait() const { return relation == Relation::Wait || relation == Relation::NewWait; }
 };
 
 // Metric x call path x location. A built-in metric's id is its place in the metric table.
@@ -57,8 +54,14 @@ struct Profile {
     std::vector<Cell> cells(MetricId metric) const;
     double total(MetricId metric) const;
 
+    std::string title_of(MetricId metric) const;
+    std::string explanation_of(MetricId metric) const;
+
     std::optional<MetricId> find_metric(std::string_view name) const;
     const trace::Region& region_of(CallPathId path) const { return regions[paths[path].region]; }
 };
+
+// By its whole name, or by that of a C++ function without its arguments.
+bool is_named(const trace::Region& region, std::string_view name);
 
 }  // namespace waitscope::profile

@@ -1,4 +1,4 @@
 waitscope_library(report
-  SOURCES finding_words.cpp json.cpp json_writer.cpp page.cpp phrases.cpp progress_bar.cpp
+  SOURCES comparison.cpp finding_words.cpp gate.cpp json.cpp json_writer.cpp page.cpp phrases.cpp progress_bar.cpp
           score.cpp terminal.cpp verdict.cpp
-  LINKS waitscope_analysis waitscope_check)
+  LINKS waitscope_formats waitscope_check)

@@ -40,8 +40,11 @@ public:
                 is_idle(finding.wait_path)
                     ? ""
                     : path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere;
-            words.pattern = fmt::format("{}, {}", profile::spec_of(finding.metric).title,
-                                        counted(std::max<uint64_t>(1, finding.instances), "time"));
+            words.pattern =
+                result_.run.is_profile
+                    ? std::string(profile::spec_of(finding.metric).title)
+                    : fmt::format("{}, {}", profile::spec_of(finding.metric).title,
+                                  counted(std::max<uint64_t>(1, finding.instances), "time"));
         }
         return words;
     }
@@ -127,6 +130,9 @@ private:
             return fmt::format("{} idle{} {} ({}) in serial code", waiters, alone ? "s" : "",
                                duration_phrase(finding.seconds), share);
         }
+        if (finding.waited_for.empty()) {
+            return fmt::format("{} {} ({})", subject, duration_phrase(finding.seconds), share);
+        }
         if (finding.chained_seconds < 0.05 * finding.seconds) {
             return fmt::format("{} {} ({}) for {}", subject, duration_phrase(finding.seconds),
                                share, object);
@@ -151,6 +157,12 @@ private:
     }
 
     std::string because(const Finding& finding) const {
+        if (result_.run.is_profile) {
+            return finding.cause ? fmt::format("most delay costs of this kind are on {}, in {}",
+                                               name_of(finding.cause->locations, false),
+                                               work_of(*finding.cause))
+                                 : "";
+        }
         if (!finding.cause) {
             return "no extra work explains it; the two sides were out of step already";
         }

@@ -105,33 +105,22 @@ void write_optional(JsonWriter& json, const std::optional<double>& number) {
     }
 }
 
-void write_factors(JsonWriter& json, const analysis::Factors& factors,
-                   const std::string& prefix = "") {
-    json.key(prefix + "parallel").value(factors.parallel);
-    json.key(prefix + "load_balance").value(factors.load_balance);
-    json.key(prefix + "communication").value(factors.communication);
-}
-
 void write_efficiency(JsonWriter& json, const analysis::Efficiency& efficiency) {
     json.new_line();
     json.key("efficiency").object([&] {
-        write_factors(json, efficiency.overall);
-        if (efficiency.serialisation && efficiency.transfer) {
-            json.key("serialisation").value(*efficiency.serialisation);
-            json.key("transfer").value(*efficiency.transfer);
+        for (const auto& [name, value] : efficiency.figures()) {
+            json.key(name).value(value);
         }
-        for (const auto& [prefix, factors] :
-             {std::pair("mpi_", efficiency.mpi), std::pair("thread_", efficiency.threads)}) {
-            if (factors) {
-                write_factors(json, *factors, prefix);
-            }
-        }
-        if (const auto& devices = efficiency.devices) {
-            write_factors(json, {devices->parallel, devices->load_balance, devices->communication},
-                          "device_");
-            json.key("device_orchestration").value(devices->orchestration);
-            json.key("device_offload").value(devices->offload);
-        }
+    });
+}
+
+void write_compared(JsonWriter& json, std::string_view key, const analysis::ComparedRun& side) {
+    json.new_line();
+    json.key(key).object([&] {
+        json.key("seconds").value(side.run.seconds);
+        json.key("ranks").value(side.run.ranks);
+        json.key("threads").value(side.run.threads);
+        write_efficiency(json, side.efficiency);
     });
 }
 
@@ -211,6 +200,10 @@ void write_json(const Result& result, const Sink& sink) {
         write_structure(json, result.profile);
         write_metrics(json, result);
         write_efficiency(json, result.efficiency);
+        if (!result.compared.empty()) {
+            write_compared(json, "before", result.compared.front());
+            write_compared(json, "after", result.compared.back());
+        }
         write_clocks(json, result.clocks);
         write_statistics(json, result);
         write_findings(json, result);

@@ -31,6 +31,10 @@ public:
                 has_hung = true;
             }
         }
+        if (all_time_ <= 0 && result_.run.is_profile) {
+            write_metrics();
+            return page_.text();
+        }
         write_run();
         write_clocks();
         write_throttled();
@@ -78,6 +82,24 @@ private:
         }
     }
 
+    void write_metrics() {
+        constexpr size_t most_metrics = 20;
+        const profile::Profile& profile = result_.profile;
+        page_.paragraph(fmt::format("{} and {}, with no time to share out.",
+                                    counted(result_.run.ranks, "rank"),
+                                    counted(profile.paths.size(), "call path")));
+        size_t shown = 0;
+        for (const profile::MetricId id : profile.metrics.ids()) {
+            const profile::Metric& metric = profile.metrics[id];
+            if (metric.parent == none<profile::MetricId> && profile.total(id) != 0 &&
+                shown++ < most_metrics) {
+                page_.paragraph(
+                    fmt::format("{}: {:.6g} {}", metric.name, profile.total(id), metric.unit),
+                    Style::Plain, "  ");
+            }
+        }
+    }
+
     void write_clocks() {
         const analysis::ClockFacts& clocks = result_.clocks;
         if (clocks.was_estimated) {
@@ -116,7 +138,8 @@ private:
         }
         std::sort(times.rbegin(), times.rend());
         page_.blank_line();
-        page_.paragraph("A summary shows no waits, only where the time goes:");
+        page_.paragraph(fmt::format("{} shows no waits, only where the time goes:",
+                                    result_.run.is_profile ? "This profile" : "A summary"));
         for (size_t index = 0;
              index < std::min(times.size(), most_paths) && times[index].first >= 0.01 * all_time_;
              ++index) {

@@ -1,9 +1,12 @@
 #include "trace/definitions.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "base/text.h"
+#include "trace/properties.h"
 
 namespace waitscope::trace {
 
@@ -12,6 +15,15 @@ bool is_collective_kernel(std::string_view name) {
     return contains(function, "ncclKernel") || contains(function, "ncclDevKernel") ||
            contains(function, "rccl") || contains(function, "mscclKernel") ||
            (function.starts_with("nccl") && contains(function, "Kernel"));
+}
+
+double number_of(TypedValue value) {
+    if (value.type == ValueType::Double) {
+        const auto number = std::bit_cast<double>(value.bits);
+        return std::isfinite(number) ? number : 0;
+    }
+    return value.type == ValueType::Int64 ? static_cast<double>(static_cast<int64_t>(value.bits))
+                                          : static_cast<double>(value.bits);
 }
 
 Group::Group(std::vector<LocationId> locations, std::vector<ProcessId> processes)
@@ -43,6 +55,11 @@ bool Group::contains(LocationId location) const {
 AttributeRef Definitions::attribute(std::string_view name) const {
     const auto found = attributes.find(name);
     return found == attributes.end() ? none<AttributeRef> : found->second;
+}
+
+AttributeRef Definitions::stack_id_attribute() const {
+    return attribute(attributes.contains(attribute::stack_id) ? attribute::stack_id
+                                                              : attribute::old_stack_id);
 }
 
 ParameterRef Definitions::parameter(std::string_view name) const {

@@ -10,6 +10,7 @@
 #include "base/flat_map.h"
 #include "base/id.h"
 #include "trace/enums.h"
+#include "trace/events.h"
 #include "trace/refs.h"
 
 // A trace's definitions, resolved: ids are dense and valid, whatever the file's refs were.
@@ -125,6 +126,9 @@ struct Counter {
     double scale;
 };
 
+// A counter's reading. What is not finite counts as 0.
+double number_of(TypedValue value);
+
 struct Definitions {
     uint64_t ticks_per_second = 1;
     uint64_t global_offset = 0;
@@ -158,6 +162,8 @@ struct Definitions {
     // These two give `none` for a name that is not defined.
     AttributeRef attribute(std::string_view name) const;
     ParameterRef parameter(std::string_view name) const;
+    // By its name, or else by its older one.
+    AttributeRef stack_id_attribute() const;
 
     // The process that `from` means by `rank`, or none.
     ProcessId peer(CommId comm_id, ProcessId from, uint32_t rank) const {

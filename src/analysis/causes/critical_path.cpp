@@ -197,6 +197,23 @@ CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
     return times;
 }
 
+std::vector<CriticalSpan> spans_of(const Timeline& timeline, const std::vector<Leg>& legs) {
+    std::vector<CriticalSpan> spans;
+    for (auto leg = legs.rbegin(); leg != legs.rend(); ++leg) {
+        Ticks start = leg->stretch.from == none<CallId> ? timeline.first_time
+                                                        : time_of_cut(timeline, leg->stretch.from);
+        if (leg->first_wait < leg->end_wait) {
+            const Wait& last = timeline.waits[leg->end_wait - 1];
+            start = polled_until(timeline, last)
+                        .value_or(timeline.start_of(leg->end_wait - 1) + last.duration);
+        }
+        if (const Ticks end = time_of_cut(timeline, leg->stretch.to); start < end) {
+            spans.push_back({start, end});
+        }
+    }
+    return spans;
+}
+
 }  // namespace
 
 std::vector<CriticalTimes> find_critical_path(Partition& partition) {
@@ -214,7 +231,11 @@ std::vector<CriticalTimes> find_critical_path(Partition& partition) {
     }
     std::vector<CriticalTimes> times(partition.locations().size());
     parallel_for(times.size(), [&](size_t index) {
-        times[index] = times_of(partition.timelines()[index], walk.legs(index));
+        Timeline& timeline = partition.timelines()[index];
+        times[index] = times_of(timeline, walk.legs(index));
+        if (partition.options().keeps_details) {
+            timeline.details.critical = spans_of(timeline, walk.legs(index));
+        }
     });
     return times;
 }

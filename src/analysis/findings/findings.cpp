@@ -14,32 +14,6 @@ namespace {
 using Topic = Tally::Topic;
 using Amounts = FlatMap<LocationId, double>;
 
-// Those with at least a quarter of what the largest has. If that leaves out most of the total, it
-// is spread too widely to single them out, and a quarter of the mean will do.
-std::vector<LocationId> notable(const Amounts& amounts) {
-    const auto sum_from = [&](double least) {
-        double sum = 0;
-        amounts.for_each(
-            [&](LocationId /*location*/, double amount) { sum += amount >= least ? amount : 0; });
-        return sum;
-    };
-    double largest = 0;
-    amounts.for_each(
-        [&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
-    const double total = sum_from(0);
-    const double least = 2 * sum_from(largest / 4) >= total
-                             ? largest / 4
-                             : total / 4 / static_cast<double>(amounts.size());
-    std::vector<LocationId> locations;
-    amounts.for_each([&](LocationId location, double amount) {
-        if (amount > 0 && amount >= least) {
-            locations.push_back(location);
-        }
-    });
-    std::sort(locations.begin(), locations.end());
-    return locations;
-}
-
 double mean_over(const std::vector<LocationId>& locations, const Amounts& amounts) {
     double sum = 0;
     for (const LocationId location : locations) {
@@ -142,6 +116,30 @@ Finding finding_of(const Definitions& definitions, const Result& result,
 }
 
 }  // namespace
+
+std::vector<LocationId> notable(const Amounts& amounts) {
+    const auto sum_from = [&](double least) {
+        double sum = 0;
+        amounts.for_each(
+            [&](LocationId /*location*/, double amount) { sum += amount >= least ? amount : 0; });
+        return sum;
+    };
+    double largest = 0;
+    amounts.for_each(
+        [&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
+    const double total = sum_from(0);
+    const double least = 2 * sum_from(largest / 4) >= total
+                             ? largest / 4
+                             : total / 4 / static_cast<double>(amounts.size());
+    std::vector<LocationId> locations;
+    amounts.for_each([&](LocationId location, double amount) {
+        if (amount > 0 && amount >= least) {
+            locations.push_back(location);
+        }
+    });
+    std::sort(locations.begin(), locations.end());
+    return locations;
+}
 
 void add_findings(const Definitions& definitions, const Tally& tally, Result& result) {
     std::vector<Case> cases(tally.subjects.size());

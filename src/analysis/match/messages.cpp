@@ -52,11 +52,29 @@ void count_sends(const Partition& partition, Timeline& timeline) {
     counts.charge("comms_send"_metric, "syncs_send"_metric, "bytes_sent"_metric);
 }
 
+Message message_of(const Partition& partition, const SendSide& send, const Timeline& receiver,
+                   size_t index) {
+    const Place& start = send.start.place;
+    const std::vector<Send>& sends = partition[start.location].sends;
+    const auto own = std::partition_point(sends.begin(), sends.end(), [&](const Send& each) {
+        return each.start.order < start.point.order;
+    });
+    const Receive& receive = receiver.receives[index];
+    return {
+        {send.time, start.location, static_cast<uint32_t>(own - sends.begin()), start.point.order},
+        {receive.time, receiver.location, static_cast<uint32_t>(index), receive.completion.order},
+        send.bytes,
+        id_at<CommId>(receive.from.context % partition.definitions().comms.size()),
+        receive.from.tag};
+}
+
 void examine_receives(const Partition& partition, const Received& received, Timeline& timeline,
                       Dependencies& dependencies) {
     ReceiverWaits waits(partition, timeline, dependencies);
     MessageCounts counts(timeline);
     const ProcessId process = partition.process_of(timeline.location);
+    const bool keeps_details = partition.options().keeps_details;
+    timeline.details.received.reserve(keeps_details ? received.size() : 0);
     for (size_t index = 0; index < received.size(); ++index) {
         const Receive& receive = timeline.receives[index];
         const auto describe = [&] {
@@ -73,6 +91,9 @@ void examine_receives(const Partition& partition, const Received& received, Time
             timeline.problems.note(ProblemKind::ClockViolation, describe);
         }
         waits.add(send, received.receive(index), receive.from);
+        if (keeps_details) {
+            timeline.details.received.push_back(message_of(partition, send, timeline, index));
+        }
     }
     waits.finish();
     counts.charge("comms_recv"_metric, "syncs_recv"_metric, "bytes_rcvd"_metric);

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <cmath>
-
 namespace waitscope::analysis {
 namespace {
 
@@ -12,20 +9,11 @@ using Mode = trace::Counter::Mode;
 using trace::TypedValue;
 using trace::ValueType;
 
-double number_of(TypedValue value) {
-    if (value.type == ValueType::Double) {
-        const auto number = std::bit_cast<double>(value.bits);
-        return std::isfinite(number) ? number : 0;
-    }
-    return value.type == ValueType::Int64 ? static_cast<double>(static_cast<int64_t>(value.bits))
-                                          : static_cast<double>(value.bits);
-}
-
 // Integers are subtracted first: a cycle counter soon has more digits than a double.
 double difference(TypedValue later, TypedValue earlier) {
     return later.type == ValueType::Double
                ? number_of(later) - number_of(earlier)
-               : number_of({ValueType::Int64, later.bits - earlier.bits});
+               : number_of(TypedValue{ValueType::Int64, later.bits - earlier.bits});
 }
 
 }  // namespace

@@ -3,9 +3,7 @@
 namespace waitscope::analysis {
 
 DeviceRecords::Keys::Keys(const Definitions& definitions)
-    : id(definitions.attribute(definitions.attributes.contains(trace::attribute::stack_id)
-                                   ? trace::attribute::stack_id
-                                   : trace::attribute::old_stack_id)),
+    : id(definitions.stack_id_attribute()),
       bytes(definitions.attribute(trace::attribute::bytes)),
       group(definitions.attribute(trace::attribute::group)),
       cuda_stream(definitions.attribute("CUDA_STREAM_REF")),

@@ -49,6 +49,9 @@ void scan_location(const otf2::ArchiveReader& archive, const ScanSetting& settin
     timeline.events =
         archive.read_events(timeline.location, scanner, workspace.chunk, timeline.problems);
     scanner.finish();
+    if (setting.correction != nullptr && setting.partition.options().keeps_details) {
+        timeline.details.correction = *setting.correction;
+    }
     growth.finish();
 }
 

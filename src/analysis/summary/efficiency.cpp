@@ -59,12 +59,6 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
     return times;
 }
 
-Factors factors_of(double mean, double most, double span) {
-    const double communication = std::clamp(std::max(most, mean) / span, 0.0, 1.0);
-    const double parallel = std::clamp(mean / span, 0.0, 1.0);
-    return {parallel, communication > 0 ? parallel / communication : 1, communication};
-}
-
 double ratio(double part, double whole) {
     return whole > 0 ? part / whole : 1;
 }
@@ -96,6 +90,12 @@ struct Totals {
 };
 
 }  // namespace
+
+Factors factors_of(double mean, double most, double span) {
+    const double communication = std::clamp(std::max(most, mean) / span, 0.0, 1.0);
+    const double parallel = std::clamp(mean / span, 0.0, 1.0);
+    return {parallel, communication > 0 ? parallel / communication : 1, communication};
+}
 
 Efficiency measure_efficiency(const Partition& partition,
                               const std::vector<CriticalTimes>& critical,

@@ -11,4 +11,7 @@ Efficiency measure_efficiency(const Partition& partition,
                               const std::vector<CriticalTimes>& critical,
                               const std::vector<DeviceUse>& devices);
 
+// From the mean and the largest useful time, and the length of the run.
+Factors factors_of(double mean, double most, double span);
+
 }  // namespace waitscope::analysis

@@ -41,6 +41,16 @@ void describe_counters(const Definitions& definitions, Profile& profile) {
     }
 }
 
+void mark_what_was_not_sought(const Partition& partition, Profile& profile) {
+    for (profile::Metric& metric : profile.metrics) {
+        const bool is_unsought =
+            (metric.is_wait() && partition.is_summary()) ||
+            (metric.relation == profile::Relation::NewWait && !partition.finds_all());
+        metric.is_held = !is_unsought && (metric.parent == none<MetricId> ||
+                                          profile.metrics[metric.parent].is_held);
+    }
+}
+
 void add_cells(const Definitions& definitions, const Timeline& timeline, Profile& profile) {
     const auto add = [&](MetricId metric, CallPathId path, double amount) {
         if (amount != 0) {
@@ -102,6 +112,7 @@ Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
     describe_paths(regions, tree, profile);
     describe_locations(partition.definitions(), profile);
     describe_counters(partition.definitions(), profile);
+    mark_what_was_not_sought(partition, profile);
     for (const Timeline& timeline : partition.timelines()) {
         add_cells(partition.definitions(), timeline, profile);
     }

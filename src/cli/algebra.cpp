@@ -1,0 +1,186 @@
+// diff, merge, mean and cut.
+
+#include "profile/algebra.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "analysis/summary/of_profile.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/common.h"
+#include "cli/result_files.h"
+#include "profile/alignment.h"
+#include "report/comparison.h"
+#include "report/page.h"
+#include "report/terminal.h"
+
+namespace waitscope::cli {
+namespace {
+
+using analysis::Result;
+using profile::Profile;
+
+Result result_of(Profile profile) {
+    Result result;
+    result.profile = std::move(profile);
+    analysis::describe_profile(result);
+    return result;
+}
+
+class Algebra : public Subcommand {
+public:
+    Algebra(const char* its_name, const char* its_summary, int fewest, int most)
+        : Subcommand(its_name, its_summary), fewest_(fewest), most_(most) {}
+
+    void declare(Arguments& arguments) override {
+        arguments.operands("INPUT", inputs_, fewest_, "Traces or .cubex files");
+        arguments.path("-o,--output", "FILE", files_.cube, "Write the result as CUBE4");
+        arguments.path("--json", "FILE", files_.json,
+                       "Write the result as JSON; - is standard output");
+    }
+
+    int run() override {
+        if (std::ssize(inputs_) > most_) {
+            throw WrongCall(fmt::format("{} takes {}", name, counted(most_, "input")));
+        }
+        ResultFiles files(files_);
+        std::vector<Result> results;
+        std::vector<Profile> profiles;
+        for (const std::string& input : inputs_) {
+            warn_of_problems(results.emplace_back(load_result(input)), input + ": ");
+            profiles.push_back(std::move(results.back().profile));
+        }
+        profile::align_profiles(profiles);
+        const Result result = compute(profiles, results);
+        files.write(result);
+        if (!files.takes_standard_output()) {
+            print(describe(result, profiles, results));
+        }
+        return done;
+    }
+
+protected:
+    // `results` are without their profiles.
+    virtual Result compute(const std::vector<Profile>& profiles,
+                           const std::vector<Result>& results) = 0;
+    virtual std::string describe(const Result& result, std::vector<Profile>& /*profiles*/,
+                                 std::vector<Result>& /*results*/) {
+        return report::diagnosis(result, report::wants_colour(STDOUT_FILENO));
+    }
+
+private:
+    int fewest_;
+    int most_;
+    std::vector<std::string> inputs_;
+    ResultPaths files_;
+};
+
+class Diff final : public Algebra {
+public:
+    Diff() : Algebra("diff", "Say whether a change helped: diff BEFORE AFTER", 2, 2) {}
+
+private:
+    Result compute(const std::vector<Profile>& profiles,
+                   const std::vector<Result>& results) override {
+        Result result = result_of(profile::difference(profiles[0], profiles[1]));
+        result.findings.clear();
+        result.run.seconds = results[0].run.seconds - results[1].run.seconds;
+        const analysis::Factors& before = results[0].efficiency.overall;
+        const analysis::Factors& after = results[1].efficiency.overall;
+        result.efficiency.overall = {before.parallel - after.parallel,
+                                     before.load_balance - after.load_balance,
+                                     before.communication - after.communication};
+        result.compared = {{results[0].run, results[0].efficiency},
+                           {results[1].run, results[1].efficiency}};
+        return result;
+    }
+
+    std::string describe(const Result& /*result*/, std::vector<Profile>& profiles,
+                         std::vector<Result>& results) override {
+        results[0].profile = std::move(profiles[0]);
+        results[1].profile = std::move(profiles[1]);
+        return report::comparison(results[0], results[1], report::wants_colour(STDOUT_FILENO));
+    }
+};
+
+class Combine final : public Algebra {
+public:
+    using Operation = Profile (*)(std::span<const Profile>);
+
+    Combine(const char* its_name, const char* its_summary, Operation operation)
+        : Algebra(its_name, its_summary, 1, INT32_MAX), operation_(operation) {}
+
+private:
+    Result compute(const std::vector<Profile>& profiles,
+                   const std::vector<Result>& /*results*/) override {
+        return result_of(operation_(profiles));
+    }
+
+    Operation operation_;
+};
+
+class CutTree final : public Algebra {
+public:
+    CutTree() : Algebra("cut", "Keep or fold away parts of the call tree", 1, 1) {}
+
+    void declare(Arguments& arguments) override {
+        Algebra::declare(arguments);
+        arguments.repeated("-r,--root", "REGION", roots_, "Keep only what lies under this region");
+        arguments.repeated("-p,--prune", "REGION", pruned_, "Charge this region to its callers");
+    }
+
+    int run() override {
+        if (roots_.empty() && pruned_.empty()) {
+            throw WrongCall("cut needs --root REGION or --prune REGION");
+        }
+        return Algebra::run();
+    }
+
+private:
+    static void require_region(const Profile& profile, const std::string& wanted) {
+        std::vector<std::string> names;
+        for (const trace::Region& region : profile.regions) {
+            if (profile::is_named(region, wanted)) {
+                return;
+            }
+            names.push_back(region.name.substr(0, region.name.find('(', 1)));
+        }
+        throw WrongCall(
+            fmt::format("there is no region {}; did you mean {}?", wanted, nearest(wanted, names)));
+    }
+
+    Result compute(const std::vector<Profile>& profiles,
+                   const std::vector<Result>& /*results*/) override {
+        for (const std::vector<std::string>* names : {&roots_, &pruned_}) {
+            for (const std::string& wanted : *names) {
+                require_region(profiles.front(), wanted);
+            }
+        }
+        return result_of(profile::cut(profiles.front(), roots_, pruned_));
+    }
+
+    std::vector<std::string> roots_;
+    std::vector<std::string> pruned_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_diff() {
+    return std::make_unique<Diff>();
+}
+
+std::unique_ptr<Subcommand> make_merge() {
+    return std::make_unique<Combine>("merge", "Put the metrics of several results into one",
+                                     profile::merge);
+}
+
+std::unique_ptr<Subcommand> make_mean() {
+    return std::make_unique<Combine>("mean", "Average several results", profile::mean);
+}
+
+std::unique_ptr<Subcommand> make_cut() {
+    return std::make_unique<CutTree>();
+}
+
+}  // namespace waitscope::cli

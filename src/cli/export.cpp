@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/common.h"
+#include "cli/values.h"
+#include "formats/ctf/ctf.h"
+#include "formats/perfetto/perfetto.h"
+
+namespace waitscope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A browser gives Perfetto about 2 GB, and a trace this compact grows some sixteen times in it.
+constexpr uint64_t largest_for_a_browser = 120'000'000;
+
+std::string parse_ranks(std::string_view text, formats::Cut& cut) {
+    for (bool has_more = true; has_more; text.remove_prefix(has_more ? 1 : 0)) {
+        const std::optional<double> first = take_number(text, UINT32_MAX);
+        const bool is_range = text.starts_with('-');
+        text.remove_prefix(is_range ? 1 : 0);
+        const std::optional<double> last = is_range ? take_number(text, UINT32_MAX) : first;
+        has_more = text.starts_with(',');
+        if (!first || !last || *last < *first || *first != std::floor(*first) ||
+            (!has_more && !text.empty())) {
+            return "is no list of ranks, like 0,4-7";
+        }
+        cut.ranks.emplace_back(*first, *last);
+    }
+    return "";
+}
+
+// It is as long as a browser can take, if events are as dense there as elsewhere.
+std::string window_around_the_worst(const formats::Scene& scene, uint64_t size) {
+    const analysis::Result& result = scene.result();
+    const auto worst = result.findings.empty()
+                           ? std::nullopt
+                           : formats::worst_wait(result, result.findings.front());
+    const auto length =
+        static_cast<double>(std::min(scene.cut().to, scene.length()) - scene.cut().from) *
+        static_cast<double>(largest_for_a_browser) / static_cast<double>(size) / 2;
+    const double middle = worst ? static_cast<double>(scene.nanoseconds(worst->second.end)) : 0;
+    const double from = std::max(0.0, middle - length / 2);
+    return fmt::format("{} --window {:.6f}:{:.6f}", worst ? "around the worst finding, try" : "try",
+                       from / 1e9, (from + length) / 1e9);
+}
+
+class Export final : public Subcommand {
+public:
+    Export() : Subcommand("export", "Write a trace for Perfetto or Trace Compass") {}
+
+    void declare(Arguments& arguments) override {
+        arguments.operands("TRACE", traces_, 1,
+                           "An OTF2 anchor file or its folder, or what import takes");
+        arguments.choice<std::optional<bool>>("--to", is_for_perfetto_,
+                                              {{"perfetto", true}, {"ctf", false}}, "The format");
+        arguments.required_path("-o,--output", "PATH", output_,
+                                "A file for Perfetto, or a folder for CTF");
+        arguments.parsed("--window", "FROM:TO", "Keep only these seconds of the trace",
+                         [&](const std::string& text) {
+                             uint64_t from = 0;
+                             uint64_t to = INT64_MAX;
+                             std::string fault = parse_window(text, from, to);
+                             std::tie(cut_.from, cut_.to) = std::pair(from, to);
+                             return fault;
+                         });
+        arguments.parsed("--ranks", "LIST", "Keep only these ranks, like 0,4-7",
+                         [&](const std::string& text) { return parse_ranks(text, cut_); });
+    }
+
+    int run() override {
+        if (!is_for_perfetto_) {
+            throw WrongCall("export needs --to perfetto or --to ctf");
+        }
+        if (*is_for_perfetto_) {
+            OutputFile file(output_);
+            with_scene([&](const formats::Scene& scene) { write_perfetto(scene, file); });
+            return done;
+        }
+        const Path folder = (fs::absolute(output_) / "").parent_path();
+        if (output_ == "-" || (fs::exists(folder) &&
+                               !(fs::is_directory(folder) && formats::holds_only_ctf(folder)))) {
+            throw Error(fmt::format("cannot export to {}: CTF needs a folder of its own", output_));
+        }
+        const TemporaryFolder staging(folder.parent_path());
+        with_scene(
+            [&](const formats::Scene& scene) { write_ctf(scene, staging.path() / "new", folder); });
+        return done;
+    }
+
+private:
+    template <class Write>
+    void with_scene(Write&& write) const {
+        const OpenTrace trace({traces_.begin(), traces_.end()});
+        const size_t ranks = (*trace).definitions().processes.size();
+        for (const auto& [first, last] : cut_.ranks) {
+            if (first >= ranks) {
+                throw WrongCall(fmt::format("--ranks names rank {}, and the trace has {}", first,
+                                            counted(ranks, "rank")));
+            }
+        }
+        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true});
+        const formats::Scene scene(*trace, result, cut_, !*is_for_perfetto_);
+        if (cut_.from > scene.length()) {
+            throw WrongCall(fmt::format("--window begins after the trace's end, at {:.6f} s",
+                                        static_cast<double>(scene.length()) / 1e9));
+        }
+        write(scene);
+        warn_of_problems(result);
+    }
+
+    static void write_perfetto(const formats::Scene& scene, OutputFile& file) {
+        const uint64_t size = formats::write_perfetto(scene, file);
+        file.commit();
+        if (size > largest_for_a_browser) {
+            tell(fmt::format(
+                "warning: {} MB of events are too many for Perfetto in a browser; {}, or --ranks",
+                size / 1'000'000, window_around_the_worst(scene, size)));
+        }
+    }
+
+    static void write_ctf(const formats::Scene& scene, const Path& staged, const Path& folder) {
+        fs::create_directory(staged);
+        const uint64_t dropped = formats::write_ctf(scene, staged);
+        if (fs::exists(folder)) {
+            fs::rename(folder, staged.parent_path() / "old");
+        }
+        fs::rename(staged, folder);
+        if (dropped > 0) {
+            tell(fmt::format("warning: {} left out, since Trace Compass would find no send",
+                             counted(dropped, "receive")));
+        }
+    }
+
+    std::vector<std::string> traces_;
+    std::optional<bool> is_for_perfetto_;
+    std::string output_;
+    formats::Cut cut_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_export() {
+    return std::make_unique<Export>();
+}
+
+}  // namespace waitscope::cli

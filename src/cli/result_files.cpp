@@ -1,0 +1,37 @@
+#include "cli/result_files.h"
+
+#include <set>
+
+#include "base/error.h"
+#include "formats/cube/cube.h"
+#include "report/json.h"
+
+namespace waitscope::cli {
+
+ResultFiles::ResultFiles(const ResultPaths& paths) {
+    std::set<Path> taken;
+    for (const auto& [path, file] :
+         {std::pair(paths.json, &json_), std::pair(paths.cube, &cube_)}) {
+        if (path.empty()) {
+            continue;
+        }
+        if (!taken.insert(Path(path).lexically_normal()).second) {
+            throw WrongCall("two outputs cannot both go to " + path);
+        }
+        file->emplace(path);
+    }
+    takes_standard_output_ = taken.contains("-");
+}
+
+void ResultFiles::write(const analysis::Result& result) {
+    if (json_) {
+        report::write_json(result, [&](std::string_view text) { json_->write(text); });
+        json_->commit();
+    }
+    if (cube_) {
+        formats::write_cube(result, *cube_);
+        cube_->commit();
+    }
+}
+
+}  // namespace waitscope::cli

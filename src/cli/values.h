@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// The values of options. A parser returns what is wrong with the text, or nothing.
+namespace waitscope::cli {
+
+// A number from 0 to `largest`. What follows it is left in `text`.
+std::optional<double> take_number(std::string_view& text, double largest);
+std::optional<double> seconds_in(std::string_view text);
+
+// In nanoseconds. An open end leaves `to` as it is.
+std::string parse_window(std::string_view text, uint64_t& from, uint64_t& to);
+std::string parse_size(std::string_view text, uint64_t& bytes);
+
+}  // namespace waitscope::cli
