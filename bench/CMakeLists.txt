@@ -1,9 +1,11 @@
 add_executable(bench
-  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp recording.cpp ring.cpp timing.cpp world.cpp)
+  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp recording.cpp report.cpp
+  ring.cpp timing.cpp world.cpp)
 target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"
   PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"
+  MEASURE_PAGE="${PROJECT_SOURCE_DIR}/web/bench/measure.js"
   LAMMPS_INPUT="${PROJECT_SOURCE_DIR}/examples/imbalanced.lmp")
 add_dependencies(bench waitscope calls)
 

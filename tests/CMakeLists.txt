@@ -29,7 +29,7 @@ add_executable(unit_tests
   formats/ctf_test.cpp formats/cube_test.cpp formats/kineto_test.cpp formats/perfetto_reader.cpp
   formats/perfetto_test.cpp formats/rocpd_test.cpp
   filter/filter_test.cpp
-  report/report_test.cpp)
+  report/report_test.cpp report/timeline_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
@@ -40,6 +40,12 @@ target_link_libraries(decoder_fuzzer PRIVATE waitscope_codec)
 if(WAITSCOPE_SANITIZE)
   return()
 endif()
+
+add_executable(write_traces page/write_traces.cpp)
+target_link_libraries(write_traces PRIVATE test_support)
+add_test(NAME page COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/page/run" "${PROJECT_BINARY_DIR}")
+set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+
 if(NOT OPEN_MPI_FOUND)
   add_test(NAME end_to_end COMMAND sh -c "echo 'skipped: Open MPI was not found'; exit 77")
   set_tests_properties(end_to_end PROPERTIES SKIP_RETURN_CODE 77)

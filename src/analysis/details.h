@@ -13,10 +13,10 @@ namespace waitscope::analysis {
 struct WaitSpan {
     Ticks start;
     Ticks end;
-    Ticks cause_time;  // When the causer reached the point that ended it.
     LocationId causer;
     CallPathId path;
     MetricId metric;
+    uint32_t number;  // Findings name it by this and its location.
 };
 
 struct MessageEnd {

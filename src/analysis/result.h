@@ -95,6 +95,12 @@ struct Cause {
     bool is_sampled = false;
 };
 
+// One of the waits in `Details`.
+struct WaitName {
+    LocationId location{};
+    uint32_t number = 0;
+};
+
 // Waiting that matters, and that has one explanation.
 struct Finding {
     MetricId metric{};  // With `wait_path`, where most of it is waited.
@@ -107,6 +113,8 @@ struct Finding {
     std::vector<LocationId> waited_for;
     std::optional<Cause> cause;
     std::string advice;
+    // With details: the waits at `wait_path` of which the cause has most, in that order.
+    std::vector<WaitName> worst_waits;
 };
 
 struct ComparedRun {

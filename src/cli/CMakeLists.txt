@@ -1,6 +1,6 @@
 add_executable(waitscope
   algebra.cpp analyze.cpp check.cpp common.cpp export.cpp import.cpp main.cpp record.cpp
-  record_options.cpp result_files.cpp run.cpp score.cpp values.cpp)
+  record_options.cpp result_files.cpp run.cpp score.cpp values.cpp view.cpp)
 target_link_libraries(waitscope PRIVATE waitscope_report waitscope_formats waitscope_launch CLI11::CLI11)
 target_compile_definitions(waitscope PRIVATE WAITSCOPE_VERSION="${PROJECT_VERSION}")
 set_target_properties(waitscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

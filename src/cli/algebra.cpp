@@ -53,7 +53,7 @@ public:
         }
         profile::align_profiles(profiles);
         const Result result = compute(profiles, results);
-        files.write(result);
+        files.write({name, result});
         if (!files.takes_standard_output()) {
             print(describe(result, profiles, results));
         }

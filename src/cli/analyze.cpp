@@ -25,6 +25,7 @@ public:
             "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
         arguments.path("--json", "FILE", files_.json,
                        "Write the whole result; - is standard output");
+        arguments.path("--html", "FILE", files_.html, "Write the report, as one page");
         arguments.path("--cube", "FILE", files_.cube, "Write it as CUBE4, for Cube");
         arguments.repeated("--fail-if", "CONDITION", conditions_,
                            "Exit with 3 if it holds, like 'mpi_latesender > 5%'");
@@ -41,7 +42,7 @@ public:
         const std::vector<report::Condition> conditions(conditions_.begin(), conditions_.end());
         ResultFiles files(files_);
         const analysis::Result result = load(conditions);
-        files.write(result);
+        files.write({traces_.front(), result, trace_ ? &**trace_ : nullptr});
         if (!files.takes_standard_output()) {
             print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
@@ -71,7 +72,7 @@ private:
     }
 
     // A condition may name a counter, which only the input's definitions tell.
-    analysis::Result load(const std::vector<report::Condition>& conditions) const {
+    analysis::Result load(const std::vector<report::Condition>& conditions) {
         if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
             analysis::Result result = formats::read_cube(traces_.front());
             require_known(
@@ -79,12 +80,14 @@ private:
                 std::span(result.profile.metrics).subspan(profile::built_in_metric_count));
             return result;
         }
-        const OpenTrace trace({traces_.begin(), traces_.end()});
+        const OpenTrace& trace = trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
+        options_.keeps_details = !files_.html.empty();
         require_known(conditions, (*trace).definitions().counters);
         return analyze_trace(*trace, options_);
     }
 
     std::vector<std::string> traces_;
+    std::optional<OpenTrace> trace_;
     ResultPaths files_;
     std::vector<std::string> conditions_;
     analysis::Options options_;

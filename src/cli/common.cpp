@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "formats/cube/cube.h"
 #include "formats/import/import.h"
+#include "report/html/html.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
 
@@ -30,6 +31,10 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options) {
     launch::Recorded recorded = launch::record(options);
     for (const std::string& warning : recorded.warnings) {
         tell(warning);
+    }
+    if (recorded.directory && report::is_report(*recorded.directory / report_name)) {
+        std::error_code ignored;
+        std::filesystem::remove(*recorded.directory / report_name, ignored);  // Of an earlier run.
     }
     if (recorded.failure) {
         tell(*recorded.failure);

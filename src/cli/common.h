@@ -19,6 +19,8 @@ void tell(std::string_view message);
 
 void declare_record_options(Arguments& arguments, launch::RecordOptions& options);
 
+inline constexpr const char* report_name = "report.html";
+
 // Records, and tells the user what went wrong. A failure turns a status of 0 into `unusable`.
 launch::Recorded record_and_warn(const launch::RecordOptions& options);
 

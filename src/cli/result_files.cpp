@@ -10,8 +10,8 @@ namespace waitscope::cli {
 
 ResultFiles::ResultFiles(const ResultPaths& paths) {
     std::set<Path> taken;
-    for (const auto& [path, file] :
-         {std::pair(paths.json, &json_), std::pair(paths.cube, &cube_)}) {
+    for (const auto& [path, file] : {std::pair(paths.json, &json_), std::pair(paths.cube, &cube_),
+                                     std::pair(paths.html, &html_)}) {
         if (path.empty()) {
             continue;
         }
@@ -23,7 +23,8 @@ ResultFiles::ResultFiles(const ResultPaths& paths) {
     takes_standard_output_ = taken.contains("-");
 }
 
-void ResultFiles::write(const analysis::Result& result) {
+void ResultFiles::write(const report::PageSubject& subject) {
+    const analysis::Result& result = subject.result;
     if (json_) {
         report::write_json(result, [&](std::string_view text) { json_->write(text); });
         json_->commit();
@@ -31,6 +32,10 @@ void ResultFiles::write(const analysis::Result& result) {
     if (cube_) {
         formats::write_cube(result, *cube_);
         cube_->commit();
+    }
+    if (html_) {
+        report::write_html(subject, [&](std::string_view text) { html_->write(text); });
+        html_->commit();
     }
 }
 

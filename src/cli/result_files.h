@@ -5,6 +5,7 @@
 
 #include "analysis/result.h"
 #include "base/file.h"
+#include "report/html/html.h"
 
 namespace waitscope::cli {
 
@@ -12,6 +13,7 @@ namespace waitscope::cli {
 struct ResultPaths {
     std::string json;
     std::string cube;
+    std::string html;
 };
 
 // They are opened at once, so that a bad path does not cost a long analysis.
@@ -20,11 +22,12 @@ public:
     explicit ResultFiles(const ResultPaths& paths);
 
     bool takes_standard_output() const { return takes_standard_output_; }
-    void write(const analysis::Result& result);
+    void write(const report::PageSubject& subject);
 
 private:
     std::optional<OutputFile> json_;
     std::optional<OutputFile> cube_;
+    std::optional<OutputFile> html_;
     bool takes_standard_output_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/common.h"
+#include "cli/result_files.h"
 #include "otf2/anchor.h"
 #include "report/page.h"
 #include "report/terminal.h"
@@ -24,7 +25,7 @@ public:
             return recorded.status;
         }
         try {
-            diagnose(otf2::archive_in(*recorded.directory).anchor);
+            diagnose(*recorded.directory);
         } catch (const std::exception& error) {
             tell(error.what());
             return recorded.status == 0 ? unusable : recorded.status;
@@ -34,12 +35,23 @@ public:
 
 private:
     // Standard output is the program's.
-    static void diagnose(const Path& trace) {
-        const analysis::Result result = analyze_trace(*OpenTrace({trace}), {});
+    static void diagnose(const Path& directory) {
+        const Path trace = otf2::archive_in(directory).anchor;
+        const OpenTrace archive({trace});
+        const analysis::Result result = analyze_trace(*archive, {.keeps_details = true});
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
         warn_of_problems(result);
         std::fputs(fmt::format("Trace: {}\n", printable(trace.string())).c_str(), stderr);
+        const Path page = directory / report_name;
+        if (std::filesystem::exists(page)) {
+            tell(fmt::format(
+                "warning: {} is in the way of the report; analyze --html writes it elsewhere",
+                page.string()));
+            return;
+        }
+        ResultFiles({"", "", page}).write({directory, result, &*archive});
+        std::fputs(fmt::format("Report: {}\n", printable(page.string())).c_str(), stderr);
     }
 
     launch::RecordOptions options_;

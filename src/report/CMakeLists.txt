@@ -1,4 +1,20 @@
 waitscope_library(report
-  SOURCES comparison.cpp finding_words.cpp gate.cpp json.cpp json_writer.cpp page.cpp phrases.cpp progress_bar.cpp
-          score.cpp terminal.cpp verdict.cpp
+  SOURCES
+    comparison.cpp finding_words.cpp gate.cpp json.cpp json_writer.cpp page.cpp phrases.cpp
+    progress_bar.cpp score.cpp server.cpp terminal.cpp verdict.cpp
+    html/communication.cpp html/html.cpp html/overview.cpp html/packed.cpp html/structure.cpp
+    timeline/digest.cpp timeline/index.cpp timeline/index_file.cpp timeline/instances.cpp
+    timeline/marks.cpp timeline/piece.cpp timeline/pyramid.cpp timeline/span.cpp timeline/tracks.cpp
   LINKS waitscope_formats waitscope_check)
+target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB PkgConfig::HTTPLIB)
+
+set(bundle "${CMAKE_CURRENT_BINARY_DIR}/page")
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/src/*")
+add_custom_command(
+  OUTPUT "${bundle}.js" "${bundle}.css"
+  COMMAND "${ESBUILD}" src/main.ts --bundle --minify --target=es2021 --log-level=warning "--outfile=${bundle}.js"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/web"
+  DEPENDS ${page_sources}
+  VERBATIM)
+set_source_files_properties(html/html.cpp PROPERTIES
+  OBJECT_DEPENDS "${bundle}.js;${bundle}.css" COMPILE_DEFINITIONS "PAGE_BUNDLE=\"${bundle}\"")

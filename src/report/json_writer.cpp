@@ -1,5 +1,7 @@
 #include "report/json_writer.h"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "base/text.h"
@@ -70,6 +72,17 @@ void JsonWriter::value(double number) {
     } else {
         value(nullptr);
     }
+}
+
+void JsonWriter::rounded(double number) {
+    if (!std::isfinite(number) || number == std::floor(number)) {
+        value(number);
+        return;
+    }
+    separate();
+    std::array<char, 32> text{};
+    append({text.data(),
+            std::to_chars(text.begin(), text.end(), number, std::chars_format::general, 6).ptr});
 }
 
 void JsonWriter::finish() {

@@ -45,10 +45,17 @@ public:
     void value(std::string_view text);
     void value(std::nullptr_t);
     void value(double number);
+    // To six digits, unless it is whole.
+    void rounded(double number);
     template <std::integral Integer>
     void value(Integer number) {
         separate();
-        fmt::format_to(fmt::appender(buffer_), "{}", number);
+        if constexpr (std::same_as<Integer, bool>) {
+            append(number ? "true" : "false");
+        } else {
+            const fmt::format_int digits(number);
+            append({digits.data(), digits.size()});
+        }
     }
     template <class T>
     void value(const std::vector<T>& values) {

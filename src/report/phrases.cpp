@@ -81,7 +81,7 @@ std::string short_name(std::string_view name) {
     if (const size_t hidden = result.find(anonymous); hidden != std::string::npos) {
         result.erase(hidden, anonymous.size());
     }
-    if (!result.starts_with('(') && result.find(" (") == std::string::npos) {
+    if (!result.starts_with('(') && !result.substr(0, result.find('(')).ends_with(' ')) {
         result = without_brackets(result, '(', ')', "");
     }
     if (name.size() > longest) {

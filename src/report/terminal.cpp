@@ -16,6 +16,7 @@ using analysis::Result;
 constexpr size_t most_findings = 5;
 constexpr size_t item_columns = 64;
 constexpr double acceptable_efficiency = 0.8;
+constexpr const char* healthy = "The run is healthy: nothing causes waits of 1% of its time.";
 
 class Diagnosis {
 public:
@@ -41,7 +42,9 @@ public:
         if (result_.run.is_summary) {
             write_summary();
         } else if (result_.findings.empty() && !has_hung) {
-            write_all_clear();
+            const std::string verdict = without_findings(result_);
+            page_.blank_line();
+            page_.paragraph(verdict, verdict == healthy ? Style::Good : Style::Plain);
         }
         const size_t shown = std::min(result_.findings.size(), most_findings);
         for (size_t index = 0; index < shown; ++index) {
@@ -148,31 +151,6 @@ private:
         }
     }
 
-    // Only a whole trace of an efficient run is called healthy.
-    void write_all_clear() {
-        const auto hides_waits = [](const trace::Problem& problem) {
-            return problem.kind <= trace::ProblemKind::MissingRecords;
-        };
-        const auto& devices = result_.efficiency.devices;
-        page_.blank_line();
-        if (std::any_of(result_.problems.begin(), result_.problems.end(), hides_waits)) {
-            page_.paragraph(
-                "No waiting of note was found, but the trace's problems may hide some.");
-        } else if (devices && devices->parallel < acceptable_efficiency) {
-            page_.paragraph(
-                "Nothing causes waits of 1% of the time, but the devices are underused: in "
-                "transfers, between kernels, or before the first and after the last.");
-        } else if (devices || result_.efficiency.overall.parallel >= acceptable_efficiency) {
-            page_.paragraph("The run is healthy: nothing causes waits of 1% of its time.",
-                            Style::Good);
-        } else {
-            page_.paragraph(
-                "Nothing causes waits of 1% of the time. What is lost goes into the parallel "
-                "runtime's own calls and "
-                "transfers: try fewer and larger ones.");
-        }
-    }
-
     void write_finding(const Finding& finding, const std::string& lead) {
         const FindingWords words = words_for(result_, finding);
         page_.blank_line();
@@ -193,6 +171,33 @@ private:
 };
 
 }  // namespace
+
+// Only a whole trace of an efficient run is called healthy.
+std::string without_findings(const Result& result) {
+    const auto hides_waits = [](const trace::Problem& problem) {
+        return problem.kind <= trace::ProblemKind::MissingRecords;
+    };
+    const auto& devices = result.efficiency.devices;
+    if (!result.findings.empty() ||
+        std::any_of(result.problems.begin(), result.problems.end(), is_part_of_diagnosis)) {
+        return "";
+    }
+    if (result.run.is_summary) {
+        return "This input shows no waits, only where the time goes.";
+    }
+    if (std::any_of(result.problems.begin(), result.problems.end(), hides_waits)) {
+        return "No waiting of note was found, but the trace's problems may hide some.";
+    }
+    if (devices && devices->parallel < acceptable_efficiency) {
+        return "Nothing causes waits of 1% of the time, but the devices are underused: in "
+               "transfers, between kernels, or before the first and after the last.";
+    }
+    if (devices || result.efficiency.overall.parallel >= acceptable_efficiency) {
+        return healthy;
+    }
+    return "Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's "
+           "own calls and transfers: try fewer and larger ones.";
+}
 
 bool is_part_of_diagnosis(const trace::Problem& problem) {
     return problem.kind == trace::ProblemKind::Deadlock ||

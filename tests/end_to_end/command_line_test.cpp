@@ -92,6 +92,16 @@ TEST_F(CommandLine, ARecordingIsReplacedOnlyWithForce) {
     EXPECT_EQ(read_file(folder / "out/notes.txt"), "mine\n");
 }
 
+TEST_F(CommandLine, RunWritesAReportThatNeverOutlivesItsTraceOrReplacesAUsersFile) {
+    const std::string rest = " --force -o out -- $MPIRUN -n 2 planted finalize";
+    EXPECT_THAT(sh("waitscope run" + rest).err, HasSubstr("Report: out/report.html"));
+    EXPECT_THAT(read_file(folder / "out/report.html"), HasSubstr("part-timeline"));
+    EXPECT_EQ(sh("waitscope record" + rest + " && test ! -e out/report.html").status, 0);
+    write_file(folder / "out/report.html", "mine");
+    EXPECT_THAT(sh("waitscope run" + rest).err, HasSubstr("is in the way of the report"));
+    EXPECT_EQ(read_file(folder / "out/report.html"), "mine");
+}
+
 TEST_F(CommandLine, ForceRemovesNothingThatIsNotARecording) {
     sh("mkdir -p out/traces; echo mine >out/traces/1.def; printf '#!/no/such\n' >bad; chmod +x "
        "bad");
@@ -135,7 +145,9 @@ TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
     EXPECT_EQ(
         sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
         "[libc.so.6]\n");
-    const std::string wrapped = "^(P?MPI_|cl[A-Z]|InitializeInjection|GOMP_|ompt?_|pthread_|__cyg_profile_|waitscope_annotate)";
+    const std::string wrapped =
+        "^(P?MPI_|cl[A-Z]|InitializeInjection|GOMP_|ompt?_|pthread_|__cyg_profile_|waitscope_"
+        "annotate)";
     EXPECT_EQ(
         sh("names() { nm -D --defined-only $1 | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"
            "names $(cc -print-file-name=libc.so.6) >libc; names" +

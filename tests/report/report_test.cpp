@@ -56,6 +56,8 @@ TEST(Phrases, UseTwoDigitsAndAFittingUnit) {
     EXPECT_EQ(report::percent_phrase(0.0001), "<0.1%");
     EXPECT_EQ(report::short_name("Solver<double, std::allocator<double>>::step(int, Grid const&)"),
               "Solver<>::step");
+    EXPECT_EQ(report::short_name("Send(Domain&, double& (Domain::**)(int))"), "Send");
+    EXPECT_EQ(report::short_name("step (outlined)"), "step (outlined)");
 }
 
 TEST(Json, HasThePromisedShape) {

@@ -50,6 +50,7 @@ struct Case {
 
     std::map<std::pair<MetricId, CallPathId>, Place> places;
     Amounts waiting[2];  // Of threads, and of streams.
+    std::vector<Tally::Example> examples;
     Amounts causing;
     Amounts time;
     double direct = 0;
@@ -84,6 +85,22 @@ std::string advice_for(const Result& result, const Finding& finding) {
     return kind == DelayKind::Finalize ? for_pattern : balancing + "; or " + for_pattern;
 }
 
+// Many of them may be members of one collective operation, so there are some to spare.
+std::vector<WaitName> worst_waits_at(const Finding& finding, std::vector<Tally::Example> examples) {
+    constexpr size_t most = 256;
+    std::erase_if(examples, [&](const Tally::Example& example) {
+        return example.metric != finding.metric || example.path != finding.wait_path;
+    });
+    std::sort(examples.begin(), examples.end(), [](const auto& a, const auto& b) {
+        return std::tie(b.ticks, a.location, a.wait) < std::tie(a.ticks, b.location, b.wait);
+    });
+    std::vector<WaitName> names;
+    for (size_t index = 0; index < std::min(most, examples.size()); ++index) {
+        names.push_back({examples[index].location, examples[index].wait});
+    }
+    return names;
+}
+
 Finding finding_of(const Definitions& definitions, const Result& result,
                    const Tally::Subject& subject, const Case& rows) {
     const auto main_place = std::max_element(
@@ -112,6 +129,7 @@ Finding finding_of(const Definitions& definitions, const Result& result,
             result.run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;
     }
     finding.advice = advice_for(result, finding);
+    finding.worst_waits = worst_waits_at(finding, rows.examples);
     return finding;
 }
 
@@ -148,6 +166,9 @@ void add_findings(const Definitions& definitions, const Tally& tally, Result& re
     }
     for (const Tally::Culprit& culprit : tally.culprits) {
         cases[culprit.subject].add(culprit);
+    }
+    for (const Tally::Example& example : tally.examples) {
+        cases[example.subject].examples.push_back(example);
     }
     for (size_t index = 0; index < cases.size(); ++index) {
         const Case& rows = cases[index];

@@ -75,8 +75,11 @@ struct Plan {
 // One location's rows.
 class Sheet {
 public:
-    Sheet(const Plan& plan, const Timeline& timeline)
-        : plan_(plan), timeline_(timeline), extras_(plan.first_idling()) {}
+    Sheet(const Plan& plan, const Timeline& timeline, bool keeps_examples)
+        : plan_(plan),
+          timeline_(timeline),
+          keeps_examples_(keeps_examples),
+          extras_(plan.first_idling()) {}
 
     void add_debts(const Debts& debts, const Propagation& propagation, Debts::Scratch& scratch) {
         const std::vector<Debt>& own = debts.of(timeline_.location);
@@ -116,14 +119,18 @@ public:
         }
     }
 
-    void move_to(std::vector<Tally::Victim>& victims, std::vector<Tally::Culprit>& culprits) const {
+    void move_to(Tally& tally) const {
         victims_.for_each([&](const Key& /*key*/, Tally::Victim victim) {
             victim.ticks = std::round(victim.ticks);
-            victims.push_back(victim);
+            tally.victims.push_back(victim);
         });
         culprits_.for_each([&](uint32_t subject, const Tally::Culprit& row) {
-            culprits.push_back({subject, row.location, std::round(row.direct),
-                                std::round(row.chained), row.time, row.saving});
+            tally.culprits.push_back({subject, row.location, std::round(row.direct),
+                                      std::round(row.chained), row.time, row.saving});
+        });
+        examples_.for_each([&](const Key& /*key*/, const Examples& examples) {
+            std::copy_if(examples.begin(), examples.end(), std::back_inserter(tally.examples),
+                         [](const Tally::Example& example) { return example.ticks > 0; });
         });
     }
 
@@ -136,6 +143,7 @@ private:
 
         bool operator==(const Key&) const = default;
     };
+    using Examples = std::array<Tally::Example, 3>;
 
     double chained_cost(const Propagation& propagation, size_t debt) const {
         double cost = 0;
@@ -196,10 +204,26 @@ private:
         Tally::Culprit& own = culprit(subject);
         own.direct += direct;
         own.chained += chained;
+        if (keeps_examples_) {
+            keep_if_larger({subject, debt.metric, debt.wait_path, debt.waiter, debt.wait, direct});
+        }
+    }
+
+    void keep_if_larger(const Tally::Example& example) {
+        Examples& kept =
+            examples_[{example.subject, raw(example.metric), example.path, example.location}];
+        Tally::Example& least =
+            *std::min_element(kept.begin(), kept.end(),
+                              [](const auto& a, const auto& b) { return a.ticks < b.ticks; });
+        if (example.ticks > least.ticks) {
+            least = example;
+        }
     }
 
     const Plan& plan_;
     const Timeline& timeline_;
+    const bool keeps_examples_;
+    FlatMap<Key, Examples> examples_;
     FlatMap<Key, Tally::Victim> victims_;
     FlatMap<uint32_t, Tally::Culprit> culprits_;
     std::vector<Ticks> extras_;  // By group, of which the threshold allows no more than 100.
@@ -235,11 +259,11 @@ Tally tally_causes(const Partition& partition, const RegionCatalog& regions, con
 
     std::mutex mutex;
     debts.for_each_location([&](const Timeline& timeline, Debts::Scratch& scratch) {
-        Sheet sheet(plan, timeline);
+        Sheet sheet(plan, timeline, partition.options().keeps_details);
         sheet.add_debts(debts, propagation, scratch);
         sheet.add_own_figures();
         const std::lock_guard lock(mutex);
-        sheet.move_to(tally.victims, tally.culprits);
+        sheet.move_to(tally);
     });
     tally.victims = partition.exchange().collect(std::move(tally.victims));
     tally.culprits = partition.exchange().collect(std::move(tally.culprits));

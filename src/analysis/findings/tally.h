@@ -36,10 +36,21 @@ struct Tally {
         double saving = 0;
     };
 
+    // One of the waits of which a cause has most.
+    struct Example {
+        uint32_t subject;
+        MetricId metric;
+        CallPathId path;
+        LocationId location;
+        uint32_t wait;
+        double ticks;
+    };
+
     double threshold = 0;
     std::vector<Subject> subjects;
     std::vector<Victim> victims;  // These two only on the first partition.
     std::vector<Culprit> culprits;
+    std::vector<Example> examples;  // Only if details are kept.
 };
 
 // Must follow the delay costs and the critical path.

@@ -6,15 +6,15 @@ namespace waitscope::analysis {
 namespace {
 
 // A loop of polls waits in pieces, which are drawn as one.
-void keep_waits(const Partition& partition, Timeline& timeline) {
+void keep_waits(Timeline& timeline) {
     std::vector<WaitSpan>& spans = timeline.details.waits;
     spans.reserve(timeline.waits.size());
     for (size_t index = 0; index < timeline.waits.size(); ++index) {
         const Wait& wait = timeline.waits[index];
         if (profile::spec_of(wait.metric).is_wait()) {
             const Ticks start = timeline.start_of(index);
-            spans.push_back({start, start + wait.duration, partition.call_at(wait.cause).enter,
-                             wait.cause.location, wait.path, wait.metric});
+            spans.push_back({start, start + wait.duration, wait.cause.location, wait.path,
+                             wait.metric, static_cast<uint32_t>(index)});
         }
     }
     const auto by_start = [](const WaitSpan& a, const WaitSpan& b) { return a.start < b.start; };
@@ -47,7 +47,7 @@ void keep_launches(const Partition& partition, Timeline& stream) {
 
 void keep_waits_and_launches(Partition& partition) {
     partition.for_each_timeline([&](Timeline& timeline) {
-        keep_waits(partition, timeline);
+        keep_waits(timeline);
         keep_launches(partition, timeline);
     });
 }

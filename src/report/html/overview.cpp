@@ -1,0 +1,157 @@
+#include <fstream>
+
+#include "base/text.h"
+#include "report/finding_words.h"
+#include "report/html/parts.h"
+#include "report/terminal.h"
+#include "report/timeline/instances.h"
+
+namespace waitscope::report {
+namespace {
+
+// A trace may name any file, and the page is mailed: only sources are quoted.
+std::vector<std::string> quote_source(const trace::Region& region) {
+    constexpr size_t most_lines = 8;
+    constexpr size_t longest_line = 160;
+    std::error_code error;
+    const Path file = std::filesystem::canonical(region.file, error);
+    const bool is_source =
+        is_any(lower_case(file.extension().string()),
+               {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".cu", ".cuh", ".hip", ".cl",
+                ".f", ".f77", ".f90", ".f95", ".f03", ".f08", ".py"});
+    std::vector<std::string> lines;
+    if (is_source && region.line > 0 && std::filesystem::is_regular_file(file, error)) {
+        std::ifstream source(file);
+        std::string line;
+        for (uint32_t number = 1; lines.size() < most_lines && std::getline(source, line);
+             ++number) {
+            if (number >= region.line) {
+                lines.push_back(line.substr(0, std::min(line.find('\r'), longest_line)));
+            }
+        }
+    }
+    return lines;
+}
+
+// The innermost of the user's own regions on the path.
+void write_source(JsonWriter& json, const profile::Profile& profile, profile::CallPathId path) {
+    for (; path != none<profile::CallPathId>; path = profile.paths[path].parent) {
+        if (const trace::Region& region = profile.region_of(path);
+            region.line > 0 && !region.file.empty()) {
+            json.object([&] {
+                json.key("region").value(region.name);
+                json.key("file").value(region.file);
+                json.key("line").value(region.line);
+                json.key("lines").value(quote_source(region));
+            });
+            return;
+        }
+    }
+    json.value(nullptr);
+}
+
+void write_place(JsonWriter& json, const profile::Profile& profile, profile::CallPathId path,
+                 const std::vector<LocationId>& locations) {
+    json.object([&] {
+        json.key("path").value(raw(path));
+        json.key("location").value(locations.empty() ? 0 : raw(locations.front()));
+        write_source(json.key("source"), profile, path);
+    });
+}
+
+void write_worst(JsonWriter& json, const WorstWait& worst) {
+    json.object([&] {
+        json.key("location").value(raw(worst.location));
+        json.key("start").value(worst.wait.start);
+        json.key("end").value(worst.wait.end);
+        json.key("since").value(worst.since);
+        json.key("chain").array(worst.chain,
+                                [&](LocationId location) { json.value(raw(location)); });
+    });
+}
+
+void write_card(JsonWriter& json, const analysis::Result& result, const analysis::Finding& finding,
+                const MarkTable* marks) {
+    const FindingWords words = words_for(result, finding);
+    json.object([&] {
+        json.key("headline").value(words.headline);
+        json.key("waitsIn").value(words.waits_in);
+        json.key("pattern").value(words.pattern);
+        json.key("because").value(words.because);
+        json.key("advice").value(finding.advice);
+        json.key("gain").value(words.gain);
+        json.key("metric").value(raw(finding.metric));
+        json.key("seconds").value(finding.seconds);
+        write_place(json.key("wait"), result.profile, finding.wait_path, finding.waiters);
+        if (finding.cause) {
+            write_place(json.key("cause"), result.profile, finding.cause->path,
+                        finding.cause->locations);
+        }
+        json.key("worst").array(
+            marks != nullptr ? worst_waits(*marks, finding) : std::vector<WorstWait>(),
+            [&](const WorstWait& worst) { write_worst(json, worst); });
+    });
+}
+
+void write_metric_facts(JsonWriter& json, const profile::Profile& profile, profile::MetricId id) {
+    constexpr std::array folds = {"sum", "least", "greatest"};
+    const profile::Metric& metric = profile.metrics[id];
+    const bool is_built_in = raw(id) < profile::built_in_metric_count;
+    json.object([&] {
+        json.key("name").value(metric.name);
+        json.key("title").value(profile.title_of(id));
+        json.key("explanation").value(profile.explanation_of(id));
+        json.key("advice").value(is_built_in ? profile::spec_of(id).advice : "");
+        json.key("sketch").value(is_built_in ? profile::spec_of(id).sketch : "");
+        json.key("unit").value(metric.unit);
+        json.key("parent").value(metric.parent == none<profile::MetricId> ? -1
+                                                                          : raw(metric.parent));
+        json.key("isSummand").value(metric.relation == profile::Relation::Summand);
+        json.key("isWait").value(metric.is_wait());
+        json.key("fold").value(folds[static_cast<size_t>(metric.fold)]);
+        json.key("total").value(profile.total(id));
+    });
+}
+
+void write_facts(JsonWriter& json, const analysis::Result& result) {
+    const analysis::RunFacts& run = result.run;
+    json.object([&] {
+        json.key("ranks").value(run.ranks);
+        json.key("threads").value(run.threads);
+        json.key("hosts").value(run.hosts);
+        json.key("devices").value(run.devices);
+        json.key("events").value(run.events);
+        json.key("seconds").value(run.seconds);
+        json.key("allTime").value(result.all_time());
+    });
+}
+
+}  // namespace
+
+void write_overview(JsonWriter& json, const analysis::Result& result, const MarkTable* marks) {
+    json.key("efficiency").object([&] {
+        for (const auto& [name, value] : result.efficiency.figures()) {
+            json.key(name).value(value);
+        }
+    });
+    write_facts(json.key("run"), result);
+    json.key("notes").value(result.run.notes);
+    json.key("problems").array(result.problems, [&](const trace::Problem& problem) {
+        json.object([&] {
+            json.key("message").value(problem.message());
+            json.key("isHang").value(is_part_of_diagnosis(problem));
+        });
+    });
+    json.key("verdict").value(without_findings(result));
+    json.key("metrics").array(result.profile.metrics.ids(), [&](profile::MetricId id) {
+        write_metric_facts(json, result.profile, id);
+    });
+    json.key("findings").array(result.findings, [&](const analysis::Finding& finding) {
+        write_card(json, result, finding, marks);
+    });
+    if (result.shutdown) {
+        write_card(json.key("shutdown"), result, *result.shutdown, marks);
+    }
+}
+
+}  // namespace waitscope::report

@@ -1,0 +1,92 @@
+#include <utility>
+
+#include "analysis/region_traits.h"
+#include "report/html/parts.h"
+#include "report/phrases.h"
+
+namespace waitscope::report {
+namespace {
+
+std::string_view kind_of(const trace::Region& region) {
+    using trace::Paradigm;
+    switch (region.paradigm) {
+    case Paradigm::Mpi:
+        return "mpi";
+    case Paradigm::OpenMp:
+    case Paradigm::Pthread:
+        return "threads";
+    case Paradigm::Cuda:
+    case Paradigm::OpenCl:
+    case Paradigm::Hip:
+    case Paradigm::OpenAcc:
+        return "device";
+    default:
+        return "user";
+    }
+}
+
+template <class Regions>
+void write_regions(JsonWriter& json, const Regions& regions) {
+    json.key("regions").array(regions, [&](const trace::Region& region) {
+        json.object([&] {
+            json.key("name").value(region.name);
+            json.key("short").value(short_name(region.name));
+            json.key("kind").value(kind_of(region));
+            json.key("isWork").value(analysis::traits_of(region).time_metric == "comp"_metric);
+            json.key("file").value(region.file);
+            json.key("line").value(region.line);
+        });
+    });
+}
+
+}  // namespace
+
+void write_structure_part(JsonWriter& json, const profile::Profile& profile) {
+    write_regions(json, profile.regions);
+    json.key("paths").array(profile.paths, [&](const profile::CallPath& path) {
+        json.tuple(path.parent == none<profile::CallPathId> ? -1 : int64_t{raw(path.parent)},
+                   raw(path.region));
+    });
+    json.key("locations").array(profile.locations, [&](const profile::Location& location) {
+        json.object([&] {
+            json.key("rank").value(location.rank);
+            json.key("thread").value(location.thread);
+            json.key("isThread").value(location.kind == trace::LocationKind::Thread);
+            json.key("name").value(location.name);
+            json.key("host").value(location.host);
+            json.key("device").value(location.device == none<trace::DeviceId>
+                                         ? ""
+                                         : profile.devices[location.device].title());
+        });
+    });
+}
+
+// In columns, which compress far better than rows.
+void write_values(JsonWriter& json, const profile::Profile& profile) {
+    json.key("metrics").array(profile.metrics, [&](const profile::Metric& metric) {
+        json.object([&] {
+            uint32_t last = 0;
+            json.key("steps").array(metric.own_cells, [&](const profile::Cell& cell) {
+                json.value(raw(cell.location) - std::exchange(last, raw(cell.location)));
+            });
+            json.key("paths").array(metric.own_cells,
+                                    [&](const profile::Cell& cell) { json.value(raw(cell.path)); });
+            json.key("values").array(metric.own_cells,
+                                     [&](const profile::Cell& cell) { json.rounded(cell.value); });
+        });
+    });
+}
+
+void write_timeline_legend(JsonWriter& json, const formats::Scene& scene) {
+    json.key("length").value(scene.length());
+    write_regions(json, scene.regions());
+    json.key("counters").array(scene.definitions().counters, [&](const trace::Counter& counter) {
+        json.object([&] {
+            json.key("name").value(counter.name);
+            json.key("unit").value(counter.unit +
+                                   (counter.mode == trace::Counter::Mode::Level ? "" : "/s"));
+        });
+    });
+}
+
+}  // namespace waitscope::report

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "report/timeline/piece.h"
+#include "report/timeline/pyramid.h"
+
+namespace waitscope::report {
+
+struct Window {
+    std::vector<LocationId> locations;
+    Nanoseconds from;
+    Nanoseconds to;
+    Nanoseconds resolution;
+};
+
+// A whole timeline in a temporary file. Once made, it needs neither the scene nor the trace.
+class TimelineIndex {
+public:
+    explicit TimelineIndex(const formats::Scene& scene);
+
+    size_t location_count() const { return tracks_.size(); }
+    const MarkTable& marks() const { return marks_; }
+    // A JSON array with a piece for each location.
+    std::string window(const Window& window) const;
+
+private:
+    IndexFile file_;
+    IdVector<LocationId, std::vector<std::pair<size_t, Pyramid>>> tracks_;  // By their numbers.
+    MarkTable marks_;
+};
+
+}  // namespace waitscope::report

@@ -1,0 +1,33 @@
+import { h, notice } from "../ui/dom";
+import { bytes, count, counted } from "../ui/format";
+
+function sizesWith(digits: number): string {
+  return digits < 2 ? `${digits} B` : `${bytes(2 ** (digits - 1))} to under ${bytes(2 ** digits)}`;
+}
+
+export function histogram(sizes: number[]): HTMLElement {
+  const used = [...sizes.keys()].filter((digits) => sizes[digits] > 0);
+  const most = Math.max(...sizes);
+  const rows = [...sizes.keys()]
+    .filter((digits) => digits >= used[0] && digits <= used[used.length - 1])
+    .map((digits) => {
+      const filled = h("span", { style: `width:${(100 * sizes[digits]) / most}%` });
+      return h(
+        "div",
+        { class: "figure" },
+        h("span", {}, sizesWith(digits)),
+        h("span", { class: "gauge" }, filled),
+        h("span", { class: "number" }, count(sizes[digits])),
+      );
+    });
+  const all = sizes.reduce((sum, each) => sum + each, 0);
+  const title = h("h2", {}, "Message sizes ", h("small", {}, counted(all, "message")));
+  return h(
+    "section",
+    { class: "pane histogram" },
+    h("div", { class: "head" }, title),
+    all === 0
+      ? notice("This run has no point-to-point messages.")
+      : h("div", { class: "body" }, ...rows),
+  );
+}

@@ -1,0 +1,82 @@
+import type { Context } from "../context";
+import { childrenOf, type Measure, type Profile } from "../data/profile";
+import type { State } from "../state";
+import { fill, h } from "../ui/dom";
+import { capitalised } from "../ui/format";
+import { Reading } from "./reading";
+import { Tree, type Forest } from "./tree";
+
+export class MetricPane {
+  readonly element: HTMLElement;
+  private readonly tree: Tree;
+  private readonly explanation = h("div", { class: "explanation" });
+  /** The metrics with any values, by their parents. */
+  private readonly children = new Map<number, number[]>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly profile: Profile,
+  ) {
+    const { metrics } = profile;
+    this.tree = new Tree("Metrics", (metric) => {
+      context.store.update({ metric: metrics[Math.max(metric, 0)].name });
+    });
+    this.findChildren(-1);
+    const head = h("div", { class: "head" }, h("h2", {}, "Metric"));
+    this.element = h("section", { class: "pane" }, head, this.tree.element, this.explanation);
+  }
+
+  /** Returns what is selected. */
+  show(state: State): Measure {
+    const metric = Math.max(
+      this.profile.metrics.findIndex(({ name }) => name === state.metric),
+      0,
+    );
+    this.tree.show(this.forest(state), metric);
+    const { title, name, explanation, advice, sketch } = this.profile.metrics[metric];
+    fill(this.explanation, [
+      h("b", {}, capitalised(title)),
+      " ",
+      h("code", {}, name),
+      h(
+        "p",
+        {},
+        ...explanation.split("`").map((text, odd) => (odd % 2 ? h("code", {}, text) : text)),
+      ),
+      sketch !== "" && h("pre", {}, sketch),
+      advice !== "" && h("p", {}, `Try ${advice}.`),
+    ]);
+    return { metric, isExclusive: this.tree.open.has(metric) };
+  }
+
+  private findChildren(parent: number): boolean {
+    const children = childrenOf(this.profile.metrics, parent).filter(
+      (child) => this.findChildren(child) || this.profile.hasValues(child),
+    );
+    this.children.set(parent, children);
+    return children.length > 0;
+  }
+
+  // As on the cards, a time is a share of all time. Anything else is a share of its root.
+  private wholeOf(metric: number): number {
+    const { parent, total, unit } = this.profile.metrics[metric];
+    const { allTime } = this.context.report.overview.run;
+    if (unit === "s" && allTime > 0) {
+      return allTime;
+    }
+    return parent < 0 ? total : this.wholeOf(parent);
+  }
+
+  private forest(state: State): Forest {
+    const { metrics } = this.profile;
+    return {
+      children: (metric) => this.children.get(metric) ?? [],
+      parent: (metric) => metrics[metric].parent,
+      item: (metric, isExclusive) => {
+        const { title, name, unit } = metrics[metric];
+        const reading = new Reading(unit, this.wholeOf(metric), state.percent);
+        return reading.item(capitalised(title), name, this.profile.total({ metric, isExclusive }));
+      },
+    };
+  }
+}

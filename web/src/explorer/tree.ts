@@ -1,0 +1,182 @@
+import { fill, h, onKeys } from "../ui/dom";
+import { count } from "../ui/format";
+
+export interface Item {
+  label: string;
+  /** Shown on hover. */
+  title: string;
+  value: string;
+  /** The length of its bar, from 0 to 1. */
+  share: number;
+}
+
+/** Nodes are numbers. The children of -1 are the roots. */
+export interface Forest {
+  children(node: number): number[];
+  parent(node: number): number;
+  item(node: number, isOpen: boolean): Item;
+}
+
+// More siblings than this are shown on demand.
+const batch = 300;
+
+/** A tree of values that can be worked by mouse and keyboard. */
+export class Tree {
+  readonly element: HTMLElement;
+  readonly open = new Set<number>();
+  private readonly limits = new Map<number, number>();
+  private forest?: Forest;
+  private shown: number[] = [];
+  private selected = -1;
+  private chosen = -1;
+
+  constructor(
+    private readonly name: string,
+    private readonly listener: (node: number) => void,
+  ) {
+    this.element = h("div", { class: "tree", role: "tree", tabindex: "0", "aria-label": name });
+    onKeys(this.element, {
+      ArrowUp: () => this.step(-1),
+      ArrowDown: () => this.step(1),
+      Home: () => this.step(-Infinity),
+      End: () => this.step(Infinity),
+      ArrowLeft: () => this.goOut(),
+      ArrowRight: () => this.goIn(),
+      Enter: () => this.toggle(this.selected),
+      " ": () => this.toggle(this.selected),
+      Escape: () => this.onSelect(-1),
+    });
+  }
+
+  /** Opens what hides a node. */
+  reveal(forest: Forest, node: number): void {
+    for (let child = node; child >= 0; child = forest.parent(child)) {
+      const parent = forest.parent(child);
+      const place = forest.children(parent).indexOf(child);
+      this.limits.set(parent, Math.max(this.limits.get(parent) ?? batch, place + 1));
+      this.open.add(parent);
+    }
+  }
+
+  show(forest: Forest, selected: number): void {
+    const hasMoved = selected !== this.selected;
+    // What another view has selected is meant with all that is under it.
+    if (hasMoved && selected !== this.chosen) {
+      this.open.delete(selected);
+    }
+    this.forest = forest;
+    this.selected = selected;
+    this.shown = [];
+    this.reveal(forest, selected);
+    const rows: HTMLElement[] = [];
+    this.addRows(rows, forest, -1, 1);
+    fill(this.element, rows);
+    const row = this.element.querySelector('[aria-selected="true"]');
+    this.element.setAttribute("aria-activedescendant", row?.id ?? "");
+    if (hasMoved) {
+      row?.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  private onSelect(node: number): void {
+    this.chosen = node;
+    this.listener(node);
+  }
+
+  private addRows(rows: HTMLElement[], forest: Forest, parent: number, level: number): void {
+    const children = forest.children(parent);
+    const limit = this.limits.get(parent) ?? batch;
+    for (const node of children.slice(0, limit)) {
+      this.shown.push(node);
+      rows.push(this.row(forest, node, level));
+      if (this.open.has(node)) {
+        this.addRows(rows, forest, node, level + 1);
+      }
+    }
+    if (children.length > limit) {
+      const more = h("div", { class: "more" }, `${count(children.length - limit)} more…`);
+      more.addEventListener("click", () => {
+        this.limits.set(parent, limit + batch);
+        this.show(forest, this.selected);
+      });
+      rows.push(more);
+    }
+  }
+
+  private row(forest: Forest, node: number, level: number): HTMLElement {
+    const hasChildren = forest.children(node).length > 0;
+    const isOpen = hasChildren && this.open.has(node);
+    const { label, title, value, share } = forest.item(node, isOpen);
+    const twisty = h("span", { class: "twisty" });
+    const row = h(
+      "div",
+      {
+        id: `${this.name.replaceAll(" ", "-")}-${node}`,
+        role: "treeitem",
+        title,
+        "aria-level": `${level}`,
+        "aria-selected": `${node === this.selected}`,
+        ...(hasChildren ? { "aria-expanded": `${isOpen}` } : {}),
+        style: `--level:${Math.min(level - 1, 18)};--share:${Math.min(Math.abs(share), 1)}`,
+      },
+      h("span", { class: "value" }, value),
+      twisty,
+      h("span", { class: "label" }, label),
+    );
+    row.addEventListener("click", (event) => {
+      if (event.target === twisty || event.detail === 2) {
+        this.toggle(node);
+      } else {
+        this.onSelect(node);
+      }
+    });
+    return row;
+  }
+
+  // Closing a node over the selection moves the selection up to it.
+  private toggle(node: number): void {
+    if (!this.forest || node < 0) {
+      return;
+    }
+    let selected = this.selected;
+    if (this.open.delete(node)) {
+      for (let above = selected; above >= 0; above = this.forest.parent(above)) {
+        selected = above === node ? node : selected;
+      }
+    } else if (this.forest.children(node).length > 0) {
+      this.open.add(node);
+    }
+    this.onSelect(selected);
+  }
+
+  private step(by: number): void {
+    const place = Math.min(this.shown.indexOf(this.selected) + by, this.shown.length - 1);
+    const node = this.shown.at(Math.max(place, 0));
+    if (node !== undefined && this.forest) {
+      // Reaching the last of a batch brings the next one.
+      const parent = this.forest.parent(node);
+      const limit = this.limits.get(parent) ?? batch;
+      if (this.forest.children(parent).at(limit - 1) === node) {
+        this.limits.set(parent, limit + batch);
+      }
+      this.onSelect(node);
+    }
+  }
+
+  private goOut(): void {
+    const parent = this.selected < 0 ? -1 : (this.forest?.parent(this.selected) ?? -1);
+    if (this.open.has(this.selected)) {
+      this.toggle(this.selected);
+    } else if (parent >= 0) {
+      this.onSelect(parent);
+    }
+  }
+
+  private goIn(): void {
+    if (this.open.has(this.selected)) {
+      this.step(1);
+    } else {
+      this.toggle(this.selected);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import type { Context } from "../context";
+import type { Overview, RunFacts } from "../data/types";
+import type { View } from "../state";
+import { h, type Child } from "../ui/dom";
+import { counted, seconds } from "../ui/format";
+import { Card } from "./card";
+import { efficiencies } from "./efficiencies";
+import { timeBar } from "./time_bar";
+
+function alert(title: string, messages: string[], kind: string): Child {
+  const items = messages.map((message) => h("li", {}, message));
+  return (
+    messages.length > 0 &&
+    h("section", { class: `alert ${kind}` }, h("h2", {}, title), h("ul", {}, ...items))
+  );
+}
+
+function alerts({ problems, notes }: Overview): Child[] {
+  const messages = (isHang: boolean): string[] =>
+    problems.filter((problem) => problem.isHang === isHang).map(({ message }) => message);
+  return [
+    alert("The run did not finish", messages(true), "hang"),
+    alert("Some data is missing or doubtful", messages(false), "problem"),
+    alert("Notes on this run", notes, "note"),
+  ];
+}
+
+function facts(run: RunFacts): string {
+  return [
+    counted(run.ranks, "rank"),
+    run.threads > run.ranks && counted(run.threads, "thread"),
+    run.devices > 0 && counted(run.devices, "device"),
+    run.hosts > 1 && counted(run.hosts, "host"),
+    seconds(run.seconds),
+    run.events > 0 && counted(run.events, "event"),
+  ]
+    .filter((fact) => fact !== false)
+    .join(" · ");
+}
+
+export function makeOverview(context: Context): View {
+  const { overview } = context.report;
+  const cards = overview.findings.map((each, index) => new Card(context, each, `${index + 1}`));
+  if (overview.shutdown) {
+    cards.push(new Card(context, overview.shutdown, "At shutdown"));
+  }
+  const summary = h("section", { class: "summary" }, timeBar(context), efficiencies(overview));
+  const column = h(
+    "div",
+    { class: "column" },
+    ...alerts(overview),
+    h("h1", {}, facts(overview.run)),
+    summary,
+    overview.findings.length === 0 && h("p", { class: "verdict" }, overview.verdict),
+    ...cards.map((card) => card.element),
+  );
+  return {
+    element: h("div", { class: "view overview" }, column),
+    show: (state) => cards.forEach((card) => card.show(state)),
+  };
+}

@@ -1,0 +1,170 @@
+import type { Context } from "../context";
+import type { Step } from "../data/chain";
+import { within, type Interval } from "../data/piece";
+import type { Structure } from "../data/structure";
+import type { Timeline } from "../data/timeline";
+import { penFor, type Pen } from "../ui/canvas";
+import { h } from "../ui/dom";
+import { drawAxis } from "./axis";
+import { hitIn, type Hit } from "./hit";
+import { Labels } from "./labels";
+import { Loader } from "./loader";
+import { drawArrows, drawCriticalPath, type RowInSight } from "./overlays";
+import { Painter } from "./painter";
+import { Rows } from "./rows";
+import { Scale } from "./scale";
+
+export interface Scene {
+  window: Interval;
+  locations: number[];
+  open: number[];
+  selected: number;
+  /** The name of a region. */
+  marked?: string;
+  steps: Step[];
+  hasArrows: boolean;
+  hasCriticalPath: boolean;
+}
+
+/** What a drawing could not show. */
+export interface Shortfall {
+  /** The length below which calls are in blocks, if any of those are wide enough to notice. */
+  blurredBelow: number;
+  lacksArrows: boolean;
+  failure: string;
+}
+
+/** The rows under their time axis. Only those in sight are drawn, at most once a frame. */
+export class Plot {
+  readonly element: HTMLElement;
+  readonly canvas = h("canvas", { tabindex: "0", role: "application", "aria-label": "Timeline" });
+  private readonly axis = h("canvas", { class: "axis" });
+  private readonly scroller: HTMLElement;
+  private readonly labels: Labels;
+  private readonly loader: Loader;
+  private scene?: Scene;
+  private rows?: Rows;
+  private isFramePending = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly timeline: Timeline,
+    structure: Structure,
+    private readonly listener: { toggle(location: number): void; drawn(lack: Shortfall): void },
+  ) {
+    this.labels = new Labels(structure, timeline, (location) => listener.toggle(location));
+    this.loader = new Loader(timeline, () => this.redraw());
+    this.scroller = h("div", { class: "scroller" }, this.labels.element, this.canvas);
+    this.scroller.addEventListener("scroll", () => this.redraw());
+    this.element = h("div", { class: "plot" }, this.axis, this.scroller);
+  }
+
+  get scale(): Scale {
+    const width = Math.max(this.scroller.clientWidth - this.labels.element.offsetWidth, 100);
+    return new Scale(this.scene?.window ?? this.timeline.whole, width);
+  }
+
+  show(scene: Scene): void {
+    this.scene = scene;
+    this.redraw();
+  }
+
+  scroll(by: number): void {
+    this.scroller.scrollTop += by;
+  }
+
+  reveal(location: number): void {
+    const row = this.layOut()?.of(location);
+    const { scrollTop, clientHeight } = this.scroller;
+    if (row) {
+      const lowest = row.top + row.height - clientHeight;
+      this.scroller.scrollTop = Math.min(Math.max(scrollTop, lowest), row.top);
+    }
+  }
+
+  hit(x: number, offsetY: number): Hit | undefined {
+    const y = offsetY + this.scroller.scrollTop;
+    const row = this.rows?.between(y, y).at(0);
+    return row && hitIn(this.timeline, row, this.scale, x, y);
+  }
+
+  private layOut(): Rows | undefined {
+    if (this.scene) {
+      const { locations, open } = this.scene;
+      this.rows = new Rows(this.timeline, locations, open, this.scroller.clientHeight - 1);
+      this.labels.element.style.height = `${this.rows.height}px`;
+    }
+    return this.rows;
+  }
+
+  private redraw(): void {
+    this.canvas.setAttribute("aria-busy", "true");
+    if (!this.isFramePending) {
+      this.isFramePending = true;
+      requestAnimationFrame(() => {
+        this.isFramePending = false;
+        const rows = this.layOut();
+        if (this.scene && rows && this.element.isConnected) {
+          this.draw(this.scene, rows);
+        }
+        this.canvas.setAttribute("aria-busy", String(this.loader.isBusy));
+      });
+    }
+  }
+
+  private draw(scene: Scene, rows: Rows): void {
+    const { palette } = this.context;
+    const { scale } = this;
+    const { scrollTop, clientHeight } = this.scroller;
+    const inSight = rows.between(scrollTop, scrollTop + clientHeight);
+    const locations = inSight.map((row) => row.location);
+    this.loader.want(locations, scale);
+    this.labels.show(inSight, scene.selected);
+    drawAxis(this.axis, scale, palette.of("faint"));
+    const pen = penFor(this.canvas, scale.width, clientHeight);
+    pen.translate(0, -scrollTop);
+    const sight = inSight.map((row) => ({
+      row,
+      stretches: this.timeline.stretches(row.location, scale.window),
+    }));
+    const painter = this.drawRows(pen, scene, sight);
+    pen.fillStyle = palette.of("critical");
+    if (scene.hasCriticalPath) {
+      drawCriticalPath(pen, scale, sight);
+    }
+    pen.fillStyle = pen.strokeStyle = palette.of("arrow");
+    const lacksArrows = scene.hasArrows && !drawArrows(pen, scale, rows, sight);
+    for (const step of scene.steps) {
+      const lane = rows.of(step.location)?.summary;
+      if (lane) {
+        painter.frame(step, lane, palette.of(step.kind === "wait" ? "text" : "accent"));
+      }
+    }
+    const blurredBelow = this.timeline.isServed ? 0 : blurOf(sight, scale);
+    this.listener.drawn({ blurredBelow, lacksArrows, failure: this.loader.failure });
+  }
+
+  private drawRows(pen: Pen, { marked }: Scene, sight: RowInSight[]): Painter {
+    const { palette, report } = this.context;
+    const legend = { palette, timeline: this.timeline, metrics: report.overview.metrics, marked };
+    const painter = new Painter(pen, this.scale, legend);
+    for (const { row, stretches } of sight) {
+      painter.summary(stretches, row.summary);
+      row.calls.forEach((lane, depth) => painter.calls(stretches, depth, lane));
+      row.counters.forEach((lane) => painter.counter(stretches, lane.counter, lane));
+    }
+    return painter;
+  }
+}
+
+function blurOf(sight: RowInSight[], scale: Scale): number {
+  const blurred = sight
+    .flatMap(({ stretches }) => stretches)
+    .filter(({ piece }) => piece.resolution > 2 * scale.perPixel)
+    .filter((stretch) =>
+      [stretch.piece.waits, ...stretch.piece.calls].some((track) =>
+        within(track, stretch).some((span) => span.isBlock),
+      ),
+    );
+  return Math.max(0, ...blurred.map(({ piece }) => piece.resolution));
+}

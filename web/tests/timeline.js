@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { analyze, expectInUrl, expectText, pageTest, press } from "./support.js";
+
+function plot(page) {
+  return page.getByRole("application", { name: "Timeline" });
+}
+
+pageTest("a finding leads to the timeline, and from there to its cause", async (page) => {
+  const { url, json } = analyze("chain");
+  await page.goto(url);
+  await press(page, "Show in the timeline");
+  await expectText(page.locator(".steps"), /^Rank 1 waits 40.0 s for rank 0 in MPI_Recv ← main/);
+  await press(page, "Why?");
+  const work = /Rank 0 spends 48.0 s in <\/script><img .* 40.0 s longer than rank 1/;
+  await expectText(page.locator(".steps .work"), work);
+  await expectInUrl(page, "path", (path) => assert.equal(+path, json.findings[0].cause.callpath));
+  await page.reload();
+  await expectText(page.locator(".steps .work"), work);
+  await press(page, "Explorer");
+  await expectText(page.getByRole("treeitem", { selected: true }), /<img .* 48.0 s Rank 0/);
+});
+
+pageTest("a click on a wait starts a chain through other waits", async (page) => {
+  await page.goto(`${analyze("chain").url}#view=timeline`);
+  const row = await page.getByRole("button", { name: "Rank 2" }).boundingBox();
+  const canvas = await plot(page).boundingBox();
+  await page.mouse.move(canvas.x + canvas.width / 2, row.y + row.height / 2);
+  await expectText(page.getByRole("tooltip"), /Late sender: 46.0 s MPI_Recv: 47.0 s ← main/);
+  await page.mouse.down();
+  await page.mouse.up();
+  await press(page, "Why?");
+  await expectText(page.locator(".steps"), /Rank 2 waits 46.0 s for rank 1.*Rank 1 waits 40.0 s/);
+  await press(page, "Why?");
+  await expectText(page.locator(".steps .work"), /^Rank 0 spends/);
+  assert.ok(await page.getByRole("button", { name: "Why?" }).isHidden());
+});
+
+pageTest("the keyboard does the same", async (page) => {
+  await page.goto(`${analyze("chain").url}#view=timeline`);
+  for (const key of ["ArrowDown", "ArrowDown", "Enter", "n", "y"]) {
+    await plot(page).press(key);
+  }
+  await expectText(page.locator(".steps"), /^Rank 1 waits .* Rank 0 spends/);
+  await expectText(page.getByRole("button", { expanded: true }), /Rank 0 Rank 1/);
+  await plot(page).press("+");
+  await expectInUrl(page, "from", (from) => assert.equal(Math.round(from / 1e8), 87));
+  await plot(page).press("0");
+  await expectInUrl(page, "to", (to) => assert.equal(to, null));
+});
+
+pageTest("the wheel zooms around the pointer, and a drag pans", async (page) => {
+  await page.goto(`${analyze("chain").url}#view=timeline`);
+  await page.getByRole("button", { name: "Rank 2" }).waitFor();
+  const { x, y, width } = await plot(page).boundingBox();
+  await page.mouse.move(x + width / 2, y + 20);
+  await page.mouse.wheel(0, -240);
+  await expectInUrl(page, "from", (from) => assert.equal(Math.round(from / 1e9), 13));
+  await page.mouse.down();
+  await page.mouse.move(x + width / 4, y + 20, { steps: 4 });
+  await page.mouse.up();
+  await expectInUrl(page, "from", (from) => assert.equal(Math.round(from / 5e8), 39));
+});
+
+pageTest("a large trace is summarised, and says so, but not around a finding", async (page) => {
+  await page.goto(analyze("crowd").url);
+  await press(page, "Show in the timeline");
+  await press(page, "Why?");
+  await expectText(page.locator(".steps .work"), /^Rank 150 spends 100 µs in checkpoint/);
+  await expectText(page.locator(".status"), /^$/);
+  await page.goto(`${page.url().split("#")[0]}#view=timeline&from=2500000&to=2520000`);
+  await expectText(page.locator(".status"), /^Summarised/);
+});
