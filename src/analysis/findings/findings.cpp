@@ -92,7 +92,8 @@ std::vector<WaitName> worst_waits_at(const Finding& finding, std::vector<Tally::
         return example.metric != finding.metric || example.path != finding.wait_path;
     });
     std::sort(examples.begin(), examples.end(), [](const auto& a, const auto& b) {
-        return std::tie(b.ticks, a.location, a.wait) < std::tie(a.ticks, b.location, b.wait);
+        return std::tuple(b.weight(), a.location, a.wait) <
+               std::tuple(a.weight(), b.location, b.wait);
     });
     std::vector<WaitName> names;
     for (size_t index = 0; index < std::min(most, examples.size()); ++index) {

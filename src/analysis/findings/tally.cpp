@@ -205,7 +205,8 @@ private:
         own.direct += direct;
         own.chained += chained;
         if (keeps_examples_) {
-            keep_if_larger({subject, debt.metric, debt.wait_path, debt.waiter, debt.wait, direct});
+            keep_if_larger({subject, debt.metric, debt.wait_path, debt.waiter, debt.wait, direct,
+                            2 * direct > static_cast<double>(debt.duration)});
         }
     }
 
@@ -214,8 +215,8 @@ private:
             examples_[{example.subject, raw(example.metric), example.path, example.location}];
         Tally::Example& least =
             *std::min_element(kept.begin(), kept.end(),
-                              [](const auto& a, const auto& b) { return a.ticks < b.ticks; });
-        if (example.ticks > least.ticks) {
+                              [](const auto& a, const auto& b) { return a.weight() < b.weight(); });
+        if (example.weight() > least.weight()) {
             least = example;
         }
     }

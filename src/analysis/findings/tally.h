@@ -44,6 +44,10 @@ struct Tally {
         LocationId location;
         uint32_t wait;
         double ticks;
+        bool is_main_cause;
+
+        // A wait that is mostly another cause's would not show this one.
+        auto weight() const { return std::pair(is_main_cause, ticks); }
     };
 
     double threshold = 0;

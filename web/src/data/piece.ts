@@ -49,13 +49,14 @@ function unpackTrack(numbers: number[], scale: number): Span[] {
 
 function unpackWaits(packed: PackedPiece): Wait[] {
   const waits: Wait[] = unpackTrack(packed.waits.at(0) ?? [], 0.001);
-  waits
-    .filter((wait) => !wait.isBlock)
-    .forEach((wait, index) => {
-      const [path, causer, lead, toNext] = packed.causes.slice(4 * index, 4 * index + 4);
-      const next = toNext === 0 ? null : wait.end - toNext;
-      wait.cause = { path, causer, since: wait.start - lead, next };
-    });
+  const { causes } = packed;
+  let index = 0;
+  for (const wait of waits.filter(({ isBlock }) => !isBlock)) {
+    const since = wait.start - causes[index + 2];
+    const next = causes[index + 3] === 0 ? null : wait.end - causes[index + 3];
+    wait.cause = { path: causes[index], causer: causes[index + 1], since, next };
+    index += 4;
+  }
   return waits;
 }
 

@@ -29,7 +29,12 @@ export class FlameGraph {
     const frames = this.layOut(values, selected);
     const buttons = frames.map((frame) => this.buttonFor(frame, values, reading, selected));
     const isEmpty = values.withCallees.every((value) => value === 0);
-    fill(this.element, isEmpty ? [notice("This metric is zero everywhere.")] : buttons);
+    fill(
+      this.element,
+      isEmpty
+        ? [notice("This is zero everywhere. A metric that is open leaves out its sub-metrics.")]
+        : buttons,
+    );
     if (hadFocus) {
       buttons[frames.findIndex(({ path }) => path === selected)].focus();
     }

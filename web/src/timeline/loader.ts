@@ -36,10 +36,11 @@ export class Loader {
       const { locations, scale } = this.wanted;
       this.wanted = undefined;
       // With some to spare, so that a pan does not show an empty edge at once.
-      const spare = lengthOf(scale.window) / 8;
+      const spare = lengthOf(scale.window) / 16;
       const window = { start: scale.window.start - spare, end: scale.window.end + spare };
+      const pixelsPerBlock = Math.min(Math.max(locations.length / 8, 1), 4);
       this.failure = await this.timeline
-        .load(locations, window, 2 * scale.perPixel)
+        .load(locations, window, pixelsPerBlock * scale.perPixel)
         .then(() => "", messageOf);
       this.onLoad();
     }

@@ -6,6 +6,7 @@ import { amount } from "../ui/format";
 import type { Palette } from "../ui/palette";
 import { middleOf, type Lane } from "./rows";
 import type { Scale } from "./scale";
+import { Strip, type Rgb } from "./strip";
 
 export interface Legend {
   palette: Palette;
@@ -16,28 +17,52 @@ export interface Legend {
 }
 
 interface Look {
-  fill: string;
+  fill: Rgb;
   ink: string;
   label: string;
-  isMarked?: boolean;
+  isMarked: boolean;
+}
+
+interface Layer {
+  spans: Span[];
+  /** By what a span is. */
+  look: (what: number) => Look;
+}
+
+function rgbOf(hex: string): Rgb {
+  const number = parseInt(
+    hex
+      .trim()
+      .slice(1)
+      .replace(/^(.)(.)(.)$/, "$1$1$2$2$3$3"),
+    16,
+  );
+  return [number >> 16, (number >> 8) & 255, number & 255];
+}
+
+function remembering(make: (what: number) => Look): (what: number) => Look {
+  const looks: (Look | undefined)[] = [];
+  return (what) => (looks[what] ??= make(what));
 }
 
 const narrowestLabel = 30;
 
 /** The spans of one track, cut to their stretches. */
 export function spansOf(stretches: Stretch[], track: (piece: Piece) => Span[] | undefined): Span[] {
-  return stretches.flatMap((stretch) =>
-    within(track(stretch.piece) ?? [], stretch).map((span) =>
-      span.start < stretch.start || span.end > stretch.end
-        ? { ...span, ...overlap(span, stretch) }
-        : span,
-    ),
-  );
+  const spans: Span[] = [];
+  for (const stretch of stretches) {
+    for (const span of within(track(stretch.piece) ?? [], stretch)) {
+      const isCut = span.start < stretch.start || span.end > stretch.end;
+      spans.push(isCut ? { ...span, ...overlap(span, stretch) } : span);
+    }
+  }
+  return spans;
 }
 
 /** Draws tracks into lanes. A block is as strong as it is full. */
 export class Painter {
   private readonly stripes: CanvasPattern | string;
+  private readonly strip: Strip;
 
   constructor(
     private readonly pen: Pen,
@@ -45,31 +70,19 @@ export class Painter {
     private readonly legend: Legend,
   ) {
     this.stripes = stripes(pen, legend.palette.of("chosen"), legend.palette.of("marked"));
+    this.strip = new Strip(Math.ceil(scale.width * devicePixelRatio));
   }
 
   /** Callees over their callers, and waits over all. */
   summary(stretches: Stretch[], lane: Lane): void {
     const depths = Math.max(0, ...stretches.map(({ piece }) => piece.calls.length));
-    const layers = Array.from({ length: depths }, (_, depth) => ({
-      spans: spansOf(stretches, (piece) => piece.calls.at(depth)),
-      look: (span: Span) => this.callLook(span),
-    }));
-    const waits = spansOf(stretches, (piece) => piece.waits);
-    layers.push({ spans: waits, look: (span) => this.waitLook(span) });
-    for (const { spans, look } of layers) {
-      this.boxes(spans, look, lane);
-    }
-    const isCovered = new Uint8Array(Math.ceil(this.scale.width));
-    for (const { spans, look } of layers.reverse()) {
-      this.labels(spans, look, lane, isCovered);
-    }
+    const calls = Array.from({ length: depths }, (_, depth) => this.callsAt(stretches, depth));
+    const waits = { spans: spansOf(stretches, (piece) => piece.waits), look: this.waitLook };
+    this.draw([...calls, waits], lane);
   }
 
   calls(stretches: Stretch[], depth: number, lane: Lane): void {
-    const spans = spansOf(stretches, (piece) => piece.calls.at(depth));
-    const look = (span: Span): Look => this.callLook(span);
-    this.boxes(spans, look, lane);
-    this.labels(spans, look, lane, new Uint8Array(Math.ceil(this.scale.width)));
+    this.draw([this.callsAt(stretches, depth)], lane);
   }
 
   counter(stretches: Stretch[], counter: number, lane: Lane): void {
@@ -95,43 +108,60 @@ export class Painter {
     }
   }
 
-  private callLook(span: Span): Look {
+  private readonly callLook = remembering((what) => {
     const { palette, timeline, marked } = this.legend;
-    const region = timeline.regions[span.what];
-    const fill = palette.of(palette.shade(region));
-    return { fill, ink: palette.of("text"), label: region.short, isMarked: region.name === marked };
+    const region = timeline.regions[what];
+    const isMarked = region.name === marked;
+    const fill = rgbOf(palette.of(isMarked ? "marked" : palette.shade(region)));
+    return { fill, ink: palette.of("text"), label: region.short, isMarked };
+  });
+
+  private readonly waitLook = remembering((what) => {
+    const { fill, ink } = this.legend.palette.wait(what);
+    return { fill: rgbOf(fill), ink, label: this.legend.metrics[what].title, isMarked: false };
+  });
+
+  private callsAt(stretches: Stretch[], depth: number): Layer {
+    return { spans: spansOf(stretches, (piece) => piece.calls.at(depth)), look: this.callLook };
   }
 
-  private waitLook(span: Span): Look {
-    return { ...this.legend.palette.wait(span.what), label: this.legend.metrics[span.what].title };
-  }
-
-  private boxes(spans: Span[], look: (span: Span) => Look, lane: Lane): void {
-    const { pen } = this;
-    for (const span of spans) {
-      const [left, right] = this.scale.sides(span);
-      const seam = right - left > 6 && !span.isBlock ? 0.6 : 0;
-      pen.globalAlpha = Math.min(span.level, 1);
-      const { fill, isMarked } = look(span);
-      pen.fillStyle = isMarked ? this.stripes : fill;
-      pen.fillRect(left, lane.top, Math.max(right - left - seam, 0.1), lane.height);
+  private draw(layers: Layer[], lane: Lane): void {
+    const { scale, strip } = this;
+    const density = devicePixelRatio;
+    for (const { spans, look } of layers) {
+      for (const { start, end, what, isBlock, level } of spans) {
+        const left = scale.x(start) * density;
+        const right = scale.x(end) * density;
+        const seam = right - left > 6 * density && !isBlock ? 0.6 * density : 0;
+        const { fill, isMarked } = look(what);
+        strip.add(left, right - seam, fill, level, isMarked);
+      }
+      strip.endLayer();
     }
-    pen.globalAlpha = 1;
+    this.pen.fillStyle = this.stripes;
+    strip.flush(this.pen, lane, 1 / density);
+    const isCovered = new Uint8Array(Math.ceil(scale.width));
+    for (const layer of layers.reverse()) {
+      this.labels(layer, lane, isCovered);
+    }
   }
 
   // A label goes into the widest part of its span that nothing lies over.
-  private labels(spans: Span[], look: (span: Span) => Look, lane: Lane, covered: Uint8Array): void {
+  private labels({ spans, look }: Layer, lane: Lane, covered: Uint8Array): void {
     for (const span of spans) {
-      const [from, to] = this.scale.sides(span);
-      const left = Math.max(Math.round(from), 0);
-      const right = Math.min(Math.round(to), covered.length);
+      const left = Math.max(Math.round(this.scale.x(span.start)), 0);
+      const right = Math.min(Math.round(this.scale.x(span.end)), covered.length);
       if (right - left >= narrowestLabel && !span.isBlock) {
         const free = widestGap(covered, left, right);
-        const { ink, label } = look(span);
-        this.pen.fillStyle = ink;
-        writeFitting(this.pen, label, free.left + 4, middleOf(lane), free.width - 8);
+        const { ink, label } = look(span.what);
+        if (free.width >= narrowestLabel) {
+          this.pen.fillStyle = ink;
+          writeFitting(this.pen, label, free.left + 4, middleOf(lane), free.width - 8);
+        }
       }
-      covered.fill(1, left, Math.max(right, left));
+      for (let x = left; x < right; x++) {
+        covered[x] = 1;
+      }
     }
   }
 }

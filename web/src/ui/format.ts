@@ -54,7 +54,7 @@ export function amount(value: number, unit: string): string {
   }
   const plain = Number.isInteger(value) ? count(value) : digits(value);
   const number = Math.abs(value) >= 1e12 ? value.toExponential(2) : plain;
-  return ["count", "#", ""].includes(unit) ? number : `${number} ${unit}`;
+  return ["count", "#", ""].includes(unit) ? number : `${number} ${unit.replace(/^#/, "")}`;
 }
 
 export function capitalised(text: string): string {
