@@ -1,6 +1,6 @@
 add_executable(bench
   analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp recording.cpp report.cpp
-  ring.cpp timing.cpp world.cpp)
+  ring.cpp scaling.cpp timing.cpp world.cpp)
 target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"

@@ -18,7 +18,8 @@ int measure(const std::string& which, const Path& parent) {
     bool is_known = false;
     for (const auto& [name, part] :
          {std::pair("analysis", &benchmark_analysis), std::pair("formats", &benchmark_formats),
-          std::pair("report", &benchmark_report), std::pair("recording", &benchmark_recording)}) {
+          std::pair("scaling", &benchmark_scaling), std::pair("report", &benchmark_report),
+          std::pair("recording", &benchmark_recording)}) {
         if (which == name || which == "all") {
             part(scratch, scorecard);
             is_known = true;

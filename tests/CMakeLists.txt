@@ -17,7 +17,8 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 
 # Everything that needs no MPI. These also run under the sanitizers.
 add_executable(unit_tests
-  base/base_test.cpp
+  base/base_test.cpp base/memory_test.cpp
+  exchange/network_test.cpp
   codec/differential_test.cpp codec/libotf2_peer.cpp
   otf2/bad_input_test.cpp
   archive/device_clock_test.cpp archive/finish_test.cpp
@@ -56,9 +57,11 @@ add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
-  end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp)
+  end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp
+  end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
-  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" NVCC="${NVCC}")
-add_dependencies(end_to_end_tests waitscope test_programs heat)
+  BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" MPICC="${OPEN_MPI_MPICC}"
+  NVCC="${NVCC}" CMAKE="${CMAKE_COMMAND}" CPACK="${CMAKE_CPACK_COMMAND}")
+add_dependencies(end_to_end_tests waitscope test_programs heat bench man_page)
 gtest_discover_tests(end_to_end_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -8,6 +8,9 @@ namespace waitscope::analysis {
 enum class Patterns : uint8_t { All, Scalasca };
 enum class ClockCorrection : uint8_t { Auto, Off };
 
+// The progress of an analysis that has read all events, and has yet to match them.
+inline constexpr double progress_after_reading = 0.6;
+
 struct Options {
     Patterns patterns = Patterns::All;
     ClockCorrection clock_correction = ClockCorrection::Auto;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace waitscope {
 
@@ -15,5 +16,8 @@ class WrongCall : public Error {
 public:
     using Error::Error;
 };
+
+// One line for the user, also of the standard library's exceptions.
+std::string message_of(const std::exception& error);
 
 }  // namespace waitscope

@@ -143,6 +143,19 @@ OutputFile::OutputFile(const Path& path) : path_(path) {
         }
         const size_t name = std::hash<std::string>()(path_.filename());
         draft_ = path_.parent_path() / fmt::format(".waitscope-{}-{:x}.part", ::getpid(), name);
+        // Only tried for now, so that a command that is killed before it writes leaves nothing.
+        open_draft();
+        ::close(std::exchange(descriptor_, -1));
+        ::unlink(draft_.c_str());
+        return;
+    }
+    if (descriptor_ < 0) {
+        throw_file_error("write", path_, errno);
+    }
+}
+
+void OutputFile::open_draft() {
+    if (descriptor_ < 0) {
         descriptor_ = open_descriptor(draft_, O_WRONLY | O_CREAT | O_TRUNC);
     }
     if (descriptor_ < 0) {
@@ -159,11 +172,13 @@ OutputFile::~OutputFile() {
     }
 }
 
-void OutputFile::write(std::string_view text) const {
+void OutputFile::write(std::string_view text) {
+    open_draft();
     write_fully(descriptor_, text, path_.native());
 }
 
 void OutputFile::commit() {
+    open_draft();
     if (::close(std::exchange(descriptor_, -1)) != 0 ||
         (!draft_.empty() && ::rename(draft_.c_str(), path_.c_str()) != 0)) {
         throw_file_error("write", path_, errno);

@@ -56,10 +56,12 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
-    void write(std::string_view text) const;
+    void write(std::string_view text);
     void commit();
 
 private:
+    void open_draft();
+
     Path path_;
     Path draft_;  // Empty for pipes and devices, which are written in place.
     int descriptor_ = -1;

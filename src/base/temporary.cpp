@@ -1,11 +1,25 @@
 #include "base/temporary.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 
 namespace waitscope {
+namespace {
+
+// Hosts may share the folder.
+std::string own_prefix() {
+    std::array<char, 65> host{};
+    ::gethostname(host.data(), host.size() - 1);
+    return fmt::format(".waitscope-{:x}-{}-", std::hash<std::string_view>()(host.data()),
+                       ::getpid());
+}
+
+}  // namespace
 
 Path temporary_root() {
     const char* folder = std::getenv("TMPDIR");
@@ -15,7 +29,7 @@ Path temporary_root() {
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(temporary_root()) {}
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {
-    std::string name = parent / ".waitscope-XXXXXX";
+    std::string name = parent / (own_prefix() + "XXXXXX");
     if (::mkdtemp(name.data()) == nullptr) {
         throw_file_error("write into", parent.empty() ? "." : parent, errno);
     }
@@ -25,6 +39,15 @@ TemporaryFolder::TemporaryFolder(const Path& parent) {
 TemporaryFolder::~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+}
+
+void remove_own_temporaries() {
+    for (const Path& entry : entries_of(temporary_root())) {
+        std::error_code ignored;
+        if (entry.filename().string().starts_with(own_prefix())) {
+            std::filesystem::remove_all(entry, ignored);
+        }
+    }
 }
 
 File nameless_file(const Path& folder) {

@@ -26,4 +26,7 @@ File nameless_file(const Path& folder);
 // $TMPDIR, or /tmp.
 Path temporary_root();
 
+// Those under the temporary root, for a process that has to end without unwinding.
+void remove_own_temporaries();
+
 }  // namespace waitscope

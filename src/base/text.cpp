@@ -126,6 +126,18 @@ std::string with_separators(uint64_t number) {
     return fmt::format("{},{:03}", with_separators(number / 1000), number % 1000);
 }
 
+std::string size_phrase(double bytes) {
+    const char* unit = "KiB";
+    bytes /= 1024;
+    for (const char* larger : {"MiB", "GiB", "TiB"}) {
+        if (bytes >= 1000) {
+            bytes /= 1024;
+            unit = larger;
+        }
+    }
+    return fmt::format("{:.1f} {}", bytes, unit);
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", with_separators(count), noun, count == 1 ? "" : "s");
 }

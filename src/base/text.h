@@ -35,6 +35,9 @@ std::vector<std::string> lines_of(const std::string& text);
 // "1,234,567"
 std::string with_separators(uint64_t number);
 
+// "512.0 MiB", "1.5 GiB"
+std::string size_phrase(double bytes);
+
 // "1 rank", "2,048 ranks"
 std::string counted(uint64_t count, std::string_view noun);
 

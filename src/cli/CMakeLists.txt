@@ -1,9 +1,12 @@
 add_executable(waitscope
-  algebra.cpp analyze.cpp check.cpp common.cpp export.cpp import.cpp main.cpp record.cpp
-  record_options.cpp result_files.cpp run.cpp score.cpp values.cpp view.cpp)
-target_link_libraries(waitscope PRIVATE waitscope_report waitscope_formats waitscope_launch CLI11::CLI11)
+  algebra.cpp analyze.cpp check.cpp common.cpp doctor.cpp export.cpp import.cpp main.cpp
+  memory_guard.cpp ranks.cpp record.cpp record_options.cpp result_files.cpp run.cpp score.cpp
+  values.cpp view.cpp)
+target_link_libraries(waitscope PRIVATE
+  waitscope_report waitscope_formats waitscope_launch waitscope_doctor CLI11::CLI11)
 target_compile_definitions(waitscope PRIVATE WAITSCOPE_VERSION="${PROJECT_VERSION}")
 set_target_properties(waitscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(TARGET waitscope_record)
-  add_dependencies(waitscope waitscope_record waitscope_filter_module)
+  list(TRANSFORM WAITSCOPE_MPIS PREPEND waitscope_exchange_ OUTPUT_VARIABLE mpi_modules)
+  add_dependencies(waitscope waitscope_record waitscope_filter_module ${mpi_modules})
 endif()

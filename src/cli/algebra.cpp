@@ -38,17 +38,19 @@ public:
         arguments.path("-o,--output", "FILE", files_.cube, "Write the result as CUBE4");
         arguments.path("--json", "FILE", files_.json,
                        "Write the result as JSON; - is standard output");
+        memory_.declare(arguments);
     }
 
     int run() override {
         if (std::ssize(inputs_) > most_) {
             throw WrongCall(fmt::format("{} takes {}", name, counted(most_, "input")));
         }
+        memory_.start();
         ResultFiles files(files_);
         std::vector<Result> results;
         std::vector<Profile> profiles;
         for (const std::string& input : inputs_) {
-            warn_of_problems(results.emplace_back(load_result(input)), input + ": ");
+            warn_of_problems(results.emplace_back(load_result(input, memory_)), input + ": ");
             profiles.push_back(std::move(results.back().profile));
         }
         profile::align_profiles(profiles);
@@ -72,6 +74,7 @@ protected:
 private:
     int fewest_;
     int most_;
+    MemoryGuard memory_;
     std::vector<std::string> inputs_;
     ResultPaths files_;
 };

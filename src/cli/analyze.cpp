@@ -1,8 +1,10 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <optional>
 
 #include "cli/common.h"
+#include "cli/ranks.h"
 #include "cli/result_files.h"
 #include "formats/cube/cube.h"
 #include "report/gate.h"
@@ -23,11 +25,11 @@ public:
         arguments.operands(
             "TRACE", traces_, 1,
             "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
-        arguments.path("--json", "FILE", files_.json,
+        arguments.path("--json", "FILE", paths_.json,
                        "Write the whole result; - is standard output");
-        arguments.path("--html", "FILE", files_.html, "Write the report, as one page");
-        arguments.path("--cube", "FILE", files_.cube, "Write it as CUBE4, for Cube");
-        arguments.repeated("--fail-if", "CONDITION", conditions_,
+        arguments.path("--html", "FILE", paths_.html, "Write the report, as one page");
+        arguments.path("--cube", "FILE", paths_.cube, "Write it as CUBE4, for Cube");
+        arguments.repeated("--fail-if", "CONDITION", condition_texts_,
                            "Exit with 3 if it holds, like 'mpi_latesender > 5%'");
         arguments.count("--threads", options_.threads, 1024, "Threads to use (default: all cores)");
         arguments.choice("--patterns", options_.patterns,
@@ -36,19 +38,101 @@ public:
         arguments.choice("--clock-correction", options_.clock_correction,
                          {{"auto", ClockCorrection::Auto}, {"off", ClockCorrection::Off}},
                          "Whether to correct clocks that disagree");
+        arguments.add_variables();
+        arguments.choice("--mpi", mpi_,
+                         {{"auto", MpiChoice::Auto},
+                          {"openmpi", MpiChoice::OpenMpi},
+                          {"mpich", MpiChoice::Mpich},
+                          {"off", MpiChoice::Off}},
+                         "Under a launcher: the MPI by which the ranks share the work");
+        memory_.declare(arguments);
     }
 
+    bool runs_on_ranks() const override { return mpi_ != MpiChoice::Off; }
+
     int run() override {
-        const std::vector<report::Condition> conditions(conditions_.begin(), conditions_.end());
-        ResultFiles files(files_);
-        const analysis::Result result = load(conditions);
-        files.write({traces_.front(), result, trace_ ? &**trace_ : nullptr});
-        if (!files.takes_standard_output()) {
+        const std::optional<launch::Job> job =
+            runs_on_ranks() ? launch::enclosing_job() : std::nullopt;
+        if (job) {
+            const bool went_well = run_on_ranks(
+                *job, mpi_, [&](exchange::Exchange& exchange) { analyze_together(exchange); });
+            if (!went_well || job->rank > 0) {
+                return done;
+            }
+        }
+        memory_.start();
+        if (!job) {
+            open();
+        }
+        if (!result_) {
+            options_.keeps_details = !paths_.html.empty();
+            result_ = analyze_trace(**trace_, options_, memory_);
+        }
+        return conclude(*result_);
+    }
+
+private:
+    // A condition may name a counter, which only the input's definitions tell.
+    template <class Metrics>
+    void require_known(const Metrics& of_the_input) const {
+        std::vector<std::string> names;
+        names.reserve(of_the_input.size());
+        for (const auto& metric : of_the_input) {
+            names.push_back(metric.name);
+        }
+        for (const report::Condition& condition : conditions_) {
+            condition.require_known(names);
+        }
+    }
+
+    // Leaves a trace, or the result of a profile.
+    void open() {
+        conditions_ = {condition_texts_.begin(), condition_texts_.end()};
+        files_.emplace(paths_);
+        if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
+            result_ = formats::read_cube(traces_.front());
+            require_known(
+                std::span(result_->profile.metrics).subspan(profile::built_in_metric_count));
+        } else {
+            trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
+            require_known((**trace_).definitions().counters);
+        }
+    }
+
+    // An import lies in rank 0's temporary folder, so that is left to rank 0, like a profile.
+    void analyze_together(exchange::Exchange& exchange) {
+        require_same_call(exchange, fmt::format("{} {} {}", fmt::join(traces_, " "),
+                                                static_cast<int>(options_.patterns),
+                                                static_cast<int>(options_.clock_correction)));
+        const uint32_t ranks_on_host = count_ranks_on_host(exchange);
+        memory_.start({exchange.size(), ranks_on_host});
+        std::vector<uint64_t> event_bytes;
+        if (exchange.self() == 0) {
+            open();
+            if (trace_ && !trace_->is_imported()) {
+                event_bytes = (**trace_).event_bytes();
+            }
+        }
+        event_bytes = exchange.broadcast(std::move(event_bytes));
+        if (event_bytes.empty()) {
+            return;
+        }
+        std::optional<otf2::ArchiveReader> own;
+        const otf2::ArchiveReader& archive =
+            trace_ ? **trace_ : own.emplace(traces_.front(), event_bytes);
+        analysis::Options options = options_;
+        options.threads = options.threads > 0 ? options.threads : threads_for_rank(ranks_on_host);
+        result_ = analyze_trace(archive, options, memory_, &exchange);
+    }
+
+    ExitStatus conclude(const analysis::Result& result) {
+        files_->write({traces_.front(), result, trace_ ? &**trace_ : nullptr});
+        if (!files_->takes_standard_output()) {
             print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
         warn_of_problems(result);
         ExitStatus status = done;
-        for (const report::Condition& condition : conditions) {
+        for (const report::Condition& condition : conditions_) {
             if (const std::optional<std::string> breach = condition.test(result)) {
                 tell("--fail-if " + *breach);
                 status = check_failed;
@@ -57,40 +141,17 @@ public:
         return status;
     }
 
-private:
-    template <class Metrics>
-    static void require_known(const std::vector<report::Condition>& conditions,
-                              const Metrics& of_the_input) {
-        std::vector<std::string> names;
-        names.reserve(of_the_input.size());
-        for (const auto& metric : of_the_input) {
-            names.push_back(metric.name);
-        }
-        for (const report::Condition& condition : conditions) {
-            condition.require_known(names);
-        }
-    }
-
-    // A condition may name a counter, which only the input's definitions tell.
-    analysis::Result load(const std::vector<report::Condition>& conditions) {
-        if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
-            analysis::Result result = formats::read_cube(traces_.front());
-            require_known(
-                conditions,
-                std::span(result.profile.metrics).subspan(profile::built_in_metric_count));
-            return result;
-        }
-        const OpenTrace& trace = trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
-        options_.keeps_details = !files_.html.empty();
-        require_known(conditions, (*trace).definitions().counters);
-        return analyze_trace(*trace, options_);
-    }
-
     std::vector<std::string> traces_;
-    std::optional<OpenTrace> trace_;
-    ResultPaths files_;
-    std::vector<std::string> conditions_;
+    ResultPaths paths_;
+    std::vector<std::string> condition_texts_;
     analysis::Options options_;
+    MpiChoice mpi_ = MpiChoice::Auto;
+    MemoryGuard memory_;
+
+    std::vector<report::Condition> conditions_;
+    std::optional<ResultFiles> files_;
+    std::optional<OpenTrace> trace_;
+    std::optional<analysis::Result> result_;
 };
 
 }  // namespace

@@ -58,15 +58,22 @@ Path OpenTrace::prepare(const std::vector<Path>& inputs) {
     return imported_->path();
 }
 
-analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options) {
-    report::ProgressBar bar(STDERR_FILENO, "analysing");
-    options.progress = [&](double fraction) { bar.show(fraction); };
-    return analysis::analyze(archive, options);
+analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options,
+                               MemoryGuard& memory, exchange::Exchange* exchange) {
+    const bool is_first = exchange == nullptr || exchange->self() == 0;
+    report::ProgressBar bar(is_first ? STDERR_FILENO : -1, "analysing");
+    memory.begin_analysis(archive.definitions().processes.size());
+    options.progress = [&](double fraction) {
+        memory.note_progress(fraction);
+        bar.show(fraction);
+    };
+    return exchange != nullptr ? analysis::analyze_partition(archive, options, *exchange)
+                               : analysis::analyze(archive, options);
 }
 
-analysis::Result load_result(const Path& input) {
+analysis::Result load_result(const Path& input, MemoryGuard& memory) {
     return formats::is_cube(input) ? formats::read_cube(input)
-                                   : analyze_trace(*OpenTrace({input}), {});
+                                   : analyze_trace(*OpenTrace({input}), {}, memory);
 }
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead) {

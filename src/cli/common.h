@@ -4,7 +4,9 @@
 
 #include "analysis/result.h"
 #include "base/temporary.h"
+#include "cli/memory_guard.h"
 #include "cli/subcommand.h"
+#include "exchange/exchange.h"
 #include "launch/record.h"
 #include "otf2/archive_reader.h"
 
@@ -31,6 +33,7 @@ public:
     explicit OpenTrace(const std::vector<Path>& inputs) : archive_(prepare(inputs)) {}
 
     const otf2::ArchiveReader& operator*() const { return archive_; }
+    bool is_imported() const { return imported_.has_value(); }
 
 private:
     Path prepare(const std::vector<Path>& inputs);
@@ -39,11 +42,12 @@ private:
     otf2::ArchiveReader archive_;
 };
 
-// With a progress bar.
-analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options);
+// With a progress bar. With an exchange, only this rank's part of it.
+analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options,
+                               MemoryGuard& memory, exchange::Exchange* exchange = nullptr);
 
 // Of a trace or a .cubex file.
-analysis::Result load_result(const Path& input);
+analysis::Result load_result(const Path& input, MemoryGuard& memory);
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead = "");
 

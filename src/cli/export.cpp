@@ -67,6 +67,7 @@ public:
                          });
         arguments.parsed("--ranks", "LIST", "Keep only these ranks, like 0,4-7",
                          [&](const std::string& text) { return parse_ranks(text, cut_); });
+        memory_.declare(arguments);
     }
 
     int run() override {
@@ -91,7 +92,8 @@ public:
 
 private:
     template <class Write>
-    void with_scene(Write&& write) const {
+    void with_scene(Write&& write) {
+        memory_.start();
         const OpenTrace trace({traces_.begin(), traces_.end()});
         const size_t ranks = (*trace).definitions().processes.size();
         for (const auto& [first, last] : cut_.ranks) {
@@ -100,7 +102,7 @@ private:
                                             counted(ranks, "rank")));
             }
         }
-        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true});
+        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true}, memory_);
         const formats::Scene scene(*trace, result, cut_, !*is_for_perfetto_);
         if (cut_.from > scene.length()) {
             throw WrongCall(fmt::format("--window begins after the trace's end, at {:.6f} s",
@@ -137,6 +139,7 @@ private:
     std::optional<bool> is_for_perfetto_;
     std::string output_;
     formats::Cut cut_;
+    MemoryGuard memory_;
 };
 
 }  // namespace

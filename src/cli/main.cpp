@@ -3,10 +3,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <filesystem>
 
 #include "base/error.h"
 #include "cli/common.h"
+#include "launch/job.h"
 
 namespace waitscope::cli {
 namespace {
@@ -137,7 +137,7 @@ public:
         app_.require_subcommand(1);
         for (const auto make :
              {make_run, make_record, make_analyze, make_view, make_check, make_score, make_import,
-              make_export, make_diff, make_merge, make_mean, make_cut}) {
+              make_export, make_diff, make_merge, make_mean, make_cut, make_doctor}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());
@@ -156,6 +156,10 @@ public:
         } catch (const CLI::Success& help) {
             return app_.exit(help);
         } catch (const CLI::ParseError& error) {
+            const std::optional<launch::Job> job = launch::enclosing_job();
+            if (job && job->rank > 0 && named != subcommands_.end() && (*named)->runs_on_ranks()) {
+                return done;
+            }
             const std::string name = named == subcommands_.end() ? "" : (*named)->name;
             tell(fmt::format("{} (see waitscope {}--help)", error.what(),
                              name.empty() ? "" : name + " "));
@@ -204,12 +208,8 @@ int main(int argc, char** argv) {
     } catch (const waitscope::WrongCall& error) {
         tell(error.what());
         return wrong_call;
-    } catch (const std::bad_alloc&) {
-        tell("out of memory");
-    } catch (const std::filesystem::filesystem_error& error) {
-        tell(fmt::format("cannot use {}: {}", error.path1().string(), error.code().message()));
     } catch (const std::exception& error) {
-        tell(error.what());
+        tell(waitscope::message_of(error));
     }
     return unusable;
 }

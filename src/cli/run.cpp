@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/result_files.h"
@@ -17,32 +18,37 @@ class Run final : public Subcommand {
 public:
     Run() : Subcommand("run", "Run a command, record it, and say where it waits") {}
 
-    void declare(Arguments& arguments) override { declare_record_options(arguments, options_); }
+    void declare(Arguments& arguments) override {
+        declare_record_options(arguments, options_);
+        memory_.declare(arguments);
+    }
 
     int run() override {
         const launch::Recorded recorded = record_and_warn(options_);
         if (!recorded.directory) {
             return recorded.status;
         }
+        const int status_of_failure = recorded.status == 0 ? unusable : recorded.status;
         try {
+            memory_.start({.exit_status = status_of_failure});
             diagnose(*recorded.directory);
         } catch (const std::exception& error) {
-            tell(error.what());
-            return recorded.status == 0 ? unusable : recorded.status;
+            tell(message_of(error));
+            return status_of_failure;
         }
         return recorded.status;
     }
 
 private:
     // Standard output is the program's.
-    static void diagnose(const Path& directory) {
+    void diagnose(const Path& directory) {
         const Path trace = otf2::archive_in(directory).anchor;
+        std::fputs(fmt::format("\nTrace: {}\n", printable(trace.string())).c_str(), stderr);
         const OpenTrace archive({trace});
-        const analysis::Result result = analyze_trace(*archive, {.keeps_details = true});
+        const analysis::Result result = analyze_trace(*archive, {.keeps_details = true}, memory_);
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
         warn_of_problems(result);
-        std::fputs(fmt::format("Trace: {}\n", printable(trace.string())).c_str(), stderr);
         const Path page = directory / report_name;
         if (std::filesystem::exists(page)) {
             tell(fmt::format(
@@ -55,6 +61,7 @@ private:
     }
 
     launch::RecordOptions options_;
+    MemoryGuard memory_;
 };
 
 }  // namespace

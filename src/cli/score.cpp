@@ -13,10 +13,12 @@ public:
         arguments.operand("TRACE", trace_, "An OTF2 anchor file, or its folder");
         arguments.path("-o,--output", "FILE", output_,
                        "Write the filter to FILE, not after the table");
+        memory_.declare(arguments);
     }
 
     int run() override {
-        const analysis::Result result = analyze_trace(*OpenTrace({trace_}), {});
+        memory_.start();
+        const analysis::Result result = analyze_trace(*OpenTrace({trace_}), {}, memory_);
         const report::Score score(result);
         if (!output_.empty()) {
             OutputFile file(output_);
@@ -31,6 +33,7 @@ public:
     }
 
 private:
+    MemoryGuard memory_;
     std::string trace_;
     std::string output_;
 };

@@ -64,6 +64,8 @@ public:
     virtual void declare(Arguments& arguments) = 0;
     // Returns the exit status, or throws an Error.
     virtual int run() = 0;
+    // Whether a launcher's ranks run it as one, so that only rank 0 speaks.
+    virtual bool runs_on_ranks() const { return false; }
 
     const char* const name;
     const char* const summary;
@@ -81,5 +83,6 @@ std::unique_ptr<Subcommand> make_diff();
 std::unique_ptr<Subcommand> make_merge();
 std::unique_ptr<Subcommand> make_mean();
 std::unique_ptr<Subcommand> make_cut();
+std::unique_ptr<Subcommand> make_doctor();
 
 }  // namespace waitscope::cli

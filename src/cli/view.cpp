@@ -22,11 +22,14 @@ public:
             "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
         arguments.count("--port", port_, UINT16_MAX,
                         "The port to listen on (default: any free one)");
+        memory_.declare(arguments);
     }
 
     int run() override {
         report::Server server(static_cast<uint16_t>(port_));
+        memory_.start();
         prepare();
+        memory_.stop();
         malloc_trim(0);  // Of the analysis, nothing is needed any more.
         std::array<char, 256> host{};
         ::gethostname(host.data(), host.size() - 1);
@@ -48,7 +51,7 @@ private:
             return;
         }
         const OpenTrace trace({traces_.begin(), traces_.end()});
-        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true});
+        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true}, memory_);
         warn_of_problems(result);
         const report::PageSubject subject{traces_.front(), result, &*trace};
         if (subject.why_no_timeline().empty()) {
@@ -61,6 +64,7 @@ private:
 
     std::vector<std::string> traces_;
     uint32_t port_ = 0;
+    MemoryGuard memory_;
     std::string page_;
     std::optional<report::TimelineIndex> index_;
 };

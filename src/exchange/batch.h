@@ -47,12 +47,15 @@ public:
 
     bool exhausted() const { return taken_ == bytes_.size(); }
 
-private:
+    // For those who carry it.
+    std::span<const std::byte> bytes() const { return bytes_; }
+    void reserve(size_t size) { bytes_.reserve(size); }
     void append(const void* data, size_t size) {
         const auto* first = static_cast<const std::byte*>(data);
         bytes_.insert(bytes_.end(), first, first + size);
     }
 
+private:
     void extract(void* into, size_t size) {
         assert(size <= bytes_.size() - taken_);
         if (size > 0) {

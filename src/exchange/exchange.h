@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -31,6 +32,22 @@ public:
         return incoming;
     }
 
+    // The first partition's values. They spread along a tree, so that none holds many copies.
+    template <Plain T>
+    std::vector<T> broadcast(std::vector<T> values) {
+        for (uint32_t informed = 1; informed < size(); informed *= 2) {
+            std::vector<Batch> outgoing(size());
+            if (self() < informed && self() + informed < size()) {
+                outgoing[self() + informed].put_list(values);
+            }
+            std::vector<Batch> incoming = all_to_all(std::move(outgoing));
+            if (self() >= informed && self() < 2 * informed) {
+                values = incoming[self() - informed].take_list<std::vector<T>>();
+            }
+        }
+        return values;
+    }
+
     // Every partition's values, joined in order.
     template <Plain T>
     std::vector<T> join(const std::vector<T>& own) {
@@ -47,18 +64,24 @@ public:
         return total;
     }
 
-    // The sums, place by place, of every partition's values.
+    // The sums, place by place, of every partition's values. Each adds up one slice of the places.
     template <Plain T>
     std::vector<T> sum_each(std::vector<T> own) {
         if (size() == 1) {
             return own;
         }
-        const std::vector<T> all = join(own);
-        std::vector<T> sums(own.size());
+        const auto start_of = [&](size_t slice) { return own.size() * slice / size(); };
+        std::vector<Batch> slices(size());
+        for (size_t slice = 0; slice < size(); ++slice) {
+            slices[slice].put_list(
+                std::span(own).subspan(start_of(slice), start_of(slice + 1) - start_of(slice)));
+        }
+        const std::vector<T> all = joined<T>(all_to_all(std::move(slices)));
+        std::vector<T> sums(all.size() / size());
         for (size_t index = 0; index < all.size(); ++index) {
             sums[index % sums.size()] += all[index];
         }
-        return sums;
+        return join(sums);
     }
 
     // Every partition's values on the first partition, and none on the others.

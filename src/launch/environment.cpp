@@ -8,17 +8,12 @@
 #include <chrono>
 #include <cstdlib>
 
-#include "base/error.h"
+#include "launch/features.h"
 
 namespace waitscope::launch {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
 
 void prepend(Variables& variables, const char* name, const std::string& value) {
     const std::string old = variable(name);
@@ -44,36 +39,6 @@ bool is_open_mpi_launcher(const Path& executable) {
 
 }  // namespace
 
-std::optional<Job> enclosing_job() {
-    // The innermost launcher comes first: mpirun may itself run in a Slurm step.
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-        const auto size = static_cast<uint32_t>(std::strtoul(variable(name).c_str(), nullptr, 10));
-        if (size == 1) {
-            break;
-        }
-        if (size > 1) {
-            return Job{fmt::format("{} {} {}.{} {}", variable("PMIX_NAMESPACE"),
-                                   variable("OMPI_MCA_orte_precondition_transports"),
-                                   variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"), size),
-                       size, std::strtoul(variable("OMPI_NUM_APP_CTX").c_str(), nullptr, 10) > 1};
-        }
-    }
-    return std::nullopt;
-}
-
-Path find_recorder() {
-    const Path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-    Path recorder = prefix / "lib/waitscope/libwaitscope-record.so";
-    if (!fs::exists(recorder)) {
-        throw Error(fmt::format("cannot record: {} is missing", recorder.string()));
-    }
-    if (recorder.string().find(':') != std::string::npos) {
-        throw Error(fmt::format("cannot record: {} cannot be preloaded from a path with a colon",
-                                recorder.string()));
-    }
-    return recorder;
-}
-
 Variables recording_variables(const Path& recorder, const Path& folder,
                               const RecordOptions& options) {
     namespace names = ::waitscope::record;
@@ -93,14 +58,14 @@ Variables recording_variables(const Path& recorder, const Path& folder,
         prepend(changed, "LD_PRELOAD", recorder.filename());
         prepend(changed, "LD_LIBRARY_PATH", recorder.parent_path());
     }
-#ifdef WAITSCOPE_HAS_CUDA
+    const bool records_cuda =
+        *features::cupti_library != 0 && options.settings.records_devices != 0;
     // Another profiler that the user has asked for keeps its place.
     for (const char* hook : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"}) {
-        if (options.settings.records_devices != 0 && variable(hook).empty()) {
+        if (records_cuda && variable(hook).empty()) {
             changed[hook] = recorder;
         }
     }
-#endif
     // A program built with AddressSanitizer would refuse to start behind a preloaded library.
     prepend(changed, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return changed;

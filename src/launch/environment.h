@@ -1,27 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "launch/installation.h"
+#include "launch/job.h"
 #include "launch/record.h"
 
 namespace waitscope::launch {
-
-// A parallel launch, of which this process is one rank.
-struct Job {
-    std::string id;
-    uint32_t size;
-    bool has_several_programs;
-};
-
-// Set if waitscope was started by a launcher, together with others.
-std::optional<Job> enclosing_job();
-
-// Throws an Error if this installation has no recorder.
-Path find_recorder();
 
 using Variables = std::map<std::string, std::string>;
 

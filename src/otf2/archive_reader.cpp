@@ -50,6 +50,16 @@ ArchiveReader::ArchiveReader(const Path& trace)
     note_recorded_losses();
 }
 
+ArchiveReader::ArchiveReader(const Path& trace, const std::vector<uint64_t>& event_bytes)
+    : paths_(find_archive(trace)),
+      raw_(read_raw_definitions(paths_)),
+      definitions_(resolve(raw_, problems_)),
+      event_bytes_(event_bytes) {
+    if (definitions_.locations.size() != event_bytes.size()) {
+        throw Error(fmt::format("{} is not the same trace on all hosts", paths_.anchor.string()));
+    }
+}
+
 codec::Translation ArchiveReader::read_translation(trace::LocationId location, ChunkBuffer& buffer,
                                                    trace::Problems& problems) const {
     codec::Translation translation;
@@ -109,7 +119,7 @@ void ArchiveReader::list_event_files() {
         struct stat status {};
         if (location != nullptr &&
             ::fstatat(::dirfd(folder.get()), entry->d_name, &status, 0) == 0) {
-            event_bytes_[*location] = status.st_size;
+            event_bytes_[raw(*location)] = status.st_size;
         } else if (ref && location == nullptr) {
             strays.push_back(*ref);
         }

@@ -18,6 +18,8 @@ class ArchiveReader {
 public:
     // Takes an anchor file or its folder. Throws an Error if the definitions are unusable.
     explicit ArchiveReader(const Path& trace);
+    // For one of many readers, which must not all ask a file system for every file's size.
+    ArchiveReader(const Path& trace, const std::vector<uint64_t>& event_bytes);
 
     const ArchivePaths& paths() const { return paths_; }
     const RawDefinitions& raw_definitions() const { return raw_; }
@@ -25,7 +27,8 @@ public:
     // What is wrong with the definitions and the set of files.
     const trace::Problems& problems() const { return problems_; }
 
-    uint64_t event_bytes(trace::LocationId location) const { return event_bytes_[location]; }
+    uint64_t event_bytes(trace::LocationId location) const { return event_bytes_[raw(location)]; }
+    const std::vector<uint64_t>& event_bytes() const { return event_bytes_; }
 
     // Shows a location's events to a visitor of codec::EventDecoder, and returns their number.
     // If the visitor has them, on_translation(translation) is called first, and on_chunk(bytes)
@@ -64,7 +67,7 @@ private:
     RawDefinitions raw_;
     trace::Problems problems_;
     trace::Definitions definitions_;
-    IdVector<trace::LocationId, uint64_t> event_bytes_;
+    std::vector<uint64_t> event_bytes_;
 };
 
 }  // namespace waitscope::otf2

@@ -7,6 +7,7 @@ waitscope_library(report
     timeline/marks.cpp timeline/piece.cpp timeline/pyramid.cpp timeline/span.cpp timeline/tracks.cpp
   LINKS waitscope_formats waitscope_check)
 target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB PkgConfig::HTTPLIB)
+target_compile_definitions(waitscope_report PRIVATE ZLIB_CONST)
 
 set(bundle "${CMAKE_CURRENT_BINARY_DIR}/page")
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/src/*")

@@ -17,8 +17,6 @@ using analysis::Finding;
 using analysis::Result;
 using Locations = std::vector<trace::LocationId>;
 
-constexpr size_t item_columns = 64;
-
 std::string capitalised(std::string text) {
     text[0] = static_cast<char>(std::toupper(text[0]));
     return text;

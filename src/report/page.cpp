@@ -40,7 +40,9 @@ size_t line_length(std::string_view text, size_t columns) {
 bool wants_colour(int descriptor) {
     const char* refusal = std::getenv("NO_COLOR");
     const char* terminal = std::getenv("TERM");
-    return ::isatty(descriptor) != 0 && (refusal == nullptr || *refusal == '\0') &&
+    // Open MPI gives a rank a terminal, wherever the launcher's own output goes.
+    const bool is_launched = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
+    return ::isatty(descriptor) != 0 && !is_launched && (refusal == nullptr || *refusal == '\0') &&
            (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 

@@ -17,6 +17,9 @@ std::string percent_phrase(double fraction);
 // Drops a C++ function's arguments and template arguments, and the middle of what is still long.
 std::string short_name(std::string_view name);
 
+// What is left of a line beside its label.
+inline constexpr size_t item_columns = 64;
+
 // "MPI_Send <- reverse_comm <- run", as far up as fits `columns`.
 std::string path_phrase(const profile::Profile& profile, profile::CallPathId path, size_t columns);
 

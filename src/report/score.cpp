@@ -31,18 +31,6 @@ const char* runtime_of(const trace::Region& region) {
     }
 }
 
-std::string size_phrase(double bytes) {
-    const char* unit = "KiB";
-    bytes /= 1024;
-    for (const char* larger : {"MiB", "GiB", "TiB"}) {
-        if (bytes >= 1000) {
-            bytes /= 1024;
-            unit = larger;
-        }
-    }
-    return fmt::format("{:.1f} {}", bytes, unit);
-}
-
 // What a filter cannot spell is matched by a wildcard.
 std::string as_pattern(const std::string& name) {
     std::string pattern = name == "EXCLUDE" || name == "INCLUDE" || name.ends_with("MANGLED") ||

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* loopback = "127.0.0.1";
 // These keep one request from being the whole trace.
 constexpr size_t most_rows = 512;
-constexpr Nanoseconds most_columns = 8192;
+constexpr Nanoseconds most_blocks = 8192;
 
 std::string random_token() {
     std::random_device random;
@@ -55,7 +55,7 @@ std::optional<Window> window_of(const httplib::Request& request, size_t location
         return std::nullopt;
     }
     Window window{
-        {}, *from, *to, std::max({*resolution, (*to - *from) / most_columns, Nanoseconds{1}})};
+        {}, *from, *to, std::max({*resolution, (*to - *from) / most_blocks, Nanoseconds{1}})};
     std::istringstream rows(request.get_param_value("rows"));
     for (std::string row; std::getline(rows, row, ',');) {
         const std::optional<int64_t> location = whole_number(row);

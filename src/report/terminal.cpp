@@ -14,7 +14,6 @@ using analysis::Finding;
 using analysis::Result;
 
 constexpr size_t most_findings = 5;
-constexpr size_t item_columns = 64;
 constexpr double acceptable_efficiency = 0.8;
 constexpr const char* healthy = "The run is healthy: nothing causes waits of 1% of its time.";
 

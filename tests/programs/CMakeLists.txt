@@ -1,10 +1,13 @@
 set(CMAKE_UNITY_BUILD OFF)
 add_custom_target(test_programs)
-foreach(name awkward coverage coverage_mpi3 endless planted)
+foreach(name awkward coverage coverage_mpi3 endless planted relay)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE mpi::OPEN_MPI Threads::Threads)
   add_dependencies(test_programs ${name})
 endforeach()
+
+add_library(skewed_clock MODULE skewed_clock.c)
+add_dependencies(test_programs skewed_clock)
 
 # An MPI that waitscope has no wrappers for, and a program that loads its MPI late.
 add_library(other_mpi SHARED other_mpi.c)

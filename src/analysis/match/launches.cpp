@@ -7,6 +7,23 @@
 namespace waitscope::analysis {
 namespace {
 
+struct LaunchQueue {
+    std::vector<const DeviceCall*> calls;
+    std::vector<DeviceWork*> work;
+
+    // Without ids, the k-th launch started the k-th piece, but only if there are as many of each.
+    void pair_up() {
+        if (calls.size() != work.size()) {
+            return;
+        }
+        std::stable_sort(calls.begin(), calls.end(),
+                         [](const auto* a, const auto* b) { return a->enter < b->enter; });
+        for (size_t index = 0; index < work.size(); ++index) {
+            work[index]->launch = calls[index]->enter <= work[index]->end ? calls[index] : nullptr;
+        }
+    }
+};
+
 void keep_last(const DeviceWork*& kept, const DeviceWork* work) {
     kept = kept == nullptr || (work != nullptr && work->end >= kept->end) ? work : kept;
 }
@@ -83,16 +100,11 @@ void Launches::pair_by_id() {
     }
 }
 
-// Without ids, the k-th launch started the k-th piece, but only if there are as many of each.
 void Launches::pair_by_order(bool copies) {
-    struct Queue {
-        std::vector<const DeviceCall*> calls;
-        std::vector<DeviceWork*> work;
-    };
     const bool knows_streams = std::none_of(calls_.begin(), calls_.end(), [&](const auto* call) {
         return launches(*call, copies) && call->stream == none<LocationId>;
     });
-    std::map<LocationId, Queue> queues;
+    std::map<LocationId, LaunchQueue> queues;
     for (const DeviceCall* call : calls_) {
         if (launches(*call, copies)) {
             queues[knows_streams ? call->stream : none<LocationId>].calls.push_back(call);
@@ -104,15 +116,7 @@ void Launches::pair_by_order(bool copies) {
         }
     }
     for (auto& [stream, queue] : queues) {
-        if (queue.calls.size() != queue.work.size()) {
-            continue;
-        }
-        std::stable_sort(queue.calls.begin(), queue.calls.end(),
-                         [](const auto* a, const auto* b) { return a->enter < b->enter; });
-        for (size_t index = 0; index < queue.work.size(); ++index) {
-            const bool is_possible = queue.calls[index]->enter <= queue.work[index]->end;
-            queue.work[index]->launch = is_possible ? queue.calls[index] : nullptr;
-        }
+        queue.pair_up();
     }
 }
 

@@ -108,17 +108,17 @@ void DeviceRecords::begin_work(const Tags& tags) {
 }
 
 void DeviceRecords::on_parameter(const trace::ParameterUnsignedInt& event) {
-    using Kind = DeviceLink::Kind;
+    using enum DeviceLink::Kind;
     if (event.parameter != keys_.awaits && event.parameter != keys_.awaited_by) {
         return;
     }
     const bool awaits = event.parameter == keys_.awaits;
     if (has_open_work_) {
-        activity_.links.push_back({awaits ? Kind::WorkAwaits : Kind::WorkIsAwaitedBy,
+        activity_.links.push_back({awaits ? WorkAwaits : WorkIsAwaitedBy,
                                    static_cast<uint32_t>(activity_.work.size() - 1), event.value});
     } else if (const DeviceCall* call = awaits ? current_call() : nullptr) {
         activity_.links.push_back(
-            {Kind::CallAwaits, static_cast<uint32_t>(call - activity_.calls.data()), event.value});
+            {CallAwaits, static_cast<uint32_t>(call - activity_.calls.data()), event.value});
     }
 }
 

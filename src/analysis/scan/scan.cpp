@@ -29,8 +29,8 @@ public:
     }
 
     void add(size_t bytes) {
-        constexpr double scan_share = 0.6;
-        partition_.report_progress(scan_share * static_cast<double>(read_ += bytes) / total_);
+        partition_.report_progress(progress_after_reading * static_cast<double>(read_ += bytes) /
+                                   total_);
     }
 
 private:

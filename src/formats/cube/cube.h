@@ -5,7 +5,7 @@
 
 namespace waitscope::formats {
 
-void write_cube(const analysis::Result& result, const OutputFile& file);
+void write_cube(const analysis::Result& result, OutputFile& file);
 
 // A report of Score-P's, of Scalasca's or of ours.
 analysis::Result read_cube(const Path& file);

@@ -31,7 +31,7 @@ private:
 
 class TarWriter {
 public:
-    explicit TarWriter(const OutputFile& file) : file_(file) {}
+    explicit TarWriter(OutputFile& file) : file_(file) {}
 
     // `size` must not be a multiple of 512, on which Cube and other readers disagree.
     void begin(const std::string& name, uint64_t size);
@@ -41,7 +41,7 @@ public:
 private:
     void pad();
 
-    const OutputFile& file_;
+    OutputFile& file_;
     std::string buffer_;
     uint64_t size_ = 0;
 };

@@ -57,7 +57,7 @@ void write_metric(cube::TarWriter& tar, const cube::Layout& layout, size_t numbe
 
 }  // namespace
 
-void write_cube(const analysis::Result& result, const OutputFile& file) {
+void write_cube(const analysis::Result& result, OutputFile& file) {
     const profile::Profile& profile = result.profile;
     cube::Layout layout(profile);
     cube::TarWriter tar(file);

@@ -13,7 +13,7 @@ namespace waitscope::formats::perfetto {
 // The output, which several threads write compressed packets to.
 class PacketFile {
 public:
-    explicit PacketFile(const OutputFile& file) : file_(file) {}
+    explicit PacketFile(OutputFile& file) : file_(file) {}
 
     void write(std::string_view packet, size_t plain_size) {
         const std::lock_guard lock(mutex_);
@@ -24,7 +24,7 @@ public:
     uint64_t plain_size() const { return plain_size_; }
 
 private:
-    const OutputFile& file_;
+    OutputFile& file_;
     std::mutex mutex_;
     uint64_t plain_size_ = 0;
 };

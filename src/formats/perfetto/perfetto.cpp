@@ -155,7 +155,7 @@ void write_critical_path(const Scene& scene, const std::vector<std::string>& nam
 
 }  // namespace
 
-uint64_t write_perfetto(const Scene& scene, const OutputFile& file) {
+uint64_t write_perfetto(const Scene& scene, OutputFile& file) {
     struct Worker {
         explicit Worker(PacketFile* packets) : out(*packets) {}
 

@@ -79,6 +79,13 @@ void Scene::list_arrows() {
     }
 }
 
+Arrow* Scene::next_arrow(const std::vector<ArrowId>& list, size_t& index) {
+    while (index < list.size() && list[index] == none<ArrowId>) {
+        ++index;
+    }
+    return index < list.size() ? &arrows_[list[index]] : nullptr;
+}
+
 // Viewers drop or reverse an arrow that does not move forward in time, so a receive may have to be
 // later, and with it what follows. Messages that seem to cause themselves get no arrow.
 void Scene::order_arrows(bool leaves_room) {
@@ -89,16 +96,10 @@ void Scene::order_arrows(bool leaves_room) {
     };
     IdVector<LocationId, Cursor> cursors(ends_.size());
     std::vector<LocationId> ready(ends_.ids().begin(), ends_.ids().end());
-    const auto next_of = [&](const std::vector<ArrowId>& list, size_t& index) {
-        while (index < list.size() && list[index] == none<ArrowId>) {
-            ++index;
-        }
-        return index < list.size() ? &arrows_[list[index]] : nullptr;
-    };
     const auto step = [&](LocationId location) {
         Cursor& cursor = cursors[location];
-        Arrow* out = next_of(ends_[location].sends, cursor.send);
-        Arrow* in = next_of(ends_[location].receives, cursor.receive);
+        Arrow* out = next_arrow(ends_[location].sends, cursor.send);
+        Arrow* in = next_arrow(ends_[location].receives, cursor.receive);
         Nanoseconds time = 0;
         if (out != nullptr &&
             (in == nullptr || out->message->send.order < in->message->receive.order)) {
@@ -121,7 +122,7 @@ void Scene::order_arrows(bool leaves_room) {
             while (step(location)) {
             }
         }
-        if (const Arrow* in = next_of(ends_[*stuck].receives, cursors[*stuck].receive)) {
+        if (const Arrow* in = next_arrow(ends_[*stuck].receives, cursors[*stuck].receive)) {
             ends_[in->message->send.location].sends[in->message->send.index] = none<ArrowId>;
             ends_[*stuck].receives[in->message->receive.index] = none<ArrowId>;
             ready = {*stuck};

@@ -107,6 +107,8 @@ private:
     }
 
     void list_arrows();
+    // Moves `index` past the messages that have none.
+    Arrow* next_arrow(const std::vector<ArrowId>& list, size_t& index);
     void order_arrows(bool leaves_room);
     void mark_launches();
 

@@ -1,6 +1,5 @@
 #include "report/html/packed.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <array>

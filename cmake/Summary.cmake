@@ -1,0 +1,18 @@
+# The table with which configuration ends.
+function(summary_row part found how)
+  string(SUBSTRING "${part}                         " 0 24 part)
+  if(found)
+    message(STATUS "  ${part}yes  ${found}")
+  else()
+    message(STATUS "  ${part}no   ${how}")
+  endif()
+endfunction()
+
+message(STATUS "What waitscope will record:")
+summary_row("Pthreads, GCC's OpenMP" "built in" "")
+summary_row("LLVM's OpenMP" "${OMPT_HEADER}" "set OMPT_HEADER to omp-tools.h")
+summary_row("Open MPI" "${OPEN_MPI_LIBRARY}" "set OPEN_MPI_MPICC to its mpicc")
+summary_row("MPICH" "${MPICH_LIBRARY}" "set MPICH_MPICC to its mpicc")
+summary_row("OpenCL" "${OPENCL_INCLUDE_DIR}" "set OPENCL_INCLUDE_DIR to the folder above CL")
+summary_row("CUDA" "${CUPTI_FILE}" "set CUDA_HOME to a toolkit, of CUDA 12 or later")
+summary_row("PAPI's counters" "${PAPI_FILE}" "add its prefix to CMAKE_PREFIX_PATH")

@@ -1,0 +1,92 @@
+#include "cli/memory_guard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/common.h"
+#include "cli/values.h"
+
+namespace waitscope::cli {
+namespace {
+
+constexpr double share_of_available = 0.9;
+// Past this while events are still read, the later passes cannot fit.
+constexpr double share_for_reading = 0.9;
+// An analysis peaks at up to this much of what it holds when it has read all events.
+constexpr double growth_after_reading = 2.5;
+
+}  // namespace
+
+void MemoryGuard::declare(Arguments& arguments) {
+    arguments.add_variables();
+    arguments.parsed("--memory-limit", "SIZE",
+                     "Stop before analysing takes more (default: 90% of what is free)",
+                     [&](const std::string& text) { return parse_size(text, asked_); });
+}
+
+void MemoryGuard::start(const Setting& setting) {
+    stop();
+    setting_ = setting;
+    const double own_share = static_cast<double>(available_memory()) / setting.ranks_on_host;
+    limit_ =
+        asked_ > 0 ? asked_ : used_memory() + static_cast<uint64_t>(share_of_available * own_share);
+    watcher_ = std::jthread([this](const std::stop_token& token) { watch(token); });
+}
+
+void MemoryGuard::begin_analysis(size_t processes) {
+    processes_ = processes;
+    progress_ = 0;
+    used_before_ = used_ = used_memory();
+}
+
+// An Error unwinds in order, and ends all ranks with one message.
+void MemoryGuard::note_progress(double fraction) {
+    progress_ = fraction;
+    if (fraction<analysis::progress_after_reading&& static_cast<double>(used_)> share_for_reading *
+        static_cast<double>(limit_)) {
+        throw Error(complaint());
+    }
+}
+
+void MemoryGuard::watch(const std::stop_token& stop) {
+    using namespace std::chrono_literals;
+    while (!stop.stop_requested()) {
+        used_ = used_memory();
+        if (used_ > limit_) {
+            tell(complaint());
+            remove_own_temporaries();
+            std::_Exit(setting_.exit_status);
+        }
+        std::this_thread::sleep_for(2ms);
+    }
+}
+
+// Every rank holds the definitions, and only the rest is shared out.
+std::string MemoryGuard::complaint() const {
+    const auto limit = static_cast<double>(limit_);
+    const auto fixed = static_cast<double>(used_before_);
+    const std::string start =
+        fmt::format("the memory limit of {} is too small", size_phrase(limit));
+    if (processes_ == 0 || progress_ == 0 || fixed > limit / 2) {
+        return start + " even to open this input, on any number of ranks";
+    }
+    const double read = std::min(progress_ / analysis::progress_after_reading, 1.0);
+    const double grown = std::max(static_cast<double>(used_) - fixed, 0.0);
+    const double shared = grown / read * growth_after_reading * setting_.ranks;
+    const double ranks = std::max(std::ceil(shared / (limit - fixed)), setting_.ranks + 1.0);
+    if (const auto most = static_cast<double>(processes_); ranks > most) {
+        return fmt::format("{}: even on {}, as many as the trace has, each may need {}", start,
+                           counted(processes_, "rank"), size_phrase(fixed + shared / most));
+    }
+    return fmt::format(
+        "{0}: this may need {1}; {2} ranks with that limit each would do, as in "
+        "mpirun -n {2} waitscope analyze TRACE",
+        start, size_phrase(fixed + shared), ranks);
+}
+
+}  // namespace waitscope::cli

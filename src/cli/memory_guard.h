@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <thread>
+
+#include "cli/subcommand.h"
+
+namespace waitscope::cli {
+
+// Stops an analysis that outgrows --memory-limit, before the kernel does so without a word.
+class MemoryGuard {
+public:
+    struct Setting {
+        uint32_t ranks = 1;
+        uint32_t ranks_on_host = 1;
+        int exit_status = unusable;  // If it has to end the process.
+    };
+
+    // Must be declared last.
+    void declare(Arguments& arguments);
+
+    void start(const Setting& setting);
+    void start() { start(Setting()); }
+    void stop() { watcher_ = {}; }
+
+    // The trace's ranks, which are as many as can share the work.
+    void begin_analysis(size_t processes);
+    // Any thread may call it. Throws an Error if the rest cannot fit.
+    void note_progress(double fraction);
+
+private:
+    void watch(const std::stop_token& stop);
+    std::string complaint() const;
+
+    uint64_t asked_ = 0;
+    uint64_t limit_ = UINT64_MAX;
+    Setting setting_;
+    std::atomic<size_t> processes_ = 0;
+    std::atomic<uint64_t> used_before_ = 0;
+    std::atomic<uint64_t> used_ = 0;
+    std::atomic<double> progress_ = 0;
+    std::jthread watcher_;
+};
+
+}  // namespace waitscope::cli

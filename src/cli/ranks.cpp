@@ -1,0 +1,89 @@
+#include "cli/ranks.h"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "base/error.h"
+#include "exchange/network.h"
+#include "launch/mpi_library.h"
+
+namespace waitscope::cli {
+namespace {
+
+using launch::Launcher;
+using launch::MpiFamily;
+
+// Slurm's variables do not tell which MPI the job is meant for.
+MpiFamily family_for(const launch::Job& job, MpiChoice choice) {
+    const MpiFamily open_mpi = launch::open_mpi_family();
+    const MpiFamily mpich = launch::mpich_family();
+    if (choice != MpiChoice::Auto) {
+        return choice == MpiChoice::OpenMpi ? open_mpi : mpich;
+    }
+    if (job.launcher == Launcher::Slurm) {
+        return open_mpi.is_built() && open_mpi.load_library() != nullptr ? open_mpi : mpich;
+    }
+    return job.launcher == Launcher::OpenMpi ? open_mpi : mpich;
+}
+
+// If rank 0 fails alike, the launcher will end the others before they repeat its message.
+std::unique_ptr<exchange::Transport> start_mpi(const launch::Job& job, const MpiFamily& family) {
+    try {
+        return family.open_transport();
+    } catch (const Error&) {
+        std::this_thread::sleep_for(std::chrono::seconds(job.rank == 0 ? 0 : 10));
+        throw;
+    }
+}
+
+bool refuse(const launch::Job& job, const std::string& why) {
+    if (job.rank == 0) {
+        throw Error(fmt::format("cannot analyse on {} ranks: {}", job.size, why));
+    }
+    return false;
+}
+
+}  // namespace
+
+bool run_on_ranks(const launch::Job& job, MpiChoice choice,
+                  const std::function<void(exchange::Exchange&)>& work) {
+    const MpiFamily family = family_for(job, choice);
+    if (!family.is_built()) {
+        return refuse(job, fmt::format("this waitscope was built without {}", family.title));
+    }
+    const std::unique_ptr<exchange::Transport> transport = start_mpi(job, family);
+    if (transport->size() != job.size) {
+        return refuse(job, fmt::format("{} does not know this launcher; choose its MPI with --mpi, "
+                                       "or with LD_LIBRARY_PATH",
+                                       family.title));
+    }
+    return exchange::run_on_network(*transport, work);
+}
+
+void require_same_call(exchange::Exchange& exchange, const std::string& call) {
+    const std::vector<size_t> calls = exchange.join(std::vector{std::hash<std::string>()(call)});
+    if (std::count(calls.begin(), calls.end(), calls.front()) != std::ssize(calls)) {
+        throw WrongCall(
+            "the ranks were given different arguments; with --mpi off, each analyses on its own");
+    }
+}
+
+uint32_t count_ranks_on_host(exchange::Exchange& exchange) {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    const size_t own = std::hash<std::string_view>()(name.data());
+    const std::vector<size_t> hosts = exchange.join(std::vector{own});
+    return static_cast<uint32_t>(std::count(hosts.begin(), hosts.end(), own));
+}
+
+uint32_t threads_for_rank(uint32_t ranks_on_host) {
+    const auto share = static_cast<uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_host);
+    return std::clamp<uint32_t>(share, 1, tbb::info::default_concurrency());
+}
+
+}  // namespace waitscope::cli

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "doctor/doctor.h"
+#include "doctor/probe.h"
+#include "launch/features.h"
+#include "launch/mpi_library.h"
+
+namespace waitscope::doctor {
+namespace {
+
+// MPI answers this before it is started. Its first words are like "MPICH Version:\t4.0.2".
+std::string version_of(const launch::MpiFamily& family) {
+    std::string text(16384, '\0');
+    int length = 0;
+    auto* ask = function_in<int(char*, int*)>(family.load_library(), "MPI_Get_library_version");
+    if (ask == nullptr || ask(text.data(), &length) != 0) {
+        return "";
+    }
+    text.resize(text.find_first_of(std::string_view(",\n\0", 3)));
+    std::replace(text.begin(), text.end(), '\t', ' ');
+    return text;
+}
+
+Item examine_family(const launch::MpiFamily& family, const char* compiler_variable) {
+    const std::optional<std::string> version = probe([&] { return version_of(family); });
+    if (!version) {
+        return {State::Absent,
+                fmt::format("{} is not found. If the machine has it, load its module or add the "
+                            "folder of {} to LD_LIBRARY_PATH.",
+                            family.title, family.libraries.front())};
+    }
+    if (!family.is_built()) {
+        return {State::Lacking,
+                fmt::format("{} is here, and waitscope was built without it. Build it again with "
+                            "-D{}=/path/to/mpicc.",
+                            *version, compiler_variable)};
+    }
+    return {State::Works, *version + " is recorded, and its launcher can run the analysis."};
+}
+
+Items foreign_mpis() {
+    Items items;
+    std::istringstream folders(launch::variable("LD_LIBRARY_PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        std::error_code missing;
+        const std::string file = std::filesystem::canonical(Path(folder) / "libmpi.so", missing);
+        if (!missing && !contains(file, ".so.40") && !contains(file, ".so.12")) {
+            items.push_back({State::Lacking,
+                             file + " may not be Open MPI 3 to 5 or a relative of MPICH. If so, "
+                                    "programs on it run unrecorded: link them to one of those, or "
+                                    "analyse a trace from Score-P."});
+        }
+    }
+    return items;
+}
+
+}  // namespace
+
+Items examine_recorder() {
+    try {
+        const Path recorder = launch::find_recorder();
+        return {{State::Works, fmt::format("{} records any program that is dynamically linked.",
+                                           recorder.string())}};
+    } catch (const Error& error) {
+        return {
+            {State::Lacking,
+             fmt::format("{}. Keep bin/ and lib/ together, or install it again.", error.what())}};
+    }
+}
+
+Items examine_mpi() {
+    Items items = foreign_mpis();
+    items.push_back(examine_family(launch::open_mpi_family(), "OPEN_MPI_MPICC"));
+    items.push_back(examine_family(launch::mpich_family(), "MPICH_MPICC"));
+    return items;
+}
+
+Items examine_openmp() {
+    Items items;
+    items.push_back(can_load("libgomp.so.1")
+                        ? Item{State::Works, "GCC's libgomp is recorded."}
+                        : Item{State::Absent,
+                               "GCC's libgomp is not found. A program that brings "
+                               "its own is recorded."});
+    const bool is_here =
+        can_load("libomp.so.5") || can_load("libomp.so") || can_load("libiomp5.so");
+    if (!launch::features::has_ompt) {
+        items.push_back({is_here ? State::Lacking : State::Absent,
+                         "LLVM's and Intel's runtimes are not recorded. Build waitscope again with "
+                         "-DOMPT_HEADER=/path/to/omp-tools.h."});
+    } else if (is_here) {
+        items.push_back({State::Works, "LLVM's or Intel's runtime is recorded, through OMPT."});
+    } else {
+        items.push_back({State::Absent,
+                         "LLVM's and Intel's runtimes are not found. A program that "
+                         "brings its own is recorded."});
+    }
+    return items;
+}
+
+}  // namespace waitscope::doctor

@@ -1,0 +1,58 @@
+#include "launch/mpi_library.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "base/error.h"
+#include "launch/features.h"
+
+namespace waitscope::launch {
+
+Path MpiFamily::module() const {
+    return module_folder() / fmt::format("libwaitscope-{}.so", name);
+}
+
+// LD_LIBRARY_PATH is how a cluster's modules choose the MPI that fits the launcher.
+void* MpiFamily::load_library() const {
+    std::vector<std::string> candidates;
+    std::istringstream folders(variable("LD_LIBRARY_PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        for (const char* library : libraries) {
+            candidates.push_back(Path(folder) / library);
+        }
+    }
+    candidates.emplace_back(library_of_the_build);
+    candidates.insert(candidates.end(), libraries.begin(), libraries.end());
+    for (const std::string& file : candidates) {
+        if (void* library =
+                file.empty() ? nullptr : ::dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL)) {
+            return library;
+        }
+    }
+    return nullptr;
+}
+
+std::unique_ptr<exchange::Transport> MpiFamily::open_transport() const {
+    if (load_library() == nullptr) {
+        throw Error(fmt::format("cannot load {}'s {}; add its folder to LD_LIBRARY_PATH", title,
+                                fmt::join(libraries, " or ")));
+    }
+    void* loaded = ::dlopen(module().c_str(), RTLD_NOW);
+    void* open = loaded != nullptr ? ::dlsym(loaded, exchange::open_transport_symbol) : nullptr;
+    if (open == nullptr) {
+        throw Error(fmt::format("cannot load the module for {}: {}", title, ::dlerror()));
+    }
+    return std::unique_ptr<exchange::Transport>(reinterpret_cast<exchange::OpenTransport*>(open)());
+}
+
+MpiFamily open_mpi_family() {
+    return {"openmpi", "Open MPI", {"libmpi.so.40"}, features::open_mpi_library};
+}
+
+MpiFamily mpich_family() {
+    return {"mpich", "MPICH", {"libmpi.so.12", "libmpich.so.12"}, features::mpich_library};
+}
+
+}  // namespace waitscope::launch

@@ -1,0 +1,101 @@
+#include "end_to_end/shell.h"
+
+namespace waitscope::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Installation : public Shell {
+protected:
+    // Leaves it in "moved", and nothing where it was installed.
+    void install() const {
+        const Outcome outcome =
+            sh(CMAKE " --install $BUILD --prefix \"$PWD/first\" && mv first moved");
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+    }
+
+    std::string completions(const std::string& line) const {
+        return sh("bash -c '. $0/packaging/completion.bash; COMP_WORDS=(" + line +
+                  "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _waitscope; echo ${COMPREPLY[*]}' "
+                  "$SOURCE")
+            .out;
+    }
+};
+
+TEST_F(Installation, TheTarballDiagnosesItsExampleWhereverItIsMoved) {
+    const Outcome unpacked = sh(CPACK R"( --config $BUILD/CPackConfig.cmake -G TGZ -B made &&
+        tar xf made/*.tar.gz && rm -r made && mv waitscope-* 'any where' &&
+        )" MPICC R"( -O2 -g any*/share/doc/waitscope/examples/heat.c -o heat -lm)");
+    ASSERT_EQ(unpacked.status, 0) << unpacked.err;
+    const std::string on_path = "PATH=\"$PWD/any where/bin:$PATH\"; ";
+    const Outcome run = sh(on_path + "waitscope run -o out -- $MPIRUN -n 2 ./heat");
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.err, HasSubstr("longer in react"));
+    EXPECT_THAT(sh(on_path + "$MPIRUN -n 2 waitscope analyze out").out,
+                HasSubstr("longer in react"));
+
+    const std::string from_the_system =
+        "ldd any*/bin/waitscope any*/lib/waitscope/*.so | grep '=>' | grep -v bundled | "
+        "awk '{print $1}' | sort -u | grep -vE '^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+])[.]so'";
+    EXPECT_EQ(sh(from_the_system).out, "");
+    EXPECT_EQ(sh("grep -rlF \"$BUILD\" any*").out, "");
+}
+
+TEST_F(Installation, AnnotatedProgramsFindTheHeadersOfAMovedTree) {
+    install();
+    write_file(folder / "CMakeLists.txt", R"(
+        cmake_minimum_required(VERSION 3.16)
+        project(user C)
+        find_package(waitscope 0.1 REQUIRED)
+        add_executable(user user.c)
+        target_link_libraries(user PRIVATE waitscope::compat))");
+    write_file(folder / "user.c", R"(
+        #include <waitscope/waitscope.h>
+        int main(void) { waitscope_begin("phase"); waitscope_end("phase"); })");
+    for (const char* build :
+         {CMAKE " -B b -DCMAKE_PREFIX_PATH=$PWD/moved && " CMAKE " --build b && mv b/user .",
+          "cc user.c -o user $(PKG_CONFIG_PATH=moved/share/pkgconfig pkg-config --cflags --libs "
+          "waitscope)"}) {
+        const Outcome built = sh(std::string("rm -f user; ") + build);
+        ASSERT_EQ(built.status, 0) << built.err;
+        EXPECT_GT(record("moved/bin/waitscope record --force -o out -- ./user")
+                      .value("visits", 0, "phase"),
+                  0);
+    }
+}
+
+TEST_F(Installation, TheManPageHasEveryCommandAndOption) {
+    install();
+    const std::string page = read_file(folder / "moved/share/man/man1/waitscope.1");
+    EXPECT_THAT(page, HasSubstr(".SS doctor\n"));
+    EXPECT_THAT(page, HasSubstr(".B \\&\\-\\-html FILE\n\\&Write the report, as one page\n"));
+    EXPECT_THAT(page, HasSubstr(".B \\&\\-\\-memory\\-limit SIZE\n\\&Stop before"));
+}
+
+TEST_F(Installation, BashCompletesCommandsOptionsAndChoices) {
+    if (!has("bash")) {
+        GTEST_SKIP() << "bash was not found";
+    }
+    EXPECT_EQ(completions("waitscope me"), "merge mean\n");
+    EXPECT_EQ(completions("waitscope run --o"), "--output\n");
+    EXPECT_EQ(completions("waitscope export t --to p"), "perfetto\n");
+    EXPECT_EQ(completions("waitscope run -- ./app --o"), "\n");
+}
+
+TEST_F(Installation, DoctorSaysWhatIsMissingAndWhatToDo) {
+    install();
+    const Outcome whole = sh("moved/bin/waitscope doctor");
+    EXPECT_EQ(whole.status, 0);
+    EXPECT_THAT(whole.out, HasSubstr("  yes  Open MPI v"));
+    EXPECT_THAT(whole.out, Not(HasSubstr("-DOPEN_MPI_MPICC")));
+    const Outcome lacking =
+        sh(R"(rm moved/lib/waitscope/*; touch libmpi.so.20; ln -s libmpi.so.20 libmpi.so
+        LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH moved/bin/waitscope doctor | tr -s ' \n' ' ')");
+    EXPECT_THAT(lacking.out, HasSubstr("Recorder NO cannot record"));
+    EXPECT_THAT(lacking.out, HasSubstr("-DOPEN_MPI_MPICC"));
+    EXPECT_THAT(lacking.out, HasSubstr("libmpi.so.20 may not be Open MPI"));
+}
+
+}  // namespace
+}  // namespace waitscope::test
