@@ -184,6 +184,7 @@ Result run_passes(const otf2::ArchiveReader& archive, const Options& options,
     for (const uint64_t bytes : bytes_per_process(archive)) {
         result.run.bytes += bytes;
     }
+    partition.report_progress(progress_after_causes);
     result.profile = gather_profile(partition, regions, matched->tree);
     if (options.keeps_details) {
         result.details = take_details(partition);

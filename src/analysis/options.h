@@ -8,8 +8,10 @@ namespace waitscope::analysis {
 enum class Patterns : uint8_t { All, Scalasca };
 enum class ClockCorrection : uint8_t { Auto, Off };
 
-// The progress of an analysis that has read all events, and has yet to match them.
+// The progress of an analysis that has read all events, and of one that has only its result to
+// build.
 inline constexpr double progress_after_reading = 0.6;
+inline constexpr double progress_after_causes = 0.95;
 
 struct Options {
     Patterns patterns = Patterns::All;

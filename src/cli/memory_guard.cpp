@@ -75,6 +75,9 @@ std::string MemoryGuard::complaint() const {
     if (processes_ == 0 || progress_ == 0 || fixed > limit / 2) {
         return start + " even to open this input, on any number of ranks";
     }
+    if (progress_ >= analysis::progress_after_causes) {
+        return start + " for the result, which one process holds on any number of ranks";
+    }
     const double read = std::min(progress_ / analysis::progress_after_reading, 1.0);
     const double grown = std::max(static_cast<double>(used_) - fixed, 0.0);
     const double shared = grown / read * growth_after_reading * setting_.ranks;
@@ -84,7 +87,7 @@ std::string MemoryGuard::complaint() const {
                            counted(processes_, "rank"), size_phrase(fixed + shared / most));
     }
     return fmt::format(
-        "{0}: this may need {1}; {2} ranks with that limit each would do, as in "
+        "{0}: this may need {1}; about {2} ranks with that limit each would do, as in "
         "mpirun -n {2} waitscope analyze TRACE",
         start, size_phrase(fixed + shared), ranks);
 }

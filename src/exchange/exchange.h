@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "exchange/batch.h"
@@ -91,16 +92,21 @@ public:
             return own;
         }
         Batch batch;
-        batch.put_list(own);
+        batch.put_list(std::exchange(own, {}));
         return joined<T>(gather(std::move(batch)));
     }
 
 private:
     template <Plain T>
     static std::vector<T> joined(std::vector<Batch> batches) {
+        size_t bytes = 0;
+        for (const Batch& from : batches) {
+            bytes += from.bytes().size();
+        }
         std::vector<T> all;
+        all.reserve(bytes / sizeof(T));
         for (Batch& from : batches) {
-            const auto values = from.take_list<std::vector<T>>();
+            const auto values = std::exchange(from, {}).take_list<std::vector<T>>();
             all.insert(all.end(), values.begin(), values.end());
         }
         return all;

@@ -60,6 +60,15 @@ TEST_F(ThreeHosts, AndFromInsideIt) {
     expect_true_waits(record_relay(launch + "-x LD_PRELOAD waitscope record -o out -- relay"));
 }
 
+TEST_F(ThreeHosts, AndFromTheHostsOwnDisks) {
+    const std::vector<double> truth = record_relay(
+        launch + "-x LD_PRELOAD sh -c 'waitscope record -o local-$(hostname) -- relay'");
+    const Outcome gathered =
+        sh("mkdir out; for host in local-*; do cp -r $host/. out; done; waitscope check out");
+    ASSERT_EQ(gathered.status, 0) << gathered.err;
+    expect_true_waits(truth);
+}
+
 TEST_F(ThreeHosts, AndWithMeasuredOffsets) {
     expect_true_waits(record_relay("waitscope record --clock-sync -o out -- " + launch + "relay"));
 }

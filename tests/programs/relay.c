@@ -1,7 +1,7 @@
 /* Each rank in turn is late for the next one. Prints how long each has truly waited. */
 #include "common.h"
 
-enum { TURNS = 12, DELAY_MS = 250 };
+enum { TURNS = 12, DELAY_MS = 400 };
 
 static double now(void) {
     return milliseconds_on(CLOCK_MONOTONIC) / 1000;

@@ -4,19 +4,6 @@
 #include <atomic>
 
 namespace waitscope::analysis {
-namespace {
-
-using CostsByKind = std::array<double, delay_metrics.size()>;
-
-struct ForeignCosts {
-    Place cause;
-    LocationId waiter;
-    uint32_t wait;
-    CostsByKind costs;
-};
-
-}  // namespace
-
 Propagation::Propagation(const Partition& partition, const Debts& debts,
                          const std::vector<std::vector<IdleRange>>& idle)
     : partition_(partition),
@@ -150,9 +137,8 @@ void Propagation::pass_on(LocationId location) {
         return;
     }
     const auto wait = static_cast<uint32_t>(own.steps.size());
-    outgoing_[partition_.owner_of(step.causer)].put(
-        ForeignCosts{partition_[location].waits[wait].cause, location, wait, costs});
-    ++sent_;
+    outgoing_[partition_.owner_of(step.causer)].push_back(
+        {partition_[location].waits[wait].cause, location, wait, costs});
 }
 
 void Propagation::learn(LocationId causer, uint32_t debt, std::span<const double> costs) {
@@ -167,18 +153,26 @@ void Propagation::learn(LocationId causer, uint32_t debt, std::span<const double
     }
 }
 
+// Returns whether any partition had some. A chain takes an exchange each time it crosses over, so
+// that answer travels along, and takes none of its own.
 bool Propagation::swap_costs() {
-    exchange::Exchange& exchange = partition_.exchange();
-    for (exchange::Batch& batch : exchange.all_to_all(
-             std::exchange(outgoing_, std::vector<exchange::Batch>(exchange.size())))) {
-        while (!batch.exhausted()) {
-            const auto foreign = batch.take<ForeignCosts>();
+    const bool has_some = std::any_of(outgoing_.begin(), outgoing_.end(),
+                                      [](const auto& list) { return !list.empty(); });
+    std::vector<exchange::Batch> batches(outgoing_.size());
+    for (size_t owner = 0; owner < batches.size(); ++owner) {
+        batches[owner].put(has_some);
+        batches[owner].put_list(std::exchange(outgoing_[owner], {}));
+    }
+    bool any_had_some = false;
+    for (exchange::Batch& batch : partition_.exchange().all_to_all(std::move(batches))) {
+        any_had_some |= batch.take<bool>();
+        for (const ForeignCosts& foreign : batch.take_list<std::vector<ForeignCosts>>()) {
             const LocationId causer = foreign.cause.location;
             learn(causer, debts_.find(causer, foreign.cause.point, foreign.waiter, foreign.wait),
                   foreign.costs);
         }
     }
-    return exchange.sum(std::exchange(sent_, 0)) > 0;
+    return any_had_some;
 }
 
 // Where clocks disagree, waits can seem to have caused each other. The latest cause that is stuck

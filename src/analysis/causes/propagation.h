@@ -36,6 +36,16 @@ public:
     }
 
 private:
+    using CostsByKind = std::array<double, delay_metrics.size()>;
+
+    // For a debt in another partition.
+    struct ForeignCosts {
+        Place cause;
+        LocationId waiter;
+        uint32_t wait;
+        CostsByKind costs;
+    };
+
     // Cost that falls on a range of a location's waits.
     struct Flow {
         uint32_t first_wait;
@@ -97,8 +107,7 @@ private:
     std::vector<DelayKind> kinds_;
     std::vector<Sweep> sweeps_;
     std::vector<LocationId> ready_;
-    std::vector<exchange::Batch> outgoing_;
-    uint64_t sent_ = 0;
+    std::vector<std::vector<ForeignCosts>> outgoing_;
 };
 
 }  // namespace waitscope::analysis

@@ -86,16 +86,10 @@ void sort_within_locations(std::vector<Cell>& cells) {
     }
 }
 
+// One metric at a time, so that the first partition never holds the whole profile twice.
 void gather_cells(exchange::Exchange& exchange, Profile& profile) {
-    exchange::Batch own;
     for (profile::Metric& metric : profile.metrics) {
-        own.put_list(std::exchange(metric.own_cells, {}));
-    }
-    for (exchange::Batch& batch : exchange.gather(std::move(own))) {
-        for (profile::Metric& metric : profile.metrics) {
-            const auto cells = batch.take_list<std::vector<Cell>>();
-            metric.own_cells.insert(metric.own_cells.end(), cells.begin(), cells.end());
-        }
+        metric.own_cells = exchange.collect(std::move(metric.own_cells));
     }
 }
 
