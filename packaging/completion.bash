@@ -2,7 +2,9 @@
 # Completion for bash, and for zsh after bashcompinit. The words come from waitscope's own --help.
 
 _waitscope_words() {
-    local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]}
+    local previous=${COMP_WORDS[COMP_CWORD - 1]}
+    [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     if ((COMP_CWORD == 1)); then
         "$program" --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p'
         echo --help --version

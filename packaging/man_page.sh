@@ -9,6 +9,7 @@ describe() {
         function escaped(text) { gsub(/-/, "\\-", text); return "\\&" text }
         NR == 1 { print escaped($0) "."; next }
         /^Usage: / { print ".PP\n.B " escaped(substr($0, 8)); next }
+        /^Put the command last/ { print ".PP\n" escaped($0); next }
         /^  -h,--help/ { next }
         /^  [^ ]/ {
             has_help = substr($0, 30, 1) == " " && match(substr($0, 31), /^[A-Z]/)

@@ -48,11 +48,19 @@ public:
         memory_.declare(arguments);
     }
 
-    bool runs_on_ranks() const override { return mpi_ != MpiChoice::Off; }
+    // The other ranks may have been called rightly, and would wait for this one for ever.
+    int refuse(const std::string& message) override {
+        const std::optional<launch::Job> job = shared_job();
+        if (!job) {
+            throw WrongCall(message);
+        }
+        run_on_ranks(*job, mpi_,
+                     [&](exchange::Exchange& /*exchange*/) { throw WrongCall(message); });
+        return done;
+    }
 
     int run() override {
-        const std::optional<launch::Job> job =
-            runs_on_ranks() ? launch::enclosing_job() : std::nullopt;
+        const std::optional<launch::Job> job = shared_job();
         if (job) {
             const bool went_well = run_on_ranks(
                 *job, mpi_, [&](exchange::Exchange& exchange) { analyze_together(exchange); });
@@ -66,12 +74,16 @@ public:
         }
         if (!result_) {
             options_.keeps_details = !paths_.html.empty();
-            result_ = analyze_trace(**trace_, options_, memory_);
+            result_ = analyze_trace(*trace_, options_, memory_);
         }
         return conclude(*result_);
     }
 
 private:
+    std::optional<launch::Job> shared_job() const {
+        return mpi_ == MpiChoice::Off ? std::nullopt : launch::enclosing_job();
+    }
+
     // A condition may name a counter, which only the input's definitions tell.
     template <class Metrics>
     void require_known(const Metrics& of_the_input) const {
@@ -117,12 +129,12 @@ private:
         if (event_bytes.empty()) {
             return;
         }
-        std::optional<otf2::ArchiveReader> own;
-        const otf2::ArchiveReader& archive =
-            trace_ ? **trace_ : own.emplace(traces_.front(), event_bytes);
+        if (!trace_) {
+            trace_.emplace(traces_.front(), event_bytes);
+        }
         analysis::Options options = options_;
         options.threads = options.threads > 0 ? options.threads : threads_for_rank(ranks_on_host);
-        result_ = analyze_trace(archive, options, memory_, &exchange);
+        result_ = analyze_trace(*trace_, options, memory_, &exchange);
     }
 
     ExitStatus conclude(const analysis::Result& result) {

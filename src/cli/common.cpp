@@ -58,11 +58,13 @@ Path OpenTrace::prepare(const std::vector<Path>& inputs) {
     return imported_->path();
 }
 
-analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options,
+analysis::Result analyze_trace(const OpenTrace& trace, analysis::Options options,
                                MemoryGuard& memory, exchange::Exchange* exchange) {
+    const otf2::ArchiveReader& archive = *trace;
     const bool is_first = exchange == nullptr || exchange->self() == 0;
     report::ProgressBar bar(is_first ? STDERR_FILENO : -1, "analysing");
-    memory.begin_analysis(archive.definitions().processes.size());
+    memory.begin_analysis(
+        {archive.definitions().processes.size(), trace.is_imported(), options.keeps_details});
     options.progress = [&](double fraction) {
         memory.note_progress(fraction);
         bar.show(fraction);
@@ -73,7 +75,7 @@ analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Opt
 
 analysis::Result load_result(const Path& input, MemoryGuard& memory) {
     return formats::is_cube(input) ? formats::read_cube(input)
-                                   : analyze_trace(*OpenTrace({input}), {}, memory);
+                                   : analyze_trace(OpenTrace({input}), {}, memory);
 }
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead) {

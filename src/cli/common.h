@@ -31,6 +31,9 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options);
 class OpenTrace {
 public:
     explicit OpenTrace(const std::vector<Path>& inputs) : archive_(prepare(inputs)) {}
+    // An archive that another rank has opened.
+    OpenTrace(const Path& trace, const std::vector<uint64_t>& event_bytes)
+        : archive_(trace, event_bytes) {}
 
     const otf2::ArchiveReader& operator*() const { return archive_; }
     bool is_imported() const { return imported_.has_value(); }
@@ -43,7 +46,7 @@ private:
 };
 
 // With a progress bar. With an exchange, only this rank's part of it.
-analysis::Result analyze_trace(const otf2::ArchiveReader& archive, analysis::Options options,
+analysis::Result analyze_trace(const OpenTrace& trace, analysis::Options options,
                                MemoryGuard& memory, exchange::Exchange* exchange = nullptr);
 
 // Of a trace or a .cubex file.

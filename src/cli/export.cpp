@@ -102,7 +102,7 @@ private:
                                             counted(ranks, "rank")));
             }
         }
-        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true}, memory_);
+        const analysis::Result result = analyze_trace(trace, {.keeps_details = true}, memory_);
         const formats::Scene scene(*trace, result, cut_, !*is_for_perfetto_);
         if (cut_.from > scene.length()) {
             throw WrongCall(fmt::format("--window begins after the trace's end, at {:.6f} s",

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "cli/common.h"
-#include "launch/job.h"
 
 namespace waitscope::cli {
 namespace {
@@ -156,14 +155,11 @@ public:
         } catch (const CLI::Success& help) {
             return app_.exit(help);
         } catch (const CLI::ParseError& error) {
-            const std::optional<launch::Job> job = launch::enclosing_job();
-            if (job && job->rank > 0 && named != subcommands_.end() && (*named)->runs_on_ranks()) {
-                return done;
+            if (named == subcommands_.end()) {
+                throw WrongCall(fmt::format("{} (see waitscope --help)", error.what()));
             }
-            const std::string name = named == subcommands_.end() ? "" : (*named)->name;
-            tell(fmt::format("{} (see waitscope {}--help)", error.what(),
-                             name.empty() ? "" : name + " "));
-            return wrong_call;
+            return (*named)->refuse(
+                fmt::format("{} (see waitscope {} --help)", error.what(), (*named)->name));
         }
         return (*named)->run();
     }

@@ -19,6 +19,7 @@ constexpr double share_of_available = 0.9;
 constexpr double share_for_reading = 0.9;
 // An analysis peaks at up to this much of what it holds when it has read all events.
 constexpr double growth_after_reading = 2.5;
+constexpr double least_growth = 1.25;
 
 }  // namespace
 
@@ -38,10 +39,10 @@ void MemoryGuard::start(const Setting& setting) {
     watcher_ = std::jthread([this](const std::stop_token& token) { watch(token); });
 }
 
-void MemoryGuard::begin_analysis(size_t processes) {
-    processes_ = processes;
+void MemoryGuard::begin_analysis(const Task& task) {
     progress_ = 0;
-    used_before_ = used_ = used_memory();
+    task_ = task;
+    used_before_ = used_by_reading_ = used_ = used_memory();
 }
 
 // An Error unwinds in order, and ends all ranks with one message.
@@ -67,29 +68,39 @@ void MemoryGuard::watch(const std::stop_token& stop) {
 }
 
 // Every rank holds the definitions, and only the rest is shared out.
+double MemoryGuard::shared_need() const {
+    const auto growth_to = [&](uint64_t used) {
+        return static_cast<double>(used - std::min<uint64_t>(used, used_before_));
+    };
+    const double read = std::min(progress_ / analysis::progress_after_reading, 1.0);
+    const double own = std::max(growth_after_reading * growth_to(used_by_reading_),
+                                least_growth * growth_to(used_));
+    return own / read * setting_.ranks;
+}
+
 std::string MemoryGuard::complaint() const {
     const auto limit = static_cast<double>(limit_);
     const auto fixed = static_cast<double>(used_before_);
     const std::string start =
         fmt::format("the memory limit of {} is too small", size_phrase(limit));
-    if (processes_ == 0 || progress_ == 0 || fixed > limit / 2) {
+    if (progress_ == 0 || fixed > limit / 2) {
         return start + " even to open this input, on any number of ranks";
     }
     if (progress_ >= analysis::progress_after_causes) {
         return start + " for the result, which one process holds on any number of ranks";
     }
-    const double read = std::min(progress_ / analysis::progress_after_reading, 1.0);
-    const double grown = std::max(static_cast<double>(used_) - fixed, 0.0);
-    const double shared = grown / read * growth_after_reading * setting_.ranks;
+    const double shared = shared_need();
     const double ranks = std::max(std::ceil(shared / (limit - fixed)), setting_.ranks + 1.0);
-    if (const auto most = static_cast<double>(processes_); ranks > most) {
+    if (const auto most = static_cast<double>(task_.processes); ranks > most) {
         return fmt::format("{}: even on {}, as many as the trace has, each may need {}", start,
-                           counted(processes_, "rank"), size_phrase(fixed + shared / most));
+                           counted(task_.processes, "rank"), size_phrase(fixed + shared / most));
     }
     return fmt::format(
-        "{0}: this may need {1}; about {2} ranks with that limit each would do, as in "
-        "mpirun -n {2} waitscope analyze TRACE",
-        start, size_phrase(fixed + shared), ranks);
+        "{0}: this may need {1}; about {2} ranks with that limit each would do{3}, as in "
+        "mpirun -n {2} waitscope analyze {4}",
+        start, size_phrase(fixed + shared), ranks,
+        task_.has_timeline ? " for a result without a timeline" : "",
+        task_.is_imported ? "DIR, after waitscope import FILE... -o DIR" : "TRACE");
 }
 
 }  // namespace waitscope::cli

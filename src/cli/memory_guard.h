@@ -17,6 +17,12 @@ public:
         int exit_status = unusable;  // If it has to end the process.
     };
 
+    struct Task {
+        size_t processes = 0;  // As many ranks can share the work.
+        bool is_imported = false;
+        bool has_timeline = false;
+    };
+
     // Must be declared last.
     void declare(Arguments& arguments);
 
@@ -24,21 +30,22 @@ public:
     void start() { start(Setting()); }
     void stop() { watcher_ = {}; }
 
-    // The trace's ranks, which are as many as can share the work.
-    void begin_analysis(size_t processes);
+    void begin_analysis(const Task& task);
     // Any thread may call it. Throws an Error if the rest cannot fit.
     void note_progress(double fraction);
 
 private:
     void watch(const std::stop_token& stop);
+    double shared_need() const;
     std::string complaint() const;
 
     uint64_t asked_ = 0;
     uint64_t limit_ = UINT64_MAX;
     Setting setting_;
-    std::atomic<size_t> processes_ = 0;
+    Task task_;  // The watcher reads it only once there is progress.
     std::atomic<uint64_t> used_before_ = 0;
     std::atomic<uint64_t> used_ = 0;
+    std::atomic<uint64_t> used_by_reading_ = 0;
     std::atomic<double> progress_ = 0;
     std::jthread watcher_;
 };

@@ -54,7 +54,7 @@ bool run_on_ranks(const launch::Job& job, MpiChoice choice,
                   const std::function<void(exchange::Exchange&)>& work) {
     const MpiFamily family = family_for(job, choice);
     if (!family.is_built()) {
-        return refuse(job, fmt::format("this waitscope was built without {}", family.title));
+        return refuse(job, family.why_not_built());
     }
     const std::unique_ptr<exchange::Transport> transport = start_mpi(job, family);
     if (transport->size() != job.size) {

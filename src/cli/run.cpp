@@ -45,7 +45,7 @@ private:
         const Path trace = otf2::archive_in(directory).anchor;
         std::fputs(fmt::format("\nTrace: {}\n", printable(trace.string())).c_str(), stderr);
         const OpenTrace archive({trace});
-        const analysis::Result result = analyze_trace(*archive, {.keeps_details = true}, memory_);
+        const analysis::Result result = analyze_trace(archive, {.keeps_details = true}, memory_);
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
         warn_of_problems(result);

@@ -18,7 +18,7 @@ public:
 
     int run() override {
         memory_.start();
-        const analysis::Result result = analyze_trace(*OpenTrace({trace_}), {}, memory_);
+        const analysis::Result result = analyze_trace(OpenTrace({trace_}), {}, memory_);
         const report::Score score(result);
         if (!output_.empty()) {
             OutputFile file(output_);

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+
 namespace waitscope::cli {
 
 enum ExitStatus { done = 0, unusable = 1, wrong_call = 2, check_failed = 3 };
@@ -64,8 +66,8 @@ public:
     virtual void declare(Arguments& arguments) = 0;
     // Returns the exit status, or throws an Error.
     virtual int run() = 0;
-    // Whether a launcher's ranks run it as one, so that only rank 0 speaks.
-    virtual bool runs_on_ranks() const { return false; }
+    // What it does in place of run(), if its arguments are wrong.
+    virtual int refuse(const std::string& message) { throw WrongCall(message); }
 
     const char* const name;
     const char* const summary;

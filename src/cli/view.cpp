@@ -51,7 +51,7 @@ private:
             return;
         }
         const OpenTrace trace({traces_.begin(), traces_.end()});
-        const analysis::Result result = analyze_trace(*trace, {.keeps_details = true}, memory_);
+        const analysis::Result result = analyze_trace(trace, {.keeps_details = true}, memory_);
         warn_of_problems(result);
         const report::PageSubject subject{traces_.front(), result, &*trace};
         if (subject.why_no_timeline().empty()) {

@@ -25,7 +25,7 @@ std::string version_of(const launch::MpiFamily& family) {
     return text;
 }
 
-Item examine_family(const launch::MpiFamily& family, const char* compiler_variable) {
+Item examine_family(const launch::MpiFamily& family) {
     const std::optional<std::string> version = probe([&] { return version_of(family); });
     if (!version) {
         return {State::Absent,
@@ -35,9 +35,7 @@ Item examine_family(const launch::MpiFamily& family, const char* compiler_variab
     }
     if (!family.is_built()) {
         return {State::Lacking,
-                fmt::format("{} is here, and waitscope was built without it. Build it again with "
-                            "-D{}=/path/to/mpicc.",
-                            *version, compiler_variable)};
+                fmt::format("{} is here, but {}.", *version, family.why_not_built())};
     }
     return {State::Works, *version + " is recorded, and its launcher can run the analysis."};
 }
@@ -74,8 +72,8 @@ Items examine_recorder() {
 
 Items examine_mpi() {
     Items items = foreign_mpis();
-    items.push_back(examine_family(launch::open_mpi_family(), "OPEN_MPI_MPICC"));
-    items.push_back(examine_family(launch::mpich_family(), "MPICH_MPICC"));
+    items.push_back(examine_family(launch::open_mpi_family()));
+    items.push_back(examine_family(launch::mpich_family()));
     return items;
 }
 

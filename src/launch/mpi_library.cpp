@@ -14,6 +14,17 @@ Path MpiFamily::module() const {
     return module_folder() / fmt::format("libwaitscope-{}.so", name);
 }
 
+std::string MpiFamily::why_not_built() const {
+    if (is_built()) {
+        return "";
+    }
+    return *library_of_the_build != '\0'
+               ? fmt::format("{} is missing; install waitscope again", module().string())
+               : fmt::format(
+                     "waitscope was built without {}; build it again with -D{}=/path/to/mpicc",
+                     title, compiler_variable);
+}
+
 // LD_LIBRARY_PATH is how a cluster's modules choose the MPI that fits the launcher.
 void* MpiFamily::load_library() const {
     std::vector<std::string> candidates;
@@ -48,11 +59,15 @@ std::unique_ptr<exchange::Transport> MpiFamily::open_transport() const {
 }
 
 MpiFamily open_mpi_family() {
-    return {"openmpi", "Open MPI", {"libmpi.so.40"}, features::open_mpi_library};
+    return {"openmpi", "Open MPI", {"libmpi.so.40"}, "OPEN_MPI_MPICC", features::open_mpi_library};
 }
 
 MpiFamily mpich_family() {
-    return {"mpich", "MPICH", {"libmpi.so.12", "libmpich.so.12"}, features::mpich_library};
+    return {"mpich",
+            "MPICH",
+            {"libmpi.so.12", "libmpich.so.12"},
+            "MPICH_MPICC",
+            features::mpich_library};
 }
 
 }  // namespace waitscope::launch

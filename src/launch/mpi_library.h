@@ -13,10 +13,13 @@ struct MpiFamily {
     const char* name;
     const char* title;
     std::vector<const char*> libraries;
+    const char* compiler_variable;     // Of CMake.
     const char* library_of_the_build;  // Empty if the build found none.
 
     Path module() const;
     bool is_built() const { return std::filesystem::exists(module()); }
+    // Empty if the module is there.
+    std::string why_not_built() const;
     // The one of LD_LIBRARY_PATH, else the build's, else the system's. Null if there is none.
     void* load_library() const;
     // Starts MPI. Throws an Error if it cannot be loaded.

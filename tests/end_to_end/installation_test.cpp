@@ -80,6 +80,7 @@ TEST_F(Installation, BashCompletesCommandsOptionsAndChoices) {
     EXPECT_EQ(completions("waitscope me"), "merge mean\n");
     EXPECT_EQ(completions("waitscope run --o"), "--output\n");
     EXPECT_EQ(completions("waitscope export t --to p"), "perfetto\n");
+    EXPECT_EQ(completions("waitscope analyze t --mpi = m"), "mpich\n");
     EXPECT_EQ(completions("waitscope run -- ./app --o"), "\n");
 }
 
@@ -88,12 +89,12 @@ TEST_F(Installation, DoctorSaysWhatIsMissingAndWhatToDo) {
     const Outcome whole = sh("moved/bin/waitscope doctor");
     EXPECT_EQ(whole.status, 0);
     EXPECT_THAT(whole.out, HasSubstr("  yes  Open MPI v"));
-    EXPECT_THAT(whole.out, Not(HasSubstr("-DOPEN_MPI_MPICC")));
+    EXPECT_THAT(whole.out, Not(HasSubstr("is missing")));
     const Outcome lacking =
         sh(R"(rm moved/lib/waitscope/*; touch libmpi.so.20; ln -s libmpi.so.20 libmpi.so
         LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH moved/bin/waitscope doctor | tr -s ' \n' ' ')");
     EXPECT_THAT(lacking.out, HasSubstr("Recorder NO cannot record"));
-    EXPECT_THAT(lacking.out, HasSubstr("-DOPEN_MPI_MPICC"));
+    EXPECT_THAT(lacking.out, HasSubstr("libwaitscope-openmpi.so is missing"));
     EXPECT_THAT(lacking.out, HasSubstr("libmpi.so.20 may not be Open MPI"));
 }
 

@@ -80,6 +80,8 @@ TEST_F(Ranks, AnErrorOnAnyOfThemEndsAllWithOneMessage) {
     expect_one_message(analyze + "--fail-if 'time > 1%'", 3, "--fail-if");
     expect_one_message(analyze + "--json no/such/folder", 1, "cannot write");
     expect_one_message(analyze + ": -n 1 waitscope analyze other", 2, "different arguments");
+    expect_one_message(analyze + ": -n 1 waitscope analyze ring --odd", 1,
+                       "on rank 3: The following");
     sh("rm ring/traces/15.evt; mkdir ring/traces/15.evt");
     expect_one_message(analyze + "--json out.json", 1, "on rank 2: cannot read ring/traces/15.evt");
     EXPECT_EQ(sh("ls -A").out, "ring\n");
@@ -97,7 +99,8 @@ TEST_F(Ranks, TheProgramItselfNeedsNoMpi) {
     EXPECT_THAT(sh("ldd $BUILD/bin/waitscope").out, testing::Not(HasSubstr("libmpi")));
     sh("mkdir bin; cp $BUILD/bin/waitscope bin");
     EXPECT_EQ(sh("bin/waitscope analyze " + hybrid).status, 0);
-    expect_one_message("$MPIRUN -n 2 bin/waitscope analyze " + hybrid, 1, "built without Open MPI");
+    expect_one_message("$MPIRUN -n 2 bin/waitscope analyze " + hybrid, 1,
+                       "libwaitscope-openmpi.so is missing");
 }
 
 TEST_F(Ranks, AsManyAsTheMemoryLimitAsksForWillDo) {

@@ -47,6 +47,14 @@ void write_crowd(const Path& to) {
     save(t, to);
 }
 
+// Rank 0 starts long before rank 1, and is later late from work that is in no region.
+void write_bare(const Path& to) {
+    TestTrace t(2);
+    t[0].call("MPI_Init", 0, 100).send(130, 131, 1);
+    t[1].call("MPI_Init", 90, 100).recv(110, 131, 0);
+    save(t, to);
+}
+
 void write_deadlock(const Path& to) {
     TestTrace t(2);
     for (uint32_t rank = 0; rank < 2; ++rank) {
@@ -64,6 +72,7 @@ int main(int argc, char** argv) {
         const waitscope::Path folder = argc == 2 ? argv[1] : ".";
         waitscope::test::write_chain(folder / "chain");
         waitscope::test::write_crowd(folder / "crowd");
+        waitscope::test::write_bare(folder / "bare");
         waitscope::test::write_deadlock(folder / "deadlock");
         return 0;
     } catch (const std::exception& error) {

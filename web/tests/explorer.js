@@ -123,3 +123,11 @@ pageTest("many ranks are a heat map", async (page) => {
   await page.getByRole("img", { name: "Locations" }).press("ArrowRight");
   await expectText(page.locator(".heat-map .caption"), /^Rank 151, .* 0$/);
 });
+
+pageTest("an old search does not hide what another view selects", async (page) => {
+  await page.goto(`${analyze("chain").url}#search=Solver`);
+  await press(page, "Show in the timeline");
+  await page.locator(".steps").waitFor();
+  await press(page, "Explorer");
+  await expectText(page.getByRole("treeitem", { selected: true }), /MPI_Recv/);
+});

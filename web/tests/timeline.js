@@ -70,3 +70,16 @@ pageTest("a large trace is summarised, and says so, but not around a finding", a
   await page.goto(`${page.url().split("#")[0]}#view=timeline&from=2500000&to=2520000`);
   await expectText(page.locator(".status"), /^Summarised/);
 });
+
+pageTest("work outside all regions is a cause, and an early start is none", async (page) => {
+  await page.goto(analyze("bare").url);
+  await press(page, "Timeline");
+  await plot(page).waitFor();
+  for (const key of ["ArrowDown", "ArrowDown", "n"]) {
+    await page.keyboard.press(key);
+  }
+  await press(page, "Why?");
+  await expectText(page.locator(".work"), /30.0 s in \(own code\) 20.0 s longer than rank 1/);
+  await page.keyboard.press("+");
+  await expectInUrl(page, "to", (to) => assert.notEqual(to, null));
+});

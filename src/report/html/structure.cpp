@@ -79,7 +79,9 @@ void write_values(JsonWriter& json, const profile::Profile& profile) {
 
 void write_timeline_legend(JsonWriter& json, const formats::Scene& scene) {
     json.key("length").value(scene.length());
-    write_regions(json, scene.regions());
+    std::vector<trace::Region> regions(scene.regions().begin(), scene.regions().end());
+    regions.emplace_back().name = "(own code)";
+    write_regions(json, regions);
     json.key("counters").array(scene.definitions().counters, [&](const trace::Counter& counter) {
         json.object([&] {
             json.key("name").value(counter.name);

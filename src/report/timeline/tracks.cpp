@@ -11,11 +11,20 @@ Span span_of(Nanoseconds start, Nanoseconds end, size_t what, double level = 1) 
 
 class TrackReader {
 public:
-    TrackReader(const trace::Definitions& definitions, const SpanSink& sink)
-        : definitions_(definitions), sink_(sink), readings_(definitions.counters.size()) {}
+    TrackReader(const formats::Scene& scene, LocationId location, const SpanSink& sink)
+        : definitions_(scene.definitions()),
+          sink_(sink),
+          own_code_(own_code_region(scene)),
+          works_between_calls_(definitions_.locations[location].thread == 0 &&
+                               definitions_.locations[location].kind ==
+                                   trace::LocationKind::Thread),
+          readings_(definitions_.counters.size()) {}
 
     void enter(Nanoseconds time, formats::RegionNumber /*region*/,
                const formats::CallFacts* /*facts*/) {
+        if (works_between_calls_ && starts_.empty() && last_leave_ && *last_leave_ < time) {
+            sink_(track::first_depth, span_of(*last_leave_, time, own_code_));
+        }
         starts_.push_back(time);
     }
 
@@ -25,6 +34,7 @@ public:
                   span_of(starts_.back(), time, raw(region)));
         }
         starts_.pop_back();
+        last_leave_ = time;
     }
 
     void on(Nanoseconds time, const trace::Metric& event) {
@@ -63,6 +73,9 @@ private:
 
     const trace::Definitions& definitions_;
     const SpanSink& sink_;
+    const size_t own_code_;
+    const bool works_between_calls_;  // A worker or a stream is idle there.
+    std::optional<Nanoseconds> last_leave_;
     std::vector<Nanoseconds> starts_;
     IdVector<trace::CounterId, std::optional<Reading>> readings_;
 };
@@ -78,7 +91,7 @@ void read_tracks(const formats::Scene& scene, LocationId location, std::span<con
         sink(track::critical,
              span_of(scene.nanoseconds(part.start), scene.nanoseconds(part.end), 0));
     }
-    TrackReader reader(scene.definitions(), sink);
+    TrackReader reader(scene, location, sink);
     otf2::ChunkBuffer buffer;
     formats::Replay(scene, location, reader).run(buffer);
 }

@@ -108,11 +108,11 @@ export class Chain {
     const { causer } = wait.cause;
     const [waiter, other] = [wait.location, causer].map((each) => this.structure.locations[each]);
     const start = await this.sinceBothRun(wait);
-    const theirs = await this.timeline.detail(causer, { start, end: wait.end });
+    const theirs = await this.afterStartUp(causer, { start, end: wait.end });
     const ranBeside = waiter.isThread && other.isThread;
     const ours =
       ranBeside && start < wait.start
-        ? await this.timeline.detail(wait.location, { start, end: wait.start })
+        ? await this.afterStartUp(wait.location, { start, end: wait.start })
         : [];
     const ourTimes = timeByRegion(ours, this.timeline.regions);
     const candidates = [...timeByRegion(theirs, this.timeline.regions)]
@@ -124,7 +124,7 @@ export class Chain {
       kind: "work",
       location: causer,
       waiter: wait.location,
-      start,
+      start: theirs.at(0)?.start ?? start,
       end: wait.end,
       region,
       stack: stack.map((each) => this.timeline.regions[each].name),
@@ -132,6 +132,19 @@ export class Chain {
       extra: ranBeside ? extra : null,
       isEstimate: [...theirs, ...ours].some(hasBlocks),
     };
+  }
+
+  // Ranks start at different times, and are in step only when they leave MPI_Init.
+  private async afterStartUp(location: number, window: Interval): Promise<Stretch[]> {
+    const stretches = await this.timeline.detail(location, window);
+    const started = stretches
+      .flatMap((stretch) => stretch.piece.calls.flatMap((track) => within(track, stretch)))
+      .find(({ what }) => /^MPI_Init(_thread)?$/.test(this.timeline.regions[what].name))?.end;
+    return started === undefined || started >= window.end
+      ? stretches
+      : stretches
+          .filter(({ end }) => end > started)
+          .map((stretch) => ({ ...stretch, start: Math.max(stretch.start, started) }));
   }
 
   // What a master did before it forked a worker has not made either wait for the other.

@@ -10,7 +10,10 @@ export class Structure {
   private readonly hasSeveral = new Set<number>();
 
   constructor(private readonly part: StructurePart) {
-    this.locations = part.locations;
+    this.locations = part.locations.map((location) => ({
+      ...location,
+      name: location.name === "" ? `location ${location.thread}` : location.name,
+    }));
     this.pathCount = part.paths.length;
     this.children = part.paths.map(() => []);
     part.paths.forEach(([parent], path) => {

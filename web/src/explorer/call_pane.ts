@@ -1,6 +1,6 @@
 import { checked, type Context } from "../context";
 import type { Measure, Profile } from "../data/profile";
-import type { State } from "../state";
+import type { State, Store } from "../state";
 import { Choice, h, notice } from "../ui/dom";
 import { CallValues } from "./call_values";
 import { FlameGraph } from "./flame_graph";
@@ -17,6 +17,7 @@ const mostMatchesRevealed = 200;
 
 export class CallPane {
   readonly element: HTMLElement;
+  private readonly store: Store;
   private readonly tree: Tree;
   private readonly flat: Tree;
   private readonly flame: FlameGraph;
@@ -29,6 +30,7 @@ export class CallPane {
     { store, palette }: Context,
     private readonly profile: Profile,
   ) {
+    this.store = store;
     const select = (path: number): void => store.update({ path });
     this.tree = new Tree("Call paths", select);
     this.flat = new Tree("Regions", select);
@@ -50,6 +52,9 @@ export class CallPane {
     const whole = this.profile.total(measure);
     const reading = new Reading(metrics[measure.metric].unit, whole, state.percent);
     const values = this.valuesOf(measure, state.search, reading);
+    if (values.hides(path)) {
+      this.store.update({ search: "" });
+    }
     this.shape.show(state.calls);
     this.search.value = state.search;
     if (state.search !== "" && values.matches.length === 0) {

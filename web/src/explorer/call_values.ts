@@ -39,6 +39,10 @@ export class CallValues {
     }
   }
 
+  hides(path: number): boolean {
+    return path >= 0 && this.isKept[path] === 0;
+  }
+
   isMatch(path: number): boolean {
     const { name } = this.profile.structure.region(path);
     return name.toLowerCase().includes(this.search.toLowerCase());

@@ -28,10 +28,9 @@ export class MetricPane {
 
   /** Returns what is selected. */
   show(state: State): Measure {
-    const metric = Math.max(
-      this.profile.metrics.findIndex(({ name }) => name === state.metric),
-      0,
-    );
+    const listed = [...this.children.values()].flat();
+    const named = listed.find((each) => this.profile.metrics[each].name === state.metric);
+    const metric = named ?? this.children.get(-1)?.at(0) ?? 0;
     this.tree.show(this.forest(state), metric);
     const { title, name, explanation, advice, sketch } = this.profile.metrics[metric];
     fill(this.explanation, [

@@ -55,7 +55,10 @@ export class SystemPane {
     const isMap =
       state.system === "" ? values.length > mostLocationsInATree : state.system === "map";
     const what = capitalised(title) + (measure.isExclusive ? ", without sub-metrics," : "");
-    this.subject.textContent = `${what} in ${calls.words}`;
+    const cells = isMap
+      ? ". A cell is a location; a row is labelled with its first one's rank."
+      : "";
+    this.subject.textContent = `${what} in ${calls.words}${cells}`;
     this.shape.show(isMap ? "map" : "tree");
     const { element } = isMap ? this.map : this.tree;
     if (this.body.firstChild !== element) {

@@ -31,7 +31,7 @@ function facts(run: RunFacts): string {
     run.threads > run.ranks && counted(run.threads, "thread"),
     run.devices > 0 && counted(run.devices, "device"),
     run.hosts > 1 && counted(run.hosts, "host"),
-    seconds(run.seconds),
+    run.seconds > 0 && seconds(run.seconds),
     run.events > 0 && counted(run.events, "event"),
   ]
     .filter((fact) => fact !== false)
@@ -50,7 +50,7 @@ export function makeOverview(context: Context): View {
     { class: "column" },
     ...alerts(overview),
     h("h1", {}, facts(overview.run)),
-    summary,
+    overview.run.allTime > 0 && summary,
     overview.findings.length === 0 && h("p", { class: "verdict" }, overview.verdict),
     ...cards.map((card) => card.element),
   );

@@ -150,6 +150,11 @@ export class Plot {
     const painter = new Painter(pen, this.scale, legend);
     for (const { row, stretches } of sight) {
       painter.summary(stretches, row.summary);
+      const piece = stretches.at(0)?.piece;
+      const counter = piece?.counters.findIndex((track) => track.length > 0) ?? -1;
+      if (piece?.calls.length === 0 && counter >= 0 && !row.isOpen) {
+        painter.counter(stretches, counter, row.summary);
+      }
       row.calls.forEach((lane, depth) => painter.calls(stretches, depth, lane));
       row.counters.forEach((lane) => painter.counter(stretches, lane.counter, lane));
     }

@@ -56,7 +56,13 @@ class TimelineView implements View {
       this.rowKey = rowKey;
       this.plot.reveal(state.location);
     }
-    if (document.activeElement === document.body) {
+    this.keepFocus();
+  }
+
+  // The keys must work after a click on the view's tab, or on a button that has since gone.
+  private keepFocus(): void {
+    const focused = document.activeElement;
+    if (!this.element.contains(focused) || focused?.hasAttribute("hidden")) {
       this.plot.canvas.focus({ preventScroll: true });
     }
   }
@@ -88,6 +94,7 @@ class TimelineView implements View {
         if (key === this.chainKey) {
           this.steps = steps;
           this.inspector.show(steps);
+          this.keepFocus();
           this.showPlot(this.context.store.state);
         }
       },
@@ -135,14 +142,15 @@ class TimelineView implements View {
       [["0"], () => store.update({ from: 0, to: 0 })],
       [["ArrowUp"], () => commands.stepRow(-1)],
       [["ArrowDown"], () => commands.stepRow(1)],
-      [["Enter", " "], () => commands.toggle(store.state.location)],
       [["n", "N"], () => commands.stepWait(1)],
       [["p", "P"], () => commands.stepWait(-1)],
       [["y", "Y"], () => this.why()],
       [["Escape"], () => store.update({ path: -1, waiter: -1, wait: -1, why: 0 })],
     ];
     const byKey = actions.flatMap(([keys, action]) => keys.map((key) => [key, action] as const));
-    onKeys(this.plot.canvas, Object.fromEntries(byKey));
+    const toggle = (): void => commands.toggle(store.state.location);
+    onKeys(this.element, Object.fromEntries(byKey));
+    onKeys(this.plot.canvas, { Enter: toggle, " ": toggle });
   }
 }
 
