@@ -48,8 +48,11 @@ void MemoryGuard::begin_analysis(const Task& task) {
 // An Error unwinds in order, and ends all ranks with one message.
 void MemoryGuard::note_progress(double fraction) {
     progress_ = fraction;
-    if (fraction<analysis::progress_after_reading&& static_cast<double>(used_)> share_for_reading *
-        static_cast<double>(limit_)) {
+    if (fraction >= analysis::progress_after_reading) {
+        return;
+    }
+    used_by_reading_ = used_.load();
+    if (static_cast<double>(used_) > share_for_reading * static_cast<double>(limit_)) {
         throw Error(complaint());
     }
 }

@@ -96,7 +96,8 @@ export class Painter {
       pen.fillRect(left, lane.top + lane.height - height, Math.max(right - left, 0.5), height);
     }
     pen.fillStyle = legend.palette.of("text");
-    pen.fillText(`up to ${amount(most, legend.timeline.counters[counter].unit)}`, 4, lane.top + 8);
+    const { name, unit } = legend.timeline.counters[counter];
+    pen.fillText(`${name}, up to ${amount(most, unit)}`, 4, lane.top + 8);
   }
 
   frame(interval: Interval, lane: Lane, colour = this.legend.palette.of("text")): void {
