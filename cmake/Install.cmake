@@ -9,13 +9,15 @@ endforeach()
 
 # The tarball brings its libraries. An RPATH, unlike a RUNPATH, also finds those that they need.
 set_target_properties(waitscope PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/waitscope/bundled")
-set_target_properties(waitscope_filter_module PROPERTIES INSTALL_RPATH "$ORIGIN/bundled")
-foreach(target waitscope waitscope_filter_module)
+set_target_properties(waitscope_filter_module waitscope_http_module PROPERTIES
+  INSTALL_RPATH "$ORIGIN/bundled")
+foreach(target waitscope waitscope_filter_module waitscope_http_module)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
-install(TARGETS waitscope RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin)
+install(TARGETS waitscope waitscope_http_module RUNTIME_DEPENDENCY_SET libraries
+  RUNTIME DESTINATION bin LIBRARY DESTINATION lib/waitscope)
 install(TARGETS ${modules} LIBRARY DESTINATION lib/waitscope)
 install(RUNTIME_DEPENDENCY_SET libraries
   PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"

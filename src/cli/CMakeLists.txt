@@ -6,6 +6,7 @@ target_link_libraries(waitscope PRIVATE
   waitscope_report waitscope_formats waitscope_launch waitscope_doctor CLI11::CLI11)
 target_compile_definitions(waitscope PRIVATE WAITSCOPE_VERSION="${PROJECT_VERSION}")
 set_target_properties(waitscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(waitscope waitscope_http_module)
 if(TARGET waitscope_record)
   list(TRANSFORM WAITSCOPE_MPIS PREPEND waitscope_exchange_ OUTPUT_VARIABLE mpi_modules)
   add_dependencies(waitscope waitscope_record waitscope_filter_module ${mpi_modules})

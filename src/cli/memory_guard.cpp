@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <condition_variable>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -20,6 +21,8 @@ constexpr double share_for_reading = 0.9;
 // An analysis peaks at up to this much of what it holds when it has read all events.
 constexpr double growth_after_reading = 2.5;
 constexpr double least_growth = 1.25;
+// For MPI itself, and the buffers of an exchange.
+constexpr double overhead_of_a_rank = 24 << 20;
 
 }  // namespace
 
@@ -58,7 +61,9 @@ void MemoryGuard::note_progress(double fraction) {
 }
 
 void MemoryGuard::watch(const std::stop_token& stop) {
-    using namespace std::chrono_literals;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
     while (!stop.stop_requested()) {
         used_ = used_memory();
         if (used_ > limit_) {
@@ -66,7 +71,9 @@ void MemoryGuard::watch(const std::stop_token& stop) {
             remove_own_temporaries();
             std::_Exit(setting_.exit_status);
         }
-        std::this_thread::sleep_for(2ms);
+        // No machine fills its memory faster than 100 MB in a millisecond.
+        const uint64_t pause = std::clamp<uint64_t>((limit_ - used_) / 100'000'000, 2, 50);
+        stopped.wait_for(lock, stop, std::chrono::milliseconds(pause), [] { return false; });
     }
 }
 
@@ -93,10 +100,12 @@ std::string MemoryGuard::complaint() const {
         return start + " for the result, which one process holds on any number of ranks";
     }
     const double shared = shared_need();
-    const double ranks = std::max(std::ceil(shared / (limit - fixed)), setting_.ranks + 1.0);
+    const double room = std::max(limit - fixed - overhead_of_a_rank, limit / 8);
+    const double ranks = std::max(std::ceil(shared / room), setting_.ranks + 1.0);
     if (const auto most = static_cast<double>(task_.processes); ranks > most) {
         return fmt::format("{}: even on {}, as many as the trace has, each may need {}", start,
-                           counted(task_.processes, "rank"), size_phrase(fixed + shared / most));
+                           counted(task_.processes, "rank"),
+                           size_phrase(limit - room + shared / most));
     }
     return fmt::format(
         "{0}: this may need {1}; about {2} ranks with that limit each would do{3}, as in "

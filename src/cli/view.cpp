@@ -6,11 +6,18 @@
 
 #include "cli/common.h"
 #include "formats/cube/cube.h"
+#include "launch/installation.h"
 #include "report/html/html.h"
 #include "report/server.h"
 
 namespace waitscope::cli {
 namespace {
+
+std::unique_ptr<report::Http> load_http() {
+    void* open = launch::function_of_module(launch::module_folder() / "libwaitscope-http.so",
+                                            report::open_http_symbol);
+    return std::unique_ptr<report::Http>(reinterpret_cast<report::OpenHttp*>(open)());
+}
 
 class View final : public Subcommand {
 public:
@@ -26,7 +33,7 @@ public:
     }
 
     int run() override {
-        report::Server server(static_cast<uint16_t>(port_));
+        report::Server server(load_http(), static_cast<uint16_t>(port_));
         memory_.start();
         prepare();
         memory_.stop();
@@ -39,8 +46,7 @@ public:
                         "{0}:127.0.0.1:{0} {1}",
                         server.port(), host.data()));
         tell("Ctrl-C ends this");
-        server.serve(page_, index_ ? &*index_ : nullptr);
-        return done;
+        server.serve(std::move(page_), index_ ? &*index_ : nullptr);
     }
 
 private:

@@ -1,5 +1,6 @@
 #include "launch/installation.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -16,6 +17,15 @@ std::string variable(const char* name) {
 Path module_folder() {
     const Path program = std::filesystem::read_symlink("/proc/self/exe");
     return program.parent_path().parent_path() / "lib/waitscope";
+}
+
+void* function_of_module(const Path& module, const char* name) {
+    void* loaded = ::dlopen(module.c_str(), RTLD_NOW);
+    void* function = loaded != nullptr ? ::dlsym(loaded, name) : nullptr;
+    if (function == nullptr) {
+        throw Error(fmt::format("cannot load a part of waitscope: {}", ::dlerror()));
+    }
+    return function;
 }
 
 Path find_recorder() {

@@ -13,6 +13,9 @@ std::string variable(const char* name);
 // Beside the program's own folder, wherever that has been moved.
 Path module_folder();
 
+// Loads a module for good. Throws an Error if it or its function is not there.
+void* function_of_module(const Path& module, const char* name);
+
 // Throws an Error if this installation has no recorder.
 Path find_recorder();
 

@@ -50,11 +50,7 @@ std::unique_ptr<exchange::Transport> MpiFamily::open_transport() const {
         throw Error(fmt::format("cannot load {}'s {}; add its folder to LD_LIBRARY_PATH", title,
                                 fmt::join(libraries, " or ")));
     }
-    void* loaded = ::dlopen(module().c_str(), RTLD_NOW);
-    void* open = loaded != nullptr ? ::dlsym(loaded, exchange::open_transport_symbol) : nullptr;
-    if (open == nullptr) {
-        throw Error(fmt::format("cannot load the module for {}: {}", title, ::dlerror()));
-    }
+    void* open = function_of_module(module(), exchange::open_transport_symbol);
     return std::unique_ptr<exchange::Transport>(reinterpret_cast<exchange::OpenTransport*>(open)());
 }
 

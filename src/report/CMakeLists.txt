@@ -6,8 +6,15 @@ waitscope_library(report
     timeline/digest.cpp timeline/index.cpp timeline/index_file.cpp timeline/instances.cpp
     timeline/marks.cpp timeline/piece.cpp timeline/pyramid.cpp timeline/span.cpp timeline/tracks.cpp
   LINKS waitscope_formats waitscope_check)
-target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB PkgConfig::HTTPLIB)
+target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB)
 target_compile_definitions(waitscope_report PRIVATE ZLIB_CONST)
+
+add_library(waitscope_http_module MODULE http_module.cpp)
+target_include_directories(waitscope_http_module PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(waitscope_http_module PRIVATE PkgConfig::HTTPLIB)
+set_target_properties(waitscope_http_module PROPERTIES
+  OUTPUT_NAME waitscope-http
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/waitscope")
 
 set(bundle "${CMAKE_CURRENT_BINARY_DIR}/page")
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/src/*")

@@ -1,10 +1,10 @@
 #include "report/server.h"
 
 #include <fmt/core.h>
-#include <httplib.h>
 
 #include <charconv>
 #include <random>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -47,16 +47,21 @@ std::optional<int64_t> whole_number(std::string_view text) {
     return is_good ? std::optional(number) : std::nullopt;
 }
 
-std::optional<Window> window_of(const httplib::Request& request, size_t location_count) {
-    const std::optional<int64_t> from = whole_number(request.get_param_value("from"));
-    const std::optional<int64_t> to = whole_number(request.get_param_value("to"));
-    const std::optional<int64_t> resolution = whole_number(request.get_param_value("resolution"));
+std::string parameter(const Http::Request& request, const char* name) {
+    const auto found = request.query.find(name);
+    return found == request.query.end() ? "" : found->second;
+}
+
+std::optional<Window> window_of(const Http::Request& request, size_t location_count) {
+    const std::optional<int64_t> from = whole_number(parameter(request, "from"));
+    const std::optional<int64_t> to = whole_number(parameter(request, "to"));
+    const std::optional<int64_t> resolution = whole_number(parameter(request, "resolution"));
     if (!from || !to || !resolution || *to < *from) {
         return std::nullopt;
     }
     Window window{
         {}, *from, *to, std::max({*resolution, (*to - *from) / most_blocks, Nanoseconds{1}})};
-    std::istringstream rows(request.get_param_value("rows"));
+    std::istringstream rows(parameter(request, "rows"));
     for (std::string row; std::getline(rows, row, ',');) {
         const std::optional<int64_t> location = whole_number(row);
         if (!location || static_cast<size_t>(*location) >= location_count ||
@@ -68,80 +73,42 @@ std::optional<Window> window_of(const httplib::Request& request, size_t location
     return window;
 }
 
-void refuse(httplib::Response& response, int status, const char* why) {
-    response.status = status;
-    response.set_content(why, "text/plain");
-}
-
-// From a provider, because the library would compress a body with Brotli's slowest setting.
-void send(httplib::Response& response, const std::shared_ptr<const std::string>& text,
-          const char* type) {
-    response.set_content_provider(
-        text->size(), type, [text](size_t offset, size_t length, httplib::DataSink& sink) {
-            return offset + length <= text->size() && sink.write(text->data() + offset, length);
-        });
+Http::Response respond(int status, const char* type, std::string body) {
+    return {status, type, std::make_shared<const std::string>(std::move(body))};
 }
 
 }  // namespace
 
-struct Server::Http : httplib::Server {};
-
-Server::Server(uint16_t port)
-    : http_(std::make_unique<Http>()), port_(port), token_(random_token()) {
-    // The library's default lets a second server share the port.
-    http_->set_socket_options([](socket_t socket) {
-        const int on = 1;
-        ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-    });
-    http_->set_tcp_nodelay(true);
-    http_->set_payload_max_length(0);
-    if (port == 0) {
-        port_ = http_->bind_to_any_port(loopback);
-    } else if (!http_->bind_to_port(loopback, port)) {
-        port_ = -1;
-    }
+Server::Server(std::unique_ptr<Http> http, uint16_t port)
+    : http_(std::move(http)), token_(random_token()), port_(http_->bind(loopback, port)) {
     if (port_ < 0) {
         throw Error(fmt::format("cannot listen on port {}: {}", port,
                                 std::generic_category().message(errno)));
     }
 }
 
-Server::~Server() = default;
-
 std::string Server::url() const {
     return fmt::format("http://{}:{}/?token={}", loopback, port_, token_);
 }
 
-void Server::serve(const std::string& page, const TimelineIndex* index) {
-    using Handled = httplib::Server::HandlerResponse;
-    http_->set_default_headers({{"Cache-Control", "no-store"},
-                                {"X-Content-Type-Options", "nosniff"},
-                                {"X-Frame-Options", "DENY"}});
-    http_->set_pre_routing_handler(
-        [&](const httplib::Request& request, httplib::Response& response) {
-            if (is_local(request.get_header_value("Host")) &&
-                is_same_secret(request.get_param_value("token"), token_)) {
-                return Handled::Unhandled;
-            }
-            refuse(response, 403, "Use the whole URL that waitscope view has printed.\n");
-            return Handled::Handled;
-        });
-    const auto shared_page = std::make_shared<const std::string>(page);
-    http_->Get("/", [&](const httplib::Request& /*request*/, httplib::Response& response) {
-        send(response, shared_page, "text/html; charset=utf-8");
-    });
-    http_->Get("/window", [&](const httplib::Request& request, httplib::Response& response) {
-        if (const auto window =
-                index != nullptr ? window_of(request, index->location_count()) : std::nullopt) {
-            send(response, std::make_shared<const std::string>(index->window(*window)),
-                 "application/json");
-        } else {
-            refuse(response, 400, "That is no window of this timeline.\n");
+void Server::serve(std::string page, const TimelineIndex* index) {
+    const Http::Response whole_page = respond(200, "text/html; charset=utf-8", std::move(page));
+    http_->listen([&](const Http::Request& request) {
+        if (!is_local(request.host) || !is_same_secret(parameter(request, "token"), token_)) {
+            return respond(403, "text/plain",
+                           "Use the whole URL that waitscope view has printed.\n");
         }
+        if (request.path == "/") {
+            return Http::Response(whole_page);
+        }
+        if (request.path != "/window" || index == nullptr) {
+            return respond(404, "text/plain", "There is no such page.\n");
+        }
+        const std::optional<Window> window = window_of(request, index->location_count());
+        return window ? respond(200, "application/json", index->window(*window))
+                      : respond(400, "text/plain", "That is no window of this timeline.\n");
     });
-    if (!http_->listen_after_bind()) {
-        throw Error(fmt::format("cannot go on listening on port {}", port_));
-    }
+    throw Error(fmt::format("cannot go on listening on port {}", port_));
 }
 
 }  // namespace waitscope::report
