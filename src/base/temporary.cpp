@@ -4,19 +4,17 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
+
+#include "base/host.h"
 
 namespace waitscope {
 namespace {
 
 // Hosts may share the folder.
 std::string own_prefix() {
-    std::array<char, 65> host{};
-    ::gethostname(host.data(), host.size() - 1);
-    return fmt::format(".waitscope-{:x}-{}-", std::hash<std::string_view>()(host.data()),
-                       ::getpid());
+    return fmt::format(".waitscope-{:x}-{}-", std::hash<std::string>()(host_name()), ::getpid());
 }
 
 }  // namespace

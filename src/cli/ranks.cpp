@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
 #include "base/error.h"
+#include "base/host.h"
 #include "exchange/network.h"
 #include "launch/mpi_library.h"
 
@@ -74,9 +74,7 @@ void require_same_call(exchange::Exchange& exchange, const std::string& call) {
 }
 
 uint32_t count_ranks_on_host(exchange::Exchange& exchange) {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    const size_t own = std::hash<std::string_view>()(name.data());
+    const size_t own = std::hash<std::string>()(host_name());
     const std::vector<size_t> hosts = exchange.join(std::vector{own});
     return static_cast<uint32_t>(std::count(hosts.begin(), hosts.end(), own));
 }

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
-#include <unistd.h>
 
-#include <array>
-
+#include "base/host.h"
 #include "cli/common.h"
 #include "formats/cube/cube.h"
 #include "launch/installation.h"
@@ -38,13 +36,11 @@ public:
         prepare();
         memory_.stop();
         malloc_trim(0);  // Of the analysis, nothing is needed any more.
-        std::array<char, 256> host{};
-        ::gethostname(host.data(), host.size() - 1);
         print(server.url() + "\n");
         tell(
             fmt::format("open that URL in a browser; from another machine, first run: ssh -N -L "
                         "{0}:127.0.0.1:{0} {1}",
-                        server.port(), host.data()));
+                        server.port(), host_name()));
         tell("Ctrl-C ends this");
         server.serve(std::move(page_), index_ ? &*index_ : nullptr);
     }

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "doctor/doctor.h"
@@ -42,10 +40,9 @@ Item examine_family(const launch::MpiFamily& family) {
 
 Items foreign_mpis() {
     Items items;
-    std::istringstream folders(launch::variable("LD_LIBRARY_PATH"));
-    for (std::string folder; std::getline(folders, folder, ':');) {
+    for (const Path& folder : launch::library_folders()) {
         std::error_code missing;
-        const std::string file = std::filesystem::canonical(Path(folder) / "libmpi.so", missing);
+        const std::string file = std::filesystem::canonical(folder / "libmpi.so", missing);
         if (!missing && !contains(file, ".so.40") && !contains(file, ".so.12")) {
             items.push_back({State::Lacking,
                              file + " may not be Open MPI 3 to 5 or a relative of MPICH. If so, "

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "base/error.h"
 
@@ -12,6 +13,15 @@ namespace waitscope::launch {
 std::string variable(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;
+}
+
+std::vector<Path> library_folders() {
+    std::vector<Path> folders;
+    std::istringstream list(variable("LD_LIBRARY_PATH"));
+    for (std::string folder; std::getline(list, folder, ':');) {
+        folders.emplace_back(folder);
+    }
+    return folders;
 }
 
 Path module_folder() {

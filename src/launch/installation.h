@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/file.h"
 
@@ -9,6 +10,9 @@ namespace waitscope::launch {
 
 // Empty if it is not set.
 std::string variable(const char* name);
+
+// Those of LD_LIBRARY_PATH.
+std::vector<Path> library_folders();
 
 // Beside the program's own folder, wherever that has been moved.
 Path module_folder();

@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "base/error.h"
 #include "launch/features.h"
 
@@ -15,9 +13,6 @@ Path MpiFamily::module() const {
 }
 
 std::string MpiFamily::why_not_built() const {
-    if (is_built()) {
-        return "";
-    }
     return *library_of_the_build != '\0'
                ? fmt::format("{} is missing; install waitscope again", module().string())
                : fmt::format(
@@ -28,10 +23,9 @@ std::string MpiFamily::why_not_built() const {
 // LD_LIBRARY_PATH is how a cluster's modules choose the MPI that fits the launcher.
 void* MpiFamily::load_library() const {
     std::vector<std::string> candidates;
-    std::istringstream folders(variable("LD_LIBRARY_PATH"));
-    for (std::string folder; std::getline(folders, folder, ':');) {
+    for (const Path& folder : library_folders()) {
         for (const char* library : libraries) {
-            candidates.push_back(Path(folder) / library);
+            candidates.push_back(folder / library);
         }
     }
     candidates.emplace_back(library_of_the_build);

@@ -18,7 +18,6 @@ struct MpiFamily {
 
     Path module() const;
     bool is_built() const { return std::filesystem::exists(module()); }
-    // Empty if the module is there.
     std::string why_not_built() const;
     // The one of LD_LIBRARY_PATH, else the build's, else the system's. Null if there is none.
     void* load_library() const;

@@ -20,5 +20,5 @@ export async function serve(waitscope, trace) {
   if (typeof url !== "string") {
     throw new Error(`waitscope view ${trace} has failed`);
   }
-  return { url, pid: child.pid, stop: () => child.kill() && ended };
+  return { url, stop: () => child.kill() && ended };
 }
