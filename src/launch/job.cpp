@@ -1,6 +1,7 @@
 #include "launch/job.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -27,12 +28,26 @@ uint32_t number_of(const char* name) {
     return static_cast<uint32_t>(std::strtoul(variable(name).c_str(), nullptr, 10));
 }
 
+// After `srun -n 4 --pty bash`, what is typed has the variables of a rank, and no partners. Only an
+// interactive shell gives each command a process group.
+bool is_typed_in_a_slurm_task() {
+    const auto task = static_cast<pid_t>(number_of("SLURM_TASK_PID"));
+    return !variable("SLURM_PTY_PORT").empty() && ::getsid(task) == ::getsid(0) &&
+           ::getpgid(task) != ::getpgrp();
+}
+
+// MPICH's own launcher may run within such a shell.
+bool is_of_slurm(Launcher launcher) {
+    return launcher == Launcher::Slurm ||
+           (launcher == Launcher::Pmi && variable("MPI_LOCALNRANKS").empty());
+}
+
 }  // namespace
 
 std::optional<Job> enclosing_job() {
     for (const LauncherVariables& names : known_launchers) {
         const uint32_t size = number_of(names.size);
-        if (size == 1) {
+        if (size == 1 || (is_of_slurm(names.launcher) && is_typed_in_a_slurm_task())) {
             break;
         }
         if (size > 1) {

@@ -15,8 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* owner_name = "owner";  // The job's id, or a word that no job has.
-constexpr const char* ended_name = "ended";  // A byte for each rank whose command has ended.
+constexpr const char* owner_name = "owner";    // The job's id, or a word that no job has.
+constexpr const char* ended_name = "ended";    // A byte for each rank whose command has ended.
+constexpr const char* joined_name = "joined";  // A byte at the place of each rank that has begun.
 
 bool holds_archive(const Path& directory) {
     std::error_code ignored;
@@ -40,6 +41,23 @@ void remove_earlier(const archive::RecordingFolder& folder) {
         if (file.filename() != "lock") {
             fs::remove_all(file);
         }
+    }
+}
+
+// MPICH's launcher gives its jobs no id. But a rank that has been here before is of an earlier one.
+bool is_of_job(const archive::RecordingFolder& folder, const File& owner, const Job& job) {
+    uint8_t has_joined = 0;
+    if (const auto joined = File::open_if_present(folder.path() / joined_name, O_RDONLY)) {
+        joined->read_at(job.rank, {&has_joined, 1});
+    }
+    return has_joined == 0 && owner.read_all() == job.id;
+}
+
+void note_joining(const archive::RecordingFolder& folder, const Job& job) {
+    const Path path = folder.path() / joined_name;
+    const File joined(path, O_WRONLY | O_CREAT);
+    if (::pwrite(joined.descriptor(), ".", 1, job.rank) != 1) {
+        throw_file_error("write", path, errno);
     }
 }
 
@@ -70,7 +88,7 @@ bool OutputClaim::try_claim(bool force) {
         return false;
     }
     const std::optional<File> owner = File::open_if_present(folder_.path() / owner_name, O_RDONLY);
-    if (!owner || !job_ || owner->read_all() != job_->id) {
+    if (!owner || !job_ || !is_of_job(folder_, *owner, *job_)) {
         if (owner || holds_archive(directory)) {
             if (!force) {
                 return false;
@@ -82,6 +100,9 @@ bool OutputClaim::try_claim(bool force) {
             remove_earlier(folder_);
         }
         File(folder_.path() / owner_name, O_WRONLY | O_CREAT).write(job_ ? job_->id : "alone");
+    }
+    if (job_) {
+        note_joining(folder_, *job_);
     }
     running_ = folder_.mark_as_running();
     return true;

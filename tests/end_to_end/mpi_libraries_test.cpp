@@ -57,6 +57,16 @@ TEST_P(Library, RecordsTheRestOfMpi3) {
     EXPECT_THAT(files.by_location("io_bytes_read"), Each(12));
 }
 
+TEST_P(Library, ANewJobDoesNotJoinTheRecordingOfAKilledOne) {
+    build("planted");
+    const std::string record_inside = launcher() + " -n 2 waitscope record -o out ";
+    write_file(folder / "killed", "./app late_sender; kill -KILL $PPID");
+    sh(record_inside + "-- sh killed");
+    EXPECT_THAT(sh(record_inside + "-- ./app late_sender").err,
+                testing::HasSubstr("already holds a recording"));
+    EXPECT_EQ(record(record_inside + "--force -- ./app late_sender").result.run.ranks, 2);
+}
+
 TEST_P(Library, RecordsLargeCounts) {
     build("coverage_mpi3");
     if (sh(launcher() + " -n 3 ./app large_counts").out.starts_with("none")) {

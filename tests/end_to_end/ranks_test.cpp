@@ -117,5 +117,17 @@ TEST_F(Ranks, AsManyAsTheMemoryLimitAsksForWillDo) {
                    "even to open this input");
 }
 
+TEST_F(Ranks, ACommandTypedInAnInteractiveSlurmTaskIsAlone) {
+    if (!has("bash")) {
+        GTEST_SKIP() << "bash was not found";
+    }
+    write_file(folder / "task", R"(set -m
+        export SLURM_PTY_PORT=1 SLURM_TASK_PID=$$ SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4 PMI_SIZE=4
+        waitscope analyze $1; exit $?)");
+    const Outcome outcome = sh("bash task " + hybrid);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("Parallel efficiency"));
+}
+
 }  // namespace
 }  // namespace waitscope::test
