@@ -22,6 +22,7 @@ install(TARGETS ${modules} LIBRARY DESTINATION lib/waitscope)
 install(RUNTIME_DEPENDENCY_SET libraries
   PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
   LIBRARY DESTINATION lib/waitscope/bundled COMPONENT libraries EXCLUDE_FROM_ALL)
+install(SCRIPT cmake/BundledLicences.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
 
 install(DIRECTORY include/waitscope DESTINATION include)
 write_basic_package_version_file(waitscope-config-version.cmake

@@ -39,6 +39,9 @@ TEST_F(Installation, TheTarballDiagnosesItsExampleWhereverItIsMoved) {
         "ldd any*/bin/waitscope any*/lib/waitscope/*.so | grep '=>' | grep -v bundled | "
         "awk '{print $1}' | sort -u | grep -vE '^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+])[.]so'";
     EXPECT_EQ(sh(from_the_system).out, "");
+    if (sh("dpkg-query --status libtbb12").status == 0) {
+        EXPECT_THAT(sh("cat any*/share/doc/waitscope/bundled/libtbb12").out, HasSubstr("Apache"));
+    }
     EXPECT_EQ(sh("grep -rlF \"$BUILD\" any*").out, "");
 }
 
