@@ -20,6 +20,9 @@ CallKind opencl_kind(std::string_view name) {
 
 // CUDA and HIP. Freeing memory synchronises the device.
 CallKind runtime_kind(std::string_view name) {
+    if (contains(name, "Graph") && !contains(name, "GraphLaunch")) {
+        return CallKind::DeviceCall;  // Like cudaGraphAddMemcpyNode, it only describes work.
+    }
     const bool is_asynchronous = contains(name, "Async");
     if (contains(name, "Synchronize") || contains(name, "SYNCHRONIZE") ||
         contains(name, "DeviceReset") || (contains(name, "Free") && !is_asynchronous)) {

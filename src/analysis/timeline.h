@@ -57,10 +57,11 @@ struct Timeline : Records {
     std::vector<Wait> waits;
     // When a loop of polls stopped waiting, by the order of its wait. It may have worked meanwhile.
     std::map<uint32_t, Ticks> polled_until;
-    // When the waits at a point began, by its order, if that was after the Enter of its call.
+    // When the waits at a point began, by its order, if that was not at the Enter of its call.
     FlatMap<uint32_t, Ticks> late_starts;
     std::vector<SyncPoint> sync_points;
     std::vector<Origin> origins;
+    std::optional<Origin> beginning;   // Of a thread that drives a device, if nothing is known to.
     std::vector<Envelope> unreceived;  // The envelopes of unmatched sends to this process.
     LocationDetails details;
     Ledger ledger;

@@ -55,8 +55,13 @@ struct Wait {
 
 // A point from which a location's work goes back to another's without any wait, as at a fork.
 struct Origin {
+    static constexpr Ticks at_its_cut = INT64_MIN;
+
     Point point;
     Place from;  // Without a location at MPI_Init, where the critical path begins.
+    // If that is not the cut of `from` but a later moment, as within a launch that is still
+    // running.
+    Ticks moment = at_its_cut;
 };
 
 }  // namespace waitscope::analysis

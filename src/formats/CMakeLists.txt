@@ -4,6 +4,7 @@ waitscope_library(formats
     cube/anchor_reader.cpp cube/anchor_writer.cpp cube/read.cpp cube/tar.cpp cube/values.cpp
     cube/write.cpp
     import/alignment.cpp import/capture.cpp import/capture_writer.cpp import/import.cpp
+    import/own_devices.cpp
     kineto/chrome_trace.cpp kineto/event_fields.cpp kineto/json_stream.cpp
     kineto/trace_events.cpp kineto/tracks.cpp
     perfetto/packet_file.cpp perfetto/perfetto.cpp perfetto/sequence.cpp perfetto/tracks.cpp

@@ -83,7 +83,7 @@ public:
     void end_stream() {
         for (size_t number = 1; !lanes_.empty(); lanes_.pop_front(), ++number) {
             const std::string name =
-                number == 1 ? stream_->name : fmt::format("{}, lane {}", stream_->name, number);
+                number == 1 ? stream_->name : stream_->name + lane_infix + std::to_string(number);
             Lane& lane = lanes_.front();
             writer_.add_location(lane.ref, name, LocationType::AcceleratorStream,
                                  lane.events.close(), context());

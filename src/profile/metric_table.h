@@ -363,8 +363,8 @@ inline constexpr MetricSpec metrics[] = {
 {"device_idle", "", Summand, Seconds, "idle streams",
  "A stream has no work running, between its first and its last. This is no part of `time`."},
 {"device_unfed", "device_idle", Part, Seconds, "unfed stream",
- "Its next work is not launched yet, while other streams keep the device busy. That costs nothing "
- "unless somebody waits for that work.",
+ "Its next work is not launched yet while other streams keep the device busy, or follows work on "
+ "another of its lanes. That costs nothing unless somebody waits for that work.",
  for_late_launches},
 {"device_late_launch", "device_idle", NewWait, Seconds, "late launch",
  "None of a process's streams on a device has work, until the host launches the next.",

@@ -71,6 +71,13 @@ inline constexpr const char* awaited_by = "waitscope::awaited_by";
 
 }  // namespace waitscope::trace::parameter
 
+namespace waitscope::trace {
+
+// Between a stream's name and a number, in the locations for work that overlaps other work of it.
+inline constexpr const char* lane_infix = ", lane ";
+
+}  // namespace waitscope::trace
+
 // The refs that we write these with, which are the same in a recording and in its archive.
 namespace waitscope::trace::attribute_ref {
 

@@ -200,5 +200,32 @@ TEST_F(Devices, EfficienciesCountEachDeviceOnceHoweverManyUseIt) {
     EXPECT_DOUBLE_EQ(factors.orchestration, 0.8);
 }
 
+TEST_F(Devices, ALaunchIsOnTheCriticalPathUntilItsWorkStarts) {
+    t[0].enter(0, "main");
+    tagged(t, t[0], "cudaLaunchKernel", 1, 100, 1);
+    tagged(t, t[0], "cudaDeviceSynchronize", 100, 110, 2).leave(111, "main");
+    tagged(t, gpu, "kernel", 98, 110, 1);
+    const Analysed a = t.analyze();
+    EXPECT_EQ(a.value("critical_path", 0, "cudaLaunchKernel"), 97);
+    EXPECT_EQ(a.total("critical_path"), 111);
+}
+
+TEST_F(Devices, ACallThatOnlyDescribesWorkWaitsForNone) {
+    launch(0, 0, 1);
+    t[0].call("cudaGraphAddMemcpyNode", 0, 10).call("cudaGraphAddMemFreeNode", 10, 20);
+    tagged(t, gpu, "kernel", 0, 9, 1);
+    EXPECT_EQ(t.analyze().total("cuda_kernel_wait"), 0);
+}
+
+TEST_F(Devices, NoLaunchIsLateAcrossAPause) {
+    launch(0, 0, 1);
+    t[0].at(10, MeasurementOnOff{MeasurementMode::Off})
+        .at(50, MeasurementOnOff{MeasurementMode::On});
+    launch(0, 50, 9);
+    tagged(t, gpu, "kernel", 0, 10, 1);
+    tagged(t, gpu, "kernel", 50, 60, 9);
+    EXPECT_EQ(t.analyze().total("device_late_launch"), 0);
+}
+
 }  // namespace
 }  // namespace waitscope::test

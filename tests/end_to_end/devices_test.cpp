@@ -194,6 +194,11 @@ TEST_F(Cuda, AGraphsNodesShareTheirLaunchAndPollsAreMerged) {
               "4\n");
 }
 
+TEST_F(Cuda, WorkThatIsLaunchedInAPauseIsLeftOut) {
+    EXPECT_EQ(
+        record("waitscope record -o out -- scripted_cuda pauses").total("device_kernel_count"), 2);
+}
+
 TEST_F(Cuda, DevicesAreToldApartThoughEachRankCallsItsOwn0) {
     const Analysed a = record(
         "waitscope record -o out -- sh -c "

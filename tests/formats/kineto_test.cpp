@@ -4,8 +4,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "formats/imported.h"
 #include "formats/kineto/event_fields.h"
+#include "formats/kineto_files.h"
 
 namespace waitscope::test {
 namespace {
@@ -13,39 +13,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::string span_event(const std::string& category, const std::string& name,
-                       const std::string& start, const std::string& length,
-                       const std::string& args = "", int tid = 7) {
-    const bool is_on_host = category == "cpu_op" || category == "cuda_runtime";
-    return fmt::format(
-        R"({{"ph":"X","cat":"{}","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
-        category, name, is_on_host ? 99 : 0, is_on_host ? 99 : tid, start, length, args);
-}
-
-class Kineto : public Importing {
-protected:
-    Path file(const std::vector<std::string>& events, const std::string& header = "",
-              const std::string& name = "trace.json") const {
-        write_file(scratch / name,
-                   fmt::format("{{\"traceEvents\":[{}]{}}}", fmt::join(events, ",\n"), header));
-        return scratch / name;
-    }
-
-    Path text(const std::string& content) const {
-        write_file(scratch / "text.json", content);
-        return scratch / "text.json";
-    }
-
-    Path rank_file(int rank, const std::string& header, int64_t start, int64_t end) const {
-        const std::string group = R"("Process Group Name":"0","Process Group Ranks":"[0, 1]")";
-        return file(
-            {span_event("kernel", "ncclDevKernel_AllReduce", std::to_string(start),
-                        std::to_string(end - start), group)},
-            fmt::format(R"(,"distributedInfo":{{"backend":"nccl","rank":{}}}{})", rank, header),
-            fmt::format("{}.json", 1 - rank));
-    }
-};
 
 TEST(FixedPoint, IsExactWhereADoubleIsNot) {
     EXPECT_EQ(formats::fixed_point("1712195495505543.201", 3), 1712195495505543201);
@@ -168,6 +135,18 @@ std::string unpacked(const Path& file) {
 }
 
 // A duration is small enough to be exact in a double.
+// It may be shorter than the run, where a device first ends work from before the profile began.
+void expect_a_path_as_long_as_any_stream(const Analysed& a) {
+    std::map<trace::LocationId, double> busy;
+    for (const profile::Cell& cell : a.result.profile.cells("device_kernels"_metric)) {
+        busy[cell.location] += cell.value;
+    }
+    for (const auto& [stream, seconds] : busy) {
+        EXPECT_GE(a.total("critical_path"), seconds);
+    }
+    EXPECT_LE(a.total("critical_path"), 1.001 * a.result.run.seconds);
+}
+
 TEST_F(Kineto, ACollectionHasTheKernelsThatAnotherParserFinds) {
     const char* collection = std::getenv("TEST_ARCHIVES");
     if (collection == nullptr) {
@@ -194,6 +173,7 @@ TEST_F(Kineto, ACollectionHasTheKernelsThatAnotherParserFinds) {
         const Analysed a = imported({entry.path()});
         EXPECT_EQ(a.total("device_kernel_count"), count);
         EXPECT_EQ(nanoseconds(a.total("device_kernels")), total);
+        expect_a_path_as_long_as_any_stream(a);
     }
 }
 

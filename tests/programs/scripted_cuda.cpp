@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
+#include <waitscope/waitscope.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -95,6 +96,7 @@ void streams() {
                 8);
     end = kernel(call("cudaLaunchKernel"), 8, "after", end + 200 * millisecond, 10);
     end = kernel(call("cudaLaunchKernel"), 9, "unrelated", end, 100);
+    synchronise(call("cudaStreamQuery"), CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE, 8);
     synchronise(call("cudaStreamSynchronize", end),
                 CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE, 8);
     nvtxRangePop();
@@ -122,6 +124,10 @@ void describe_device() {
     device.kind = CUPTI_ACTIVITY_KIND_DEVICE;
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     device.uuid.bytes[0] = visible == nullptr ? 'x' : visible[0];
+    device.isCudaVisible = 1;
+    cupti::add(&device, sizeof(device));
+    device.uuid.bytes[0] = 'h';
+    device.isCudaVisible = 0;
     cupti::add(&device, sizeof(device));
 }
 
@@ -148,6 +154,11 @@ int main(int argc, char** argv) {
     if (way == "drops") {
         cupti::drop(41);
         kernel(call("cudaLaunchKernel"), 7, "timeless", 0, 0);
+    } else if (way == "pauses") {
+        waitscope_pause();
+        const uint32_t id = call("cudaLaunchKernel");
+        waitscope_resume();
+        sleep_until(kernel(id, 7, "unwanted", cupti::now(), 10));
     } else if (way == "killed") {
         ::sleep(3);
         std::raise(SIGKILL);

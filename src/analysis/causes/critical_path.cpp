@@ -14,7 +14,13 @@ struct Leg {
     Stretch stretch;
     uint32_t first_wait = 0;
     uint32_t end_wait = 0;
+    std::optional<Ticks> until{};  // If it ends ahead of its stretch.
 };
+
+CallId call_after(const Timeline& timeline, CallId call) {
+    return raw(call) + size_t{1} < timeline.calls.size() ? id_at<CallId>(raw(call) + 1)
+                                                         : none<CallId>;
+}
 
 Ticks time_of_cut(const Timeline& timeline, CallId call) {
     return call == none<CallId> ? timeline.last_time : timeline.calls[call].enter;
@@ -35,7 +41,7 @@ bool holds_up(const Timeline& timeline, const Wait& wait, Point end) {
 }
 
 // Each world's path ends where its last rank enters MPI_Finalize. Without that, as in a killed run,
-// it ends with the process that ends last.
+// it ends with the process that ends last, or with work that a profile has followed for longer.
 std::vector<Place> ends_of_paths(const Partition& partition) {
     struct End {
         uint32_t world;
@@ -43,6 +49,9 @@ std::vector<Place> ends_of_paths(const Partition& partition) {
         Ticks time;
         Place place;
     };
+    if (partition.is_summary()) {
+        return {};
+    }
     std::vector<End> candidates;
     for (const Timeline& timeline : partition.timelines()) {
         const trace::Location& location = partition.definitions().locations[timeline.location];
@@ -57,6 +66,9 @@ std::vector<Place> ends_of_paths(const Partition& partition) {
         } else if (location.thread == 0 && partition.is_thread(timeline.location) &&
                    !timeline.paths.empty()) {
             candidates.push_back({world, false, timeline.last_time, {timeline.location, very_end}});
+        } else if (!timeline.device.work.empty() && partition.finds_all()) {
+            const DeviceWork& last = timeline.device.work.back();
+            candidates.push_back({world, false, last.end, last.end_place()});
         }
     }
     std::map<uint32_t, End> latest;
@@ -99,6 +111,7 @@ private:
         uint32_t waits_left = 0;
         size_t origins_left = 0;
         CallId walked_from = none<CallId>;
+        bool has_begun = false;
         std::vector<Leg> legs;
     };
 
@@ -120,6 +133,7 @@ private:
             own.origins_left > 0 ? &timeline.origins[own.origins_left - 1] : nullptr;
         Leg leg{{none<CallId>, std::min(end.point.call, own.walked_from)}};
         Place next{none<LocationId>, {}};
+        Ticks moment = Origin::at_its_cut;
         if (wait != nullptr && (origin == nullptr || wait->point.order > origin->point.order)) {
             leg.stretch.from = wait->point.call;
             leg.end_wait = own.waits_left;
@@ -133,10 +147,25 @@ private:
             leg.stretch.from = origin->point.call;
             --own.origins_left;
             next = origin->from;
+            moment = origin->moment;
+        } else if (timeline.beginning && !std::exchange(own.has_begun, true)) {
+            next = timeline.beginning->from;
+            moment = timeline.beginning->moment;
         }
         own.walked_from = std::min(leg.stretch.from, leg.stretch.to);
         own.legs.push_back(leg);
+        if (moment != Origin::at_its_cut) {
+            walk_back_to(next, moment);
+        }
         return next;
+    }
+
+    // Such an origin never leaves its process.
+    void walk_back_to(const Place& place, Ticks moment) {
+        Lane& own = lane(place.location);
+        if (place.point.call < own.walked_from) {
+            own.legs.push_back({.stretch = {place.point.call, own.walked_from}, .until = moment});
+        }
     }
 
     const Partition& partition_;
@@ -154,18 +183,31 @@ void add_leg(const Timeline& timeline, const Leg& leg, CriticalTimes& times) {
     }
 }
 
-// The work between polls is on the path only from `start` on. The time log does not say what came
-// first between two cuts, so there each call path keeps the same share.
+// The time log does not say what came first between two cuts, so where only a part of such a piece
+// is on the path, each call path keeps the same share.
+Ticks share_of(Ticks time, Ticks kept, Ticks length) {
+    return static_cast<Ticks>(static_cast<__int128>(time) * kept / length);
+}
+
+void add_leg_until(const Timeline& timeline, const Leg& leg, Ticks until, CriticalTimes& times) {
+    for (CallId cut = leg.stretch.from; cut < leg.stretch.to && time_of_cut(timeline, cut) < until;
+         cut = call_after(timeline, cut)) {
+        const Stretch piece{cut, call_after(timeline, cut)};
+        const Ticks start = time_of_cut(timeline, cut);
+        const Ticks length = std::max<Ticks>(1, time_of_cut(timeline, piece.to) - start);
+        for_each_time(timeline.times_in(piece), [&](uint32_t path, Ticks time) {
+            times[LocalPathId{path}] += share_of(time, std::min(until - start, length), length);
+        });
+    }
+}
+
+// The work between polls is on the path only from `start` on.
 void add_leg_after_polls(const Timeline& timeline, const Leg& leg, Ticks start,
                          CriticalTimes& times) {
     const Wait& wait = timeline.waits[leg.first_wait];
-    const auto after = [&](CallId call) {
-        return raw(call) + size_t{1} < timeline.calls.size() ? id_at<CallId>(raw(call) + 1)
-                                                             : none<CallId>;
-    };
-    Stretch piece{wait.point.call, after(wait.point.call)};
+    Stretch piece{wait.point.call, call_after(timeline, wait.point.call)};
     while (piece.to < leg.stretch.to && time_of_cut(timeline, piece.to) <= start) {
-        piece = {piece.to, after(piece.to)};
+        piece = {piece.to, call_after(timeline, piece.to)};
     }
     const Ticks waited = piece.from == wait.point.call ? wait.duration : 0;
     const Ticks end = time_of_cut(timeline, piece.to);
@@ -174,8 +216,7 @@ void add_leg_after_polls(const Timeline& timeline, const Leg& leg, Ticks start,
     for_each_time(timeline.times_in(piece), [&](uint32_t path, Ticks time) {
         time -= LocalPathId{path} == timeline.calls[wait.point.call].path ? waited : 0;
         if (time > 0 && kept > 0) {
-            times[LocalPathId{path}] +=
-                static_cast<Ticks>(static_cast<__int128>(time) * kept / length);
+            times[LocalPathId{path}] += share_of(time, kept, length);
         }
     });
     if (piece.to != none<CallId>) {
@@ -190,6 +231,8 @@ CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
         if (const auto start = has_waited ? polled_until(timeline, timeline.waits[leg.first_wait])
                                           : std::nullopt) {
             add_leg_after_polls(timeline, leg, *start, times);
+        } else if (leg.until) {
+            add_leg_until(timeline, leg, *leg.until, times);
         } else {
             add_leg(timeline, leg, times);
         }
@@ -207,7 +250,9 @@ std::vector<CriticalSpan> spans_of(const Timeline& timeline, const std::vector<L
             start = polled_until(timeline, last)
                         .value_or(timeline.start_of(leg->end_wait - 1) + last.duration);
         }
-        if (const Ticks end = time_of_cut(timeline, leg->stretch.to); start < end) {
+        const Ticks end =
+            std::min(time_of_cut(timeline, leg->stretch.to), leg->until.value_or(INT64_MAX));
+        if (start < end) {
             spans.push_back({start, end});
         }
     }

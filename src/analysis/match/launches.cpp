@@ -35,7 +35,8 @@ bool launches(const DeviceCall& call, bool copies) {
 
 }  // namespace
 
-Launches::Launches(Partition& partition, ProcessId process) {
+Launches::Launches(Partition& partition, ProcessId process)
+    : tick_rate_(1 / partition.definitions().seconds(1)) {
     for (const LocationId location : partition.locations_of(process)) {
         for (const DeviceCall& call : partition[location].device.calls) {
             calls_.push_back(&call);

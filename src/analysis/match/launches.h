@@ -32,6 +32,16 @@ public:
         return nullptr;
     }
 
+    // By how much work may seem to outlast a call that waited for it. Clocks differ and are
+    // rounded, and a copy from pageable memory returns once its last piece is staged.
+    Ticks slack_of(const DeviceCall& call) const {
+        return std::min((call.leave - call.enter) / 20, ticks_in(1e-3));
+    }
+    bool blocks_its_launch(const DeviceWork& work) const {
+        return work.end <= work.launch->leave + (work.is_copy() ? slack_of(*work.launch) : 0);
+    }
+    Ticks ticks_in(double seconds) const { return static_cast<Ticks>(seconds * tick_rate_); }
+
     // When work is next under way, on any stream.
     Ticks first_busy_from(Ticks time) const {
         return std::max(time, earliest_start_[ending_after(time)]);
@@ -53,6 +63,7 @@ private:
     const DeviceCall* call_with(uint64_t id, Ticks by) const;
     void note_what_lacks(Partition& partition, ProcessId process) const;
 
+    double tick_rate_;
     std::vector<const DeviceCall*> calls_;  // By id, then by Enter.
     std::vector<DeviceWork*> by_start_;
     std::vector<const DeviceWork*> by_end_;

@@ -17,24 +17,51 @@ struct TimeSpan {
     }
 };
 
-// What the trace says, or else the last work to end during a call that is known to block.
+// Work that ends just after the call counts only if none ends just before.
+const DeviceWork* last_before_return(const Launches& launches, const DeviceCall& call,
+                                     LocationId stream) {
+    const auto may_be_awaited = [&](const DeviceWork& work) {
+        return (stream == none<LocationId> || work.place.location == stream) &&
+               work.start < call.leave &&
+               (work.launch == nullptr || work.launch->enter <= call.enter);
+    };
+    const Ticks slack = launches.slack_of(call);
+    const DeviceWork* last = launches.last_to_end(call.enter, call.leave, may_be_awaited);
+    if (last != nullptr && last->end >= call.leave - slack) {
+        return last;
+    }
+    return launches.last_to_end(call.enter, call.leave + slack, may_be_awaited);
+}
+
+// A launch blocks while its stream's queue is full, and a staged copy until its turn has come.
+const DeviceWork* ahead_in_queue(const Launches& launches, const DeviceCall& call,
+                                 const DeviceWork& own) {
+    constexpr double longest_launch = 200e-6;
+    const DeviceWork* ahead =
+        launches.last_to_end(call.enter, call.leave, [&](const DeviceWork& work) {
+            return work.place.location == own.place.location && work.launch != &call;
+        });
+    const bool explains_it = ahead != nullptr &&
+                             ahead->end - call.enter > launches.ticks_in(longest_launch) &&
+                             4 * (call.leave - ahead->end) <= ahead->end - call.enter;
+    return explains_it ? ahead : nullptr;
+}
+
+// What the trace says, or else what the times suggest.
 const DeviceWork* awaited_work(const Launches& launches, const DeviceCall& call) {
     const DeviceWork* stated = launches.awaited_by(call);
     if (stated != nullptr && stated->end > call.enter) {
         return stated;
     }
     const DeviceWork* own = launches.own_work(call);
-    if (own != nullptr && own->end > call.enter && own->end <= call.leave) {
+    if (own != nullptr && own->end > call.enter && launches.blocks_its_launch(*own)) {
         return own;
     }
-    if (call.kind != CallKind::DeviceSync && call.kind != CallKind::BlockingCopy) {
-        return nullptr;
+    if (call.kind == CallKind::DeviceSync || call.kind == CallKind::BlockingCopy) {
+        return last_before_return(launches, call,
+                                  own != nullptr ? own->place.location : call.stream);
     }
-    const LocationId stream = own != nullptr ? own->place.location : call.stream;
-    return launches.last_to_end(call.enter, call.leave, [&](const DeviceWork& work) {
-        return (stream == none<LocationId> || work.place.location == stream) &&
-               (work.launch == nullptr || work.launch->enter <= call.enter);
-    });
+    return own != nullptr ? ahead_in_queue(launches, call, *own) : nullptr;
 }
 
 MetricId wait_in(MetricId runtime, const DeviceWork& work) {

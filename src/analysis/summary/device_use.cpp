@@ -33,6 +33,8 @@ public:
 
     Ticks total() const { return pieces_.empty() ? 0 : until(pieces_.back().end); }
 
+    Ticks extent() const { return pieces_.back().end - pieces_.front().start; }
+
     Ticks until(Ticks time) const {
         const auto next =
             std::partition_point(pieces_.begin(), pieces_.end(),
@@ -109,8 +111,10 @@ std::vector<DeviceUse> measure_device_use(Partition& partition) {
     std::vector<DeviceUse> devices;
     for (const LocationId location : partition.locations()) {
         if (const std::vector<BusyTime> spans = mail.take(location); !spans.empty()) {
+            const Cover busy(spans, false);
             devices.push_back({static_cast<double>(Cover(spans, true).total()),
-                               static_cast<double>(Cover(spans, false).total())});
+                               static_cast<double>(busy.total()),
+                               static_cast<double>(busy.extent())});
         }
     }
     return partition.exchange().collect(std::move(devices));
@@ -122,9 +126,9 @@ DeviceFactors device_factors(const std::vector<DeviceUse>& devices, double span)
     for (const DeviceUse& device : devices) {
         computing += device.computing / static_cast<double>(devices.size());
         most = {std::max(most.computing, device.computing), std::max(most.busy, device.busy)};
+        span = std::max(span, device.extent);
     }
     const auto share = [](double part, double whole) { return whole > 0 ? part / whole : 1; };
-    span = std::max(span, most.busy);
     return {share(computing, span), share(computing, most.computing),
             share(most.computing, most.busy), share(most.busy, span)};
 }

@@ -8,7 +8,8 @@ namespace waitscope::analysis {
 // How long a device was busy, whichever processes and streams kept it so.
 struct DeviceUse {
     double computing = 0;
-    double busy = 0;  // Computing or transferring.
+    double busy = 0;    // Computing or transferring.
+    double extent = 0;  // From its first work to its last, which a profile may follow for longer.
 };
 
 // Charges the transfers that kernels hide. The result is on the first partition alone.

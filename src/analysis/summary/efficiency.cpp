@@ -118,6 +118,9 @@ Efficiency measure_efficiency(const Partition& partition,
         span = thread.is_first ? std::max(span, thread.span) : span;
     }
     Efficiency efficiency;
+    if (!devices.empty()) {
+        efficiency.devices = device_factors(devices, span);
+    }
     if (span == 0) {
         return efficiency;
     }
@@ -128,8 +131,7 @@ Efficiency measure_efficiency(const Partition& partition,
     efficiency.seconds = partition.definitions().seconds(span);
     efficiency.overall = factors_of(totals.useful / totals.threads, totals.most_useful, span);
     const Factors& overall = efficiency.overall;
-    if (!devices.empty()) {
-        efficiency.devices = device_factors(devices, span);
+    if (efficiency.devices) {
         efficiency.devices->offload = ratio(totals.useful, totals.useful + totals.in_device_calls);
     }
     if (totals.uses_mpi && (totals.threads > totals.processes || !devices.empty())) {
@@ -139,7 +141,7 @@ Efficiency measure_efficiency(const Partition& partition,
         efficiency.threads = {ratio(overall.parallel, mpi.parallel),
                               ratio(overall.load_balance, mpi.load_balance),
                               ratio(overall.communication, mpi.communication)};
-    } else if (totals.uses_mpi) {
+    } else if (totals.uses_mpi && !partition.is_summary()) {
         // On an ideal network the run would take as long as the work on its critical path.
         efficiency.transfer = std::clamp(totals.critical_work / span, overall.communication, 1.0);
         efficiency.serialisation = ratio(overall.communication, *efficiency.transfer);

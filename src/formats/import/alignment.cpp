@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "formats/import/capture.h"
@@ -14,15 +15,36 @@ namespace {
 using Kernels = std::vector<Capture::CollectiveKernel>;
 using Series = std::map<uint64_t, Kernels>;
 
+// The processes that share a clock. Where the host is not known, each may have its own.
+struct Host {
+    std::vector<ProcessNumber> processes;
+    bool is_aligned = false;
+};
+
 struct Evidence {
     std::vector<int64_t> offsets;
     size_t impossible = 0;  // Pairs that do not even overlap.
 };
 
+int64_t median_of(std::vector<int64_t> values) {
+    const auto median = values.begin() + static_cast<ptrdiff_t>(values.size() / 2);
+    std::nth_element(values.begin(), median, values.end());
+    return *median;
+}
+
+// Zero where they scatter as widely as they are large.
+int64_t agreed_offset(std::vector<int64_t> offsets) {
+    const int64_t median = median_of(offsets);
+    for (int64_t& offset : offsets) {
+        offset = std::abs(offset - median);
+    }
+    return std::abs(median) / 2 > median_of(std::move(offsets)) ? median : 0;
+}
+
 IdVector<ProcessNumber, Series> series_of_processes(const Capture& capture) {
     IdVector<ProcessNumber, Series> all(capture.processes.size());
     for (const Capture::StreamFacts& stream : capture.streams) {
-        for (const Capture::CollectiveKernel& kernel : stream.collectives) {
+        for (const Capture::CollectiveKernel& kernel : stream.common_ends) {
             all[stream.process][kernel.series].push_back(kernel);
         }
     }
@@ -40,70 +62,120 @@ public:
     explicit Aligner(Capture& capture)
         : capture_(capture),
           series_(series_of_processes(capture)),
-          times_(capture.times_of_processes()) {}
-
-    void align() {
-        std::map<std::string, int64_t> corrections;
-        for (const ProcessNumber number : capture_.processes.ids()) {
-            Capture::Process& process = capture_.processes[number];
-            if (process.host == trace::unknown_host || !corrections.contains(process.host)) {
-                corrections[process.host] = raw(number) == 0 ? 0 : correction_of(number);
-            }
-            process.shift += corrections[process.host];
+          times_(capture.times_of_processes()) {
+        std::map<std::string, size_t> named;
+        for (const ProcessNumber number : capture.processes.ids()) {
+            const std::string& name = capture.processes[number].host;
+            const size_t host = name == trace::unknown_host
+                                    ? hosts_.size()
+                                    : named.try_emplace(name, hosts_.size()).first->second;
+            hosts_.resize(std::max(hosts_.size(), host + 1));
+            hosts_[host].processes.push_back(number);
             for (const auto& entry : series_[number]) {
-                references_.try_emplace(entry.first, number);
+                members_[entry.first].push_back(host);
+            }
+        }
+    }
+
+    // From each aligned host on to those that share a series with it.
+    void align() {
+        for (Host& root : hosts_) {
+            if (!root.is_aligned) {
+                settle(root, start_together(root));
+            }
+            for (; !reached_.empty(); reached_.pop_front()) {
+                Host& host = hosts_[reached_.front()];
+                const Evidence evidence = host.is_aligned ? Evidence() : evidence_for(host);
+                if (!evidence.offsets.empty()) {
+                    settle(host, correction_by(evidence, host));
+                }
             }
         }
     }
 
 private:
-    Evidence evidence_for(ProcessNumber number) const {
-        Evidence evidence;
-        for (const auto& [key, own] : series_[number]) {
-            const auto reference = references_.find(key);
-            if (reference == references_.end() ||
-                series_[reference->second].at(key).size() != own.size()) {
-                continue;
+    const Capture::Process& first_of(const Host& host) const {
+        return capture_.processes[host.processes.front()];
+    }
+
+    void settle(Host& host, int64_t correction) {
+        host.is_aligned = true;
+        for (const ProcessNumber number : host.processes) {
+            capture_.processes[number].shift += correction;
+            for (const auto& [key, kernels] : series_[number]) {
+                if (references_.try_emplace({key, kernels.size()}, number).second) {
+                    reached_.insert(reached_.end(), members_[key].begin(), members_[key].end());
+                }
             }
-            const Kernels& others = series_[reference->second].at(key);
-            const int64_t gap =
-                capture_.processes[reference->second].shift - capture_.processes[number].shift;
-            for (size_t index = 0; index < own.size(); ++index) {
-                evidence.offsets.push_back(others[index].end + gap - own[index].end);
-                const bool overlap = others[index].start + gap <= own[index].end &&
-                                     own[index].start <= others[index].end + gap;
-                evidence.impossible += overlap ? 0 : 1;
+        }
+    }
+
+    void compare(ProcessNumber number, ProcessNumber reference, uint64_t key,
+                 Evidence& evidence) const {
+        const Kernels& own = series_[number].at(key);
+        const Kernels& others = series_[reference].at(key);
+        const int64_t gap = capture_.processes[reference].shift - capture_.processes[number].shift;
+        for (size_t index = 0; index < own.size(); ++index) {
+            evidence.offsets.push_back(others[index].end + gap - own[index].end);
+            const bool overlap = others[index].start + gap <= own[index].end &&
+                                 own[index].start <= others[index].end + gap;
+            evidence.impossible += overlap ? 0 : 1;
+        }
+    }
+
+    Evidence evidence_for(const Host& host) const {
+        Evidence evidence;
+        for (const ProcessNumber number : host.processes) {
+            for (const auto& [key, kernels] : series_[number]) {
+                if (const auto found = references_.find({key, kernels.size()});
+                    found != references_.end()) {
+                    compare(number, found->second, key, evidence);
+                }
             }
         }
         return evidence;
     }
 
     // Where the host is not known, it may be the same one, so only a contradiction moves a clock.
-    int64_t correction_of(ProcessNumber number) {
-        const Capture::Process& process = capture_.processes[number];
-        Evidence evidence = evidence_for(number);
-        std::vector<int64_t>& offsets = evidence.offsets;
-        if (!offsets.empty() && (process.host != trace::unknown_host || evidence.impossible > 0)) {
-            const auto median = offsets.begin() + static_cast<ptrdiff_t>(offsets.size() / 2);
-            std::nth_element(offsets.begin(), median, offsets.end());
+    int64_t correction_by(const Evidence& evidence, const Host& host) {
+        const bool may_move = first_of(host).host != trace::unknown_host || evidence.impossible > 0;
+        const int64_t correction = may_move ? agreed_offset(evidence.offsets) : 0;
+        if (correction != 0) {
             capture_.notes.insert(
                 "the ranks' clocks were aligned by the ends of their collectives");
-            return *median;
         }
-        if (process.clock == Capture::Clock::SinceBoot && offsets.empty() &&
-            process.host != capture_.processes.front().host && !times_[number].is_empty() &&
-            !times_.front().is_empty()) {
-            capture_.notes.insert(
-                "nothing relates the hosts' clocks, so their first events were put at one moment");
-            return times_.front().first - times_[number].first;
+        return correction;
+    }
+
+    int64_t start_together(const Host& host) {
+        TimeRange times;
+        for (const ProcessNumber number : host.processes) {
+            times.include(times_[number].first, times_[number].last);
         }
-        return 0;
+        const Capture::Process& process = first_of(host);
+        if (process.clock != Capture::Clock::SinceBoot || times.is_empty()) {
+            return 0;
+        }
+        if (!start_) {
+            start_ = {process.host, times.first};
+        }
+        if (process.host == start_->first) {
+            return 0;
+        }
+        capture_.notes.insert(
+            "nothing relates the hosts' clocks, so their first events were put at one moment");
+        return start_->second - times.first;
     }
 
     Capture& capture_;
     const IdVector<ProcessNumber, Series> series_;
     const IdVector<ProcessNumber, TimeRange> times_;
-    std::map<uint64_t, ProcessNumber> references_;  // The first process in each series.
+    std::vector<Host> hosts_;
+    std::map<uint64_t, std::vector<size_t>> members_;  // The hosts of each series.
+    // The first aligned process with so many kernels of a series.
+    std::map<std::pair<uint64_t, size_t>, ProcessNumber> references_;
+    std::deque<size_t> reached_;
+    std::optional<std::pair<std::string, int64_t>> start_;  // A host, and its first event.
 };
 
 }  // namespace

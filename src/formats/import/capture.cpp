@@ -7,6 +7,16 @@ namespace waitscope::formats {
 using trace::Paradigm;
 using trace::RegionRole;
 
+namespace {
+
+// A sender or a root may be done long before the others, or after.
+bool ends_together(std::string_view kernel) {
+    return !contains(kernel, "SendRecv") && !contains(kernel, "Broadcast") &&
+           !contains(kernel, "_Reduce_");
+}
+
+}  // namespace
+
 uint32_t Capture::region(std::string_view name, RegionRole role, Paradigm paradigm) {
     std::string key(name);
     key += {static_cast<char>(role), static_cast<char>(paradigm)};
@@ -45,18 +55,21 @@ void Capture::add(Call call) {
     ++totals.calls;
 }
 
-void Capture::add(const otf2::Work& work) {
+void Capture::add(const otf2::Work& work, bool has_root) {
     StreamFacts& stream = streams[work.stream];
     stream.times.include(work.start, work.end);
     devices.add(work);
     if (regions[work.region].role == RegionRole::DataTransfer) {
         ++totals.copies;
+        stream.use = std::max(stream.use, Use::Copies);
         return;
     }
     ++totals.kernels;
     totals.kernel_nanoseconds += work.end - work.start;
-    if (is_collective_[work.region]) {
-        stream.collectives.push_back(
+    stream.use =
+        std::max(stream.use, is_collective_[work.region] ? Use::Collectives : Use::Kernels);
+    if (is_collective_[work.region] && !has_root && ends_together(regions[work.region].name)) {
+        stream.common_ends.push_back(
             {work.group != 0 ? work.group : work.region, work.start, work.end});
     }
 }

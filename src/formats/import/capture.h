@@ -31,7 +31,8 @@ struct Capture {
         std::string host = trace::unknown_host;
         std::optional<uint32_t> rank{};
         Clock clock = Clock::Wall;
-        int64_t shift = 0;  // From its times to the archive's.
+        int64_t shift = 0;             // From its times to the archive's.
+        bool has_own_devices = false;  // NCCL does not let two ranks share one.
     };
 
     struct Thread {
@@ -47,10 +48,14 @@ struct Capture {
         int64_t end;
     };
 
+    // The most that a stream does.
+    enum class Use : uint8_t { Nothing, Copies, Kernels, Collectives };
+
     struct StreamFacts {
         ProcessNumber process;
         TimeRange times{};
-        std::vector<CollectiveKernel> collectives{};
+        Use use = Use::Nothing;
+        std::vector<CollectiveKernel> common_ends{};  // Those that end on all ranks together.
     };
 
     struct Call {
@@ -84,7 +89,8 @@ struct Capture {
 
     otf2::StreamId add_stream(otf2::Stream stream, ProcessNumber process);
     void add(Call call);
-    void add(const otf2::Work& work);
+    // `has_root` tells of a collective kernel what its name may not.
+    void add(const otf2::Work& work, bool has_root = false);
 
     // On its own clock.
     IdVector<ProcessNumber, TimeRange> times_of_processes() const;
@@ -103,6 +109,9 @@ private:
     std::unordered_map<std::string, uint32_t> region_numbers_;
     std::vector<bool> is_collective_;
 };
+
+// Gives UUIDs to devices that have one number and yet cannot be the same.
+void tell_devices_apart(Capture& capture);
 
 // Sets the processes' shifts, so that their timelines line up.
 void align_processes(Capture& capture);

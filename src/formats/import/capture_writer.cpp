@@ -22,6 +22,7 @@ public:
     void write() {
         otf2::define_conventions(writer_);
         define_clock();
+        shorten_to_threads();
         for (Region region : capture_.regions) {
             region.paradigm =
                 region.paradigm == Paradigm::Unknown ? capture_.runtime : region.paradigm;
@@ -56,6 +57,18 @@ private:
         }
         writer_.set_clock({1'000'000'000, static_cast<uint64_t>(all.first + raised),
                            static_cast<uint64_t>(all.last - all.first)});
+    }
+
+    // Devices may have been traced for longer, and what the host did meanwhile is not known.
+    void shorten_to_threads() {
+        IdVector<ProcessNumber, TimeRange> traced(times_.size());
+        for (const Capture::Thread& thread : capture_.threads) {
+            traced[thread.process].include(thread.times.first, thread.times.last);
+        }
+        for (const ProcessNumber number : traced.ids()) {
+            const int64_t first = times_[number].first;
+            times_[number] = traced[number].is_empty() ? TimeRange{first, first} : traced[number];
+        }
     }
 
     void define_processes() {

@@ -36,23 +36,6 @@ bool has_fitting_name(const Path& file) {
                                       name.ends_with(".db") || name.ends_with(".rpd"));
 }
 
-// rocprofv3 makes a folder for each host.
-std::vector<Path> files_in(const Path& folder) {
-    std::vector<Path> files;
-    std::error_code ignored;
-    for (fs::recursive_directory_iterator entry(folder, ignored), end; entry != end;
-         entry.increment(ignored)) {
-        if (entry.depth() > 0) {
-            entry.disable_recursion_pending();
-        }
-        if (entry->is_regular_file(ignored) && has_fitting_name(entry->path())) {
-            files.push_back(entry->path());
-        }
-    }
-    std::sort(files.begin(), files.end());
-    return files;
-}
-
 bool holds_archive(const Path& folder) {
     std::error_code ignored;
     return std::any_of(fs::directory_iterator(folder, ignored), {},
@@ -83,7 +66,7 @@ void read_input(const Path& input, Capture& capture) {
         return;
     }
     bool has_trace = false;
-    for (const Path& file : files_in(input)) {
+    for (const Path& file : importable_files_in(input)) {
         has_trace = read_file(file, capture) || has_trace;
     }
     if (!has_trace) {
@@ -93,10 +76,27 @@ void read_input(const Path& input, Capture& capture) {
 
 }  // namespace
 
+// rocprofv3 makes a folder for each host.
+std::vector<Path> importable_files_in(const Path& folder) {
+    std::vector<Path> files;
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator entry(folder, ignored), end; entry != end;
+         entry.increment(ignored)) {
+        if (entry.depth() > 0) {
+            entry.disable_recursion_pending();
+        }
+        if (entry->is_regular_file(ignored) && has_fitting_name(entry->path())) {
+            files.push_back(entry->path());
+        }
+    }
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
 bool is_importable(const Path& input) {
     std::error_code ignored;
     if (fs::is_directory(input, ignored)) {
-        return !holds_archive(input) && !files_in(input).empty();
+        return !holds_archive(input) && !importable_files_in(input).empty();
     }
     if (input.extension() == ".otf2" || !fs::exists(input, ignored)) {
         return false;
@@ -117,6 +117,7 @@ Imported import_traces(const std::vector<Path>& inputs, const Path& directory) {
         throw Error(fmt::format("{} has no GPU activity, and no calls on the host either",
                                 inputs.front().string()));
     }
+    tell_devices_apart(capture);
     align_processes(capture);
     write_capture(capture, directory);
     return {capture.processes.size(),  totals.calls,  totals.kernels,

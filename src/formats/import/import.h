@@ -18,6 +18,7 @@ struct Imported {
 
 // Whether it is a JSON file or an SQLite database, or a folder of those without an OTF2 archive.
 bool is_importable(const Path& input);
+std::vector<Path> importable_files_in(const Path& folder);
 
 // Makes one archive of Kineto or Chrome traces and rocpd databases, or of folders that hold them.
 // `directory` must not hold an archive.

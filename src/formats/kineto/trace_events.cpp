@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace waitscope::formats {
 namespace {
 
@@ -51,16 +53,33 @@ StreamKey stream_of(const Fields& event, const Fields& args) {
             std::string(stream.empty() ? event("tid") : stream)};
 }
 
-// A send or a receive is not of its whole group.
-uint64_t group_of(const Fields& args) {
+bool is_of_a_pair(const Fields& args) {
+    const std::string_view ranks = args("Process Group Ranks");
+    return is_any(args("Collective name"), {"send", "recv", "coalesced"}) &&
+           std::count(ranks.begin(), ranks.end(), ',') != 1;
+}
+
+// A send or a receive is not of its whole group, and is left alone in one of its stream's own.
+uint64_t group_of(const Fields& args, otf2::StreamId stream) {
     const std::string_view name = args("Process Group Name");
     const std::string_view ranks = args("Process Group Ranks");
     if (name.empty() && ranks.empty()) {
         return 0;
     }
-    const bool is_of_a_pair = is_any(args("Collective name"), {"send", "recv", "coalesced"});
-    const std::string key = fmt::format("{}/{}", name, ranks);
-    return is_of_a_pair ? 0 : std::hash<std::string>()(key) | uint64_t{1} << 63;
+    const std::string key =
+        is_of_a_pair(args) ? std::to_string(raw(stream)) : fmt::format("{}/{}", name, ranks);
+    return std::hash<std::string>()(key) | uint64_t{1} << 63;
+}
+
+// rocprof 1 has a call's arguments as one text.
+uint64_t size_in(const Fields& args) {
+    constexpr std::string_view key = "sizeBytes(";
+    const std::string_view text = args("args");
+    if (const size_t found = text.find(key); found != std::string_view::npos) {
+        const std::string_view rest = text.substr(found + key.size());
+        return whole_number(rest.substr(0, rest.find(')')));
+    }
+    return whole_number(args({"bytes", "copy_bytes", "size"}));
 }
 
 // "<built-in method add of Tensor object at 0x7f01>" would be a new function for each object.
@@ -125,8 +144,18 @@ Capture::Call TraceEvents::call_of(const Fields& event, const Fields& args,
     const bool lacks_pid = category == "python_function" && event("pid") == "0";
     if (!lacks_pid) {
         last_pid_ = pid_of(event, args);
+        if (!std::exchange(has_seen_pid_, true)) {
+            tracks_.learn_pid(last_pid_);
+        }
     }
-    return {tracks_.thread(last_pid_, event("tid")), region, 0, 0, stack_id_of(args)};
+    const otf2::StackId id = stack_id_of(args);
+    if (may_be_of_runtime && name.ends_with("Query")) {
+        queries_.push_back(id);
+    } else if (const uint64_t size =
+                   may_be_of_runtime && contains(name, "Mem") ? size_in(args) : 0) {
+        sizes_[id] = size;
+    }
+    return {tracks_.thread(last_pid_, event("tid")), region, 0, 0, id};
 }
 
 TraceEvents::Span TraceEvents::span_of(const Fields& event, const Fields& args, int64_t start) {
@@ -137,13 +166,18 @@ TraceEvents::Span TraceEvents::span_of(const Fields& event, const Fields& args, 
         span.call = call_of(event, args, category);
         span.call->start = start;
     } else if (kind == Kind::Kernel || kind == Kind::Copy) {
-        span.work = {tracks_.stream(stream_of(event, args), args("context")),
+        const otf2::StreamId stream = tracks_.stream(stream_of(event, args), args("context"));
+        span.work = {stream,
                      capture_.work_region(event("name"), kind == Kind::Copy),
                      start,
                      start,
                      stack_id_of(args),
-                     kind == Kind::Copy ? whole_number(args({"bytes", "copy_bytes", "size"})) : 0,
-                     group_of(args)};
+                     kind == Kind::Copy ? size_in(args) : 0,
+                     group_of(args, stream)};
+        span.lacks_size = kind == Kind::Copy && span.work->bytes == 0 && span.work->launch != 0;
+        span.has_root = is_any(args("Collective name"), {"send", "recv", "coalesced", "broadcast",
+                                                         "reduce", "gather", "scatter"});
+        unpaired_ += kind == Kind::Kernel && is_of_a_pair(args) ? 1 : 0;
     } else if (kind == Kind::Synchronisation) {
         add_synchronisation(event, args);
     }
@@ -156,7 +190,11 @@ void TraceEvents::end(Span span, int64_t time) {
         capture_.add(*span.call);
     } else if (span.work) {
         span.work->end = std::max(time, span.work->start);
-        capture_.add(*span.work);
+        if (span.lacks_size) {
+            unsized_copies_.push_back(*span.work);
+        } else {
+            capture_.add(*span.work, span.has_root);
+        }
     }
 }
 
@@ -168,12 +206,12 @@ void TraceEvents::add_synchronisation(const Fields& event, const Fields& args) {
     if (kind == "Context Sync") {
         device_syncs_.emplace_back(call, own.device);
     } else if (kind == "Stream Sync") {
-        capture_.devices.add(otf2::Await{call, none<otf2::StreamId>, tracks_.stream(own), call});
+        awaits_.push_back({call, none<otf2::StreamId>, tracks_.stream(own), call});
     } else if (recorded != 0) {
         const otf2::StreamId waiter =
             kind == "Stream Wait Event" ? tracks_.stream(own) : none<otf2::StreamId>;
         const StreamKey awaited{own.pid, own.device, std::string(args("wait_on_stream"))};
-        capture_.devices.add(otf2::Await{call, waiter, tracks_.stream(awaited), recorded});
+        awaits_.push_back({call, waiter, tracks_.stream(awaited), recorded});
     }
 }
 
@@ -185,12 +223,21 @@ void TraceEvents::add_name(const Fields& event, const Fields& args) {
     }
 }
 
-void TraceEvents::finish(const std::string& file) {
-    uint64_t unended = 0;
-    for (const auto& [thread, open] : begun_) {
-        for (const Span& span : open) {
-            end(span, latest_);
-            ++unended;
+// AMD's tools have the size only in the call, which may come later in the file.
+void TraceEvents::add_unsized_copies() {
+    for (; !unsized_copies_.empty(); unsized_copies_.pop_front()) {
+        otf2::Work& copy = unsized_copies_.front();
+        copy.bytes = sizes_.take(copy.launch).value_or(0);
+        capture_.add(copy);
+    }
+}
+
+// A query has a synchronisation's record, but waits for nothing.
+void TraceEvents::add_awaits() {
+    std::sort(queries_.begin(), queries_.end());
+    for (; !awaits_.empty(); awaits_.pop_front()) {
+        if (!std::binary_search(queries_.begin(), queries_.end(), awaits_.front().call)) {
+            capture_.devices.add(awaits_.front());
         }
     }
     for (const auto& [call, device] : device_syncs_) {
@@ -199,6 +246,23 @@ void TraceEvents::finish(const std::string& file) {
                 capture_.devices.add(otf2::Await{call, none<otf2::StreamId>, stream, call});
             }
         }
+    }
+}
+
+void TraceEvents::finish(const std::string& file) {
+    uint64_t unended = 0;
+    for (const auto& [thread, open] : begun_) {
+        for (const Span& span : open) {
+            end(span, latest_);
+            ++unended;
+        }
+    }
+    add_unsized_copies();
+    add_awaits();
+    if (unpaired_ > 0) {
+        capture_.notes.insert(
+            "sends and receives on devices are not paired in groups of more than two ranks, so "
+            "their waits count as transfers");
     }
     if (unended > 0) {
         capture_.notes.insert(fmt::format("{} has {} without an end; the trace's end stands in",

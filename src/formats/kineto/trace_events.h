@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+
+#include "base/flat_map.h"
 #include "formats/kineto/event_fields.h"
 #include "formats/kineto/tracks.h"
 
@@ -22,6 +25,8 @@ private:
     struct Span {
         std::optional<Capture::Call> call;
         std::optional<otf2::Work> work;
+        bool lacks_size = false;
+        bool has_root = false;
     };
 
     Span span_of(const Fields& event, const Fields& args, int64_t start);
@@ -29,12 +34,20 @@ private:
     void end(Span span, int64_t time);
     void add_synchronisation(const Fields& event, const Fields& args);
     void add_name(const Fields& event, const Fields& args);
+    void add_unsized_copies();
+    void add_awaits();
 
     Capture& capture_;
     Tracks& tracks_;
     std::map<std::pair<std::string, std::string>, std::vector<Span>> begun_;
     std::vector<std::pair<otf2::StackId, uint32_t>> device_syncs_;
+    std::deque<otf2::Await> awaits_;
+    std::deque<otf2::StackId> queries_;
+    std::deque<otf2::Work> unsized_copies_;
+    FlatMap<otf2::StackId, uint64_t> sizes_;
     std::string last_pid_;
+    bool has_seen_pid_ = false;
+    uint64_t unpaired_ = 0;
     int64_t latest_ = INT64_MIN;
     uint64_t without_time_ = 0;
     std::string_view device_kind_;

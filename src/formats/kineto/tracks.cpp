@@ -36,6 +36,17 @@ otf2::StreamId Tracks::stream(const StreamKey& key, std::string_view context) {
     return entry->second;
 }
 
+void Tracks::learn_pid(std::string_view pid) {
+    if (auto process = processes_.extract("")) {
+        process.key() = pid;
+        processes_.insert(std::move(process));
+        for (const auto& [key, number] : std::exchange(threads_, {})) {
+            threads_[ThreadKey(pid, key.second)] = number;
+            capture_.threads[number].is_main = pid == key.second;
+        }
+    }
+}
+
 void Tracks::name_process(std::string_view pid, std::string_view name) {
     process_names_[std::string(pid)] = name;
 }
@@ -49,8 +60,12 @@ void Tracks::finish(const TraceHeader& header) {
     ProcessNumber first = processes_.empty() ? process("") : none<ProcessNumber>;
     for (const auto& [pid, number] : processes_) {
         Capture::Process& entry = capture_.processes[number];
-        entry = {process_names_.contains(pid) ? process_names_[pid] : entry.program, header.host,
-                 header.rank, Capture::Clock::Wall, header.base_time};
+        const auto name = process_names_.find(pid);
+        entry = {.program = name != process_names_.end() ? name->second : entry.program,
+                 .host = header.host,
+                 .rank = header.rank,
+                 .shift = header.base_time,
+                 .has_own_devices = header.has_own_devices};
         first = std::min(first, number);
     }
     for (const auto& [key, name] : thread_names_) {
@@ -61,11 +76,7 @@ void Tracks::finish(const TraceHeader& header) {
     for (const auto& [key, id] : streams_) {
         const auto owner = processes_.find(key.pid);
         capture_.streams[id].process = owner == processes_.end() ? first : owner->second;
-        otf2::DeviceName& device = capture_.devices.stream(id).device;
-        device.kind = header.device_kind;
-        if (header.has_own_devices && header.rank) {
-            device.uuid = fmt::format("{} of rank {}", key.device, *header.rank);
-        }
+        capture_.devices.stream(id).device.kind = header.device_kind;
     }
 }
 

@@ -12,7 +12,7 @@ struct TraceHeader {
     std::optional<uint32_t> rank{};
     int64_t base_time = 0;
     std::string device_kind{};
-    bool has_own_devices = false;  // NCCL does not let two ranks share one.
+    bool has_own_devices = false;
 };
 
 struct StreamKey {
@@ -33,6 +33,8 @@ public:
     otf2::StreamId stream(const StreamKey& key, std::string_view context = "");
     const std::map<StreamKey, otf2::StreamId>& streams() const { return streams_; }
 
+    // For the threads so far, which were all made without one.
+    void learn_pid(std::string_view pid);
     void name_process(std::string_view pid, std::string_view name);
     void name_thread(std::string_view pid, std::string_view tid, std::string_view name);
 

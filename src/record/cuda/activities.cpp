@@ -7,6 +7,7 @@
 
 #include "record/core/filter.h"
 #include "record/core/thread.h"
+#include "record/cuda/calls.h"
 #include "record/devices/device_log.h"
 #include "record/system/handle_table.h"
 
@@ -63,6 +64,9 @@ uint64_t stream_of(const Record& record) {
 // Work without times had not ended when its buffer was given up, or found no room for them.
 template <class Record>
 void log_work(const Record& record, WorkKind what, uint64_t name, uint64_t bytes) {
+    if (was_paused(record.correlationId)) {
+        return;
+    }
     if (record.start == 0 || record.end < record.start) {
         devices::log(layout::LossRecord{1, 0});
         return;
@@ -102,7 +106,10 @@ void log_copy(const Record& copy) {
 }
 
 void log_synchronisation(const CUpti_ActivitySynchronization& sync) {
-    const uint64_t call = sync.correlationId;
+    const uint32_t call = sync.correlationId;
+    if (is_query(call) || was_paused(call)) {
+        return;
+    }
     const uint64_t stream = stream_key(sync.contextId, sync.streamId);
     switch (sync.type) {
     case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_EVENT_SYNCHRONIZE:
@@ -118,6 +125,14 @@ void log_synchronisation(const CUpti_ActivitySynchronization& sync) {
     }
 }
 
+// The instances of one GPU under MIG work apart, and count as devices.
+void log_device(const CUpti_ActivityDevice5& device) {
+    const CUuuid uuid = device.isMigEnabled != 0 ? device.migUuid : device.uuid;
+    if (device.isCudaVisible != 0) {
+        define_device(device.id, std::bit_cast<std::array<uint8_t, 16>>(uuid));
+    }
+}
+
 void log_event(const CUpti_ActivityCudaEvent& event) {
     devices::log(layout::EventRecord{event.correlationId, event.eventId,
                                      stream_key(event.contextId, event.streamId)});
@@ -128,10 +143,8 @@ void log_event(const CUpti_ActivityCudaEvent& event) {
 void log_activity(const CUpti_Activity& activity) {
     const Busy busy;
     switch (activity.kind) {
-    case CUPTI_ACTIVITY_KIND_DEVICE: {
-        const auto& device = as<CUpti_ActivityDevice5>(activity);
-        return define_device(device.id, std::bit_cast<std::array<uint8_t, 16>>(device.uuid));
-    }
+    case CUPTI_ACTIVITY_KIND_DEVICE:
+        return log_device(as<CUpti_ActivityDevice5>(activity));
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
         return log_kernel(as<CUpti_ActivityKernel9>(activity));
     case CUPTI_ACTIVITY_KIND_MEMCPY:

@@ -4,6 +4,7 @@
 #include "record/cuda/calls.h"
 
 #include "record/core/thread.h"
+#include "record/cuda/call_set.h"
 #include "record/devices/device_log.h"
 
 namespace waitscope::record::cuda {
@@ -19,6 +20,8 @@ struct OpenCall {
 };
 
 constinit thread_local OpenCall open_call;
+constinit CallSet queries;
+constinit CallSet paused_calls;
 
 void begin(const CUpti_CallbackData& call, const Registers& from) {
     const Access access(Access::If::Wanted, from.sp);
@@ -28,12 +31,15 @@ void begin(const CUpti_CallbackData& call, const Registers& from) {
     const std::string_view name = call.functionName != nullptr ? call.functionName : "cu(unknown)";
     const Region region = devices::call_region(name, trace::Paradigm::Cuda);
     open_call = {1, access.get(), region, 0, access->now()};
-    if (name.find("StreamQuery") == std::string_view::npos &&
-        name.find("EventQuery") == std::string_view::npos) {
+    const bool asks = name.find("StreamQuery") != std::string_view::npos ||
+                      name.find("EventQuery") != std::string_view::npos;
+    queries.assign(call.correlationId, asks);
+    if (!asks) {
         const trace::Attribute id = devices::stack_id(call.correlationId);
         access->arrive(open_call.start, from);
         access->enter(open_call.start, region, 0, Frame::InRuntime, {&id, 1});
         open_call.frame = access->path().entered_index();
+        paused_calls.assign(call.correlationId, access->is_paused());
     }
 }
 
@@ -51,6 +57,14 @@ void end(const Registers& from) {
 }
 
 }  // namespace
+
+bool is_query(uint32_t id) {
+    return queries.contains(id);
+}
+
+bool was_paused(uint32_t id) {
+    return paused_calls.contains(id);
+}
 
 // The subscription begins inside the program's first call, so an end may come without a start.
 void record_call(const CUpti_CallbackData& call) {
