@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -66,6 +67,28 @@ std::string printable(std::string_view text) {
             result += text.substr(0, length);
             text.remove_prefix(length);
         }
+    }
+    return result;
+}
+
+std::string spelled_out(std::string_view text) {
+    std::string result;
+    for (size_t at = 0; (at = text.find("\\x")) != std::string_view::npos;) {
+        result += printable(text.substr(0, at)) + "\\x5c";
+        text.remove_prefix(at + 1);
+    }
+    return result + printable(text);
+}
+
+std::string read_spelling(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        uint8_t byte = 0;
+        const bool is_spelled =
+            text.size() >= 4 && text.starts_with("\\x") &&
+            std::from_chars(&text[2], text.data() + 4, byte, 16).ptr == text.data() + 4;
+        result += is_spelled ? static_cast<char>(byte) : text.front();
+        text.remove_prefix(is_spelled ? 4 : 1);
     }
     return result;
 }

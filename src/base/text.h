@@ -15,6 +15,10 @@ size_t utf8_character_length(std::string_view text);
 // `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
 std::string printable(std::string_view text);
 
+// As `printable`, in a way that `read_spelling` undoes.
+std::string spelled_out(std::string_view text);
+std::string read_spelling(std::string_view text);
+
 // `text` with U+FFFD for each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 

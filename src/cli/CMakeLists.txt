@@ -1,6 +1,6 @@
 add_executable(waitscope
   algebra.cpp analyze.cpp check.cpp common.cpp doctor.cpp export.cpp import.cpp main.cpp
-  memory_guard.cpp ranks.cpp record.cpp record_options.cpp result_files.cpp run.cpp score.cpp
+  memory_guard.cpp output_checks.cpp ranks.cpp record.cpp record_options.cpp result_files.cpp run.cpp score.cpp
   values.cpp view.cpp)
 target_link_libraries(waitscope PRIVATE
   waitscope_report waitscope_formats waitscope_launch waitscope_doctor CLI11::CLI11)

@@ -18,13 +18,19 @@
 namespace waitscope::cli {
 namespace {
 
+using analysis::Patterns;
 using analysis::Result;
 using profile::Profile;
 
-Result result_of(Profile profile) {
+// `sources` are the runs whose length and efficiency it has, if any.
+Result result_of(Profile profile, std::span<const Result> sources) {
     Result result;
     result.profile = std::move(profile);
-    analysis::describe_profile(result);
+    analysis::describe_run(result);
+    if (!sources.empty()) {
+        analysis::take_measured_figures(result, sources);
+    }
+    analysis::list_findings(result);
     return result;
 }
 
@@ -46,7 +52,7 @@ public:
             throw WrongCall(fmt::format("{} takes {}", name, counted(most_, "input")));
         }
         memory_.start();
-        ResultFiles files(files_);
+        ResultFiles files(files_, inputs_);
         std::vector<Result> results;
         std::vector<Profile> profiles;
         for (const std::string& input : inputs_) {
@@ -54,7 +60,10 @@ public:
             profiles.push_back(std::move(results.back().profile));
         }
         profile::align_profiles(profiles);
-        const Result result = compute(profiles, results);
+        Result result = compute(profiles, results);
+        const auto finds_all = [](const Result& each) { return each.patterns == Patterns::All; };
+        result.patterns =
+            std::ranges::any_of(results, finds_all) ? Patterns::All : Patterns::Scalasca;
         files.write({name, result});
         if (!files.takes_standard_output()) {
             print(describe(result, profiles, results));
@@ -86,7 +95,7 @@ public:
 private:
     Result compute(const std::vector<Profile>& profiles,
                    const std::vector<Result>& results) override {
-        Result result = result_of(profile::difference(profiles[0], profiles[1]));
+        Result result = result_of(profile::difference(profiles[0], profiles[1]), {});
         result.findings.clear();
         result.run.seconds = results[0].run.seconds - results[1].run.seconds;
         const analysis::Factors& before = results[0].efficiency.overall;
@@ -107,20 +116,30 @@ private:
     }
 };
 
-class Combine final : public Algebra {
+class Mean final : public Algebra {
 public:
-    using Operation = Profile (*)(std::span<const Profile>);
-
-    Combine(const char* its_name, const char* its_summary, Operation operation)
-        : Algebra(its_name, its_summary, 1, INT32_MAX), operation_(operation) {}
+    Mean() : Algebra("mean", "Average several results", 1, INT32_MAX) {}
 
 private:
     Result compute(const std::vector<Profile>& profiles,
-                   const std::vector<Result>& /*results*/) override {
-        return result_of(operation_(profiles));
+                   const std::vector<Result>& results) override {
+        return result_of(profile::mean(profiles), results);
     }
+};
 
-    Operation operation_;
+class Merge final : public Algebra {
+public:
+    Merge() : Algebra("merge", "Put the metrics of several results into one", 1, INT32_MAX) {}
+
+private:
+    Result compute(const std::vector<Profile>& profiles,
+                   const std::vector<Result>& results) override {
+        size_t timed = profiles.size() - 1;
+        while (timed > 0 && profiles[timed].total("time"_metric) == 0) {
+            --timed;
+        }
+        return result_of(profile::merge(profiles), {&results[timed], 1});
+    }
 };
 
 class CutTree final : public Algebra {
@@ -154,13 +173,16 @@ private:
     }
 
     Result compute(const std::vector<Profile>& profiles,
-                   const std::vector<Result>& /*results*/) override {
+                   const std::vector<Result>& results) override {
         for (const std::vector<std::string>* names : {&roots_, &pruned_}) {
             for (const std::string& wanted : *names) {
                 require_region(profiles.front(), wanted);
             }
         }
-        return result_of(profile::cut(profiles.front(), roots_, pruned_));
+        Profile kept = profile::cut(profiles.front(), roots_, pruned_);
+        const bool is_whole_run =
+            kept.total("time"_metric) >= (1 - 1e-9) * profiles.front().total("time"_metric);
+        return result_of(std::move(kept), std::span(results).first(is_whole_run ? 1 : 0));
     }
 
     std::vector<std::string> roots_;
@@ -174,12 +196,11 @@ std::unique_ptr<Subcommand> make_diff() {
 }
 
 std::unique_ptr<Subcommand> make_merge() {
-    return std::make_unique<Combine>("merge", "Put the metrics of several results into one",
-                                     profile::merge);
+    return std::make_unique<Merge>();
 }
 
 std::unique_ptr<Subcommand> make_mean() {
-    return std::make_unique<Combine>("mean", "Average several results", profile::mean);
+    return std::make_unique<Mean>();
 }
 
 std::unique_ptr<Subcommand> make_cut() {

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include "analysis/summary/gather.h"
+#include "base/error.h"
 #include "cli/common.h"
 #include "cli/ranks.h"
 #include "cli/result_files.h"
@@ -85,29 +87,23 @@ private:
     }
 
     // A condition may name a counter, which only the input's definitions tell.
-    template <class Metrics>
-    void require_known(const Metrics& of_the_input) const {
-        std::vector<std::string> names;
-        names.reserve(of_the_input.size());
-        for (const auto& metric : of_the_input) {
-            names.push_back(metric.name);
-        }
+    void require_known(std::span<const profile::Metric> of_the_input) const {
         for (const report::Condition& condition : conditions_) {
-            condition.require_known(names);
+            condition.require_known(of_the_input);
         }
     }
 
     // Leaves a trace, or the result of a profile.
     void open() {
         conditions_ = {condition_texts_.begin(), condition_texts_.end()};
-        files_.emplace(paths_);
+        files_.emplace(paths_, traces_);
         if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
             result_ = formats::read_cube(traces_.front());
             require_known(
                 std::span(result_->profile.metrics).subspan(profile::built_in_metric_count));
         } else {
             trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
-            require_known((**trace_).definitions().counters);
+            require_known(analysis::metrics_of_counters((**trace_).definitions()));
         }
     }
 
@@ -143,11 +139,21 @@ private:
             print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
         warn_of_problems(result);
+        return test_conditions(result);
+    }
+
+    // One that holds outweighs one that cannot be tested.
+    ExitStatus test_conditions(const analysis::Result& result) const {
         ExitStatus status = done;
         for (const report::Condition& condition : conditions_) {
-            if (const std::optional<std::string> breach = condition.test(result)) {
-                tell("--fail-if " + *breach);
-                status = check_failed;
+            try {
+                if (const std::optional<std::string> breach = condition.test(result)) {
+                    tell("--fail-if " + *breach);
+                    status = check_failed;
+                }
+            } catch (const Error& error) {
+                tell(error.what());
+                status = status == done ? unusable : status;
             }
         }
         return status;

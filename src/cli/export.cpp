@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "cli/output_checks.h"
 #include "cli/values.h"
 #include "formats/ctf/ctf.h"
 #include "formats/perfetto/perfetto.h"
@@ -75,16 +76,17 @@ public:
             throw WrongCall("export needs --to perfetto or --to ctf");
         }
         if (*is_for_perfetto_) {
+            require_spared(traces_, output_);
             OutputFile file(output_);
             with_scene([&](const formats::Scene& scene) { write_perfetto(scene, file); });
             return done;
         }
-        const Path folder = (fs::absolute(output_) / "").parent_path();
+        const Path folder = (true_path(output_) / "").parent_path();
         if (output_ == "-" || (fs::exists(folder) &&
                                !(fs::is_directory(folder) && formats::holds_only_ctf(folder)))) {
             throw Error(fmt::format("cannot export to {}: CTF needs a folder of its own", output_));
         }
-        const TemporaryFolder staging(folder.parent_path());
+        const TemporaryFolder staging(fs::exists(folder) ? folder : folder.parent_path());
         with_scene(
             [&](const formats::Scene& scene) { write_ctf(scene, staging.path() / "new", folder); });
         return done;
@@ -122,13 +124,31 @@ private:
         }
     }
 
+    // The folder itself stays: it may be a shell's, or a mount point. Without metadata it is no
+    // trace.
+    static void replace_files(const Path& staged, const Path& folder) {
+        fs::remove(folder / "metadata");
+        for (const Path& file : entries_of(folder)) {
+            if (!fs::is_directory(file)) {
+                fs::remove(file);
+            }
+        }
+        for (const Path& file : entries_of(staged)) {
+            if (file.filename() != "metadata") {
+                fs::rename(file, folder / file.filename());
+            }
+        }
+        fs::rename(staged / "metadata", folder / "metadata");
+    }
+
     static void write_ctf(const formats::Scene& scene, const Path& staged, const Path& folder) {
         fs::create_directory(staged);
         const uint64_t dropped = formats::write_ctf(scene, staged);
         if (fs::exists(folder)) {
-            fs::rename(folder, staged.parent_path() / "old");
+            replace_files(staged, folder);
+        } else {
+            fs::rename(staged, folder);
         }
-        fs::rename(staged, folder);
         if (dropped > 0) {
             tell(fmt::format("warning: {} left out, since Trace Compass would find no send",
                              counted(dropped, "receive")));

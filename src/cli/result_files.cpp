@@ -3,21 +3,23 @@
 #include <set>
 
 #include "base/error.h"
+#include "cli/output_checks.h"
 #include "formats/cube/cube.h"
 #include "report/json.h"
 
 namespace waitscope::cli {
 
-ResultFiles::ResultFiles(const ResultPaths& paths) {
+ResultFiles::ResultFiles(const ResultPaths& paths, std::span<const std::string> inputs) {
     std::set<Path> taken;
     for (const auto& [path, file] : {std::pair(paths.json, &json_), std::pair(paths.cube, &cube_),
                                      std::pair(paths.html, &html_)}) {
         if (path.empty()) {
             continue;
         }
-        if (!taken.insert(Path(path).lexically_normal()).second) {
+        if (!taken.insert(path == "-" ? Path(path) : true_path(path)).second) {
             throw WrongCall("two outputs cannot both go to " + path);
         }
+        require_spared(inputs, path);
         file->emplace(path);
     }
     takes_standard_output_ = taken.contains("-");

@@ -19,7 +19,7 @@ struct ResultPaths {
 // They are opened at once, so that a bad path does not cost a long analysis.
 class ResultFiles {
 public:
-    explicit ResultFiles(const ResultPaths& paths);
+    explicit ResultFiles(const ResultPaths& paths, std::span<const std::string> inputs = {});
 
     bool takes_standard_output() const { return takes_standard_output_; }
     void write(const report::PageSubject& subject);

@@ -1,1 +1,3 @@
-waitscope_library(profile SOURCES algebra.cpp alignment.cpp cells.cpp profile.cpp LINKS waitscope_trace)
+waitscope_library(profile
+  SOURCES algebra.cpp alignment.cpp cells.cpp path_union.cpp profile.cpp
+  LINKS waitscope_trace)

@@ -23,12 +23,14 @@ Profile mean(std::span<const Profile> profiles) {
     Profile result = profiles.front();
     for (const MetricId id : result.metrics.ids()) {
         Metric& metric = result.metrics[id];
+        double holders = metric.is_held ? 1 : 0;
         for (const Profile& other : profiles.subspan(1)) {
             metric.own_cells = sum(metric.own_cells, other.metrics[id].own_cells);
-            metric.is_held = metric.is_held || other.metrics[id].is_held;
+            holders += other.metrics[id].is_held ? 1 : 0;
         }
+        metric.is_held = holders > 0;
         for (Cell& cell : metric.own_cells) {
-            cell.value /= static_cast<double>(profiles.size());
+            cell.value /= std::max(holders, 1.0);
         }
     }
     return result;
@@ -45,12 +47,12 @@ Profile merge(std::span<const Profile> profiles) {
             const bool lacks_time =
                 is_taken.next_id() == "time"_metric && other.total("time"_metric) == 0;
             const bool takes =
-                metric.is_held && (is_summand ? is_taken[metric.parent] != 0 : !lacks_time);
+                is_summand ? is_taken[metric.parent] != 0 : metric.is_held && !lacks_time;
             Metric& own = result.metrics[is_taken.add(takes ? 1 : 0)];
             if (takes) {
                 own.own_cells = metric.own_cells;
             }
-            own.is_held = own.is_held || metric.is_held;
+            own.is_held = metric.is_held || (own.is_held && !takes);
         }
     }
     return result;

@@ -4,11 +4,13 @@
 
 #include "profile/profile.h"
 
-// Cube's algebra. The first three take profiles that are aligned, and count what one lacks as 0.
+// Cube's algebra. The first three take profiles that are aligned, and count a place that one lacks
+// as 0.
 namespace waitscope::profile {
 
 // It holds only the metrics that both hold.
 Profile difference(const Profile& minuend, const Profile& subtrahend);
+// Of each metric, among the profiles that hold it.
 Profile mean(std::span<const Profile> profiles);
 // Each metric, with the summands that make it up, comes from the last profile that holds it.
 Profile merge(std::span<const Profile> profiles);

@@ -53,9 +53,13 @@ void Condition::parse_limit(std::string_view text) {
     refuse("has no limit, like 5%, 2.5s, 10ms or 0.8");
 }
 
-void Condition::require_known(const std::vector<std::string>& other_metrics) const {
-    std::vector<std::string> names = other_metrics;
-    names.emplace_back(run_time);
+void Condition::require_known(std::span<const profile::Metric> other_metrics) const {
+    std::vector<std::string> names{std::string(run_time)};
+    bool is_other_time = false;
+    for (const profile::Metric& metric : other_metrics) {
+        names.push_back(metric.name);
+        is_other_time = is_other_time || (metric.name == name_ && metric.unit == "s");
+    }
     for (const auto& figure : analysis::Efficiency::with_all_figures().figures()) {
         names.push_back(std::string(efficiency_prefix) + figure.first);
     }
@@ -68,9 +72,7 @@ void Condition::require_known(const std::vector<std::string>& other_metrics) con
         refuse(fmt::format("names no metric; did you mean {}?", nearest(name_, names)));
     }
     const bool has_share = name_.starts_with(efficiency_prefix) || (is_time && name_ != run_time);
-    const bool is_other =
-        std::find(other_metrics.begin(), other_metrics.end(), name_) != other_metrics.end();
-    if ((is_share_ && !has_share) || (is_duration_ && !is_time && !is_other)) {
+    if ((is_share_ && !has_share) || (is_duration_ && !is_time && !is_other_time)) {
         refuse("has a unit that does not fit " + name_);
     }
     if (name_.starts_with(efficiency_prefix) && !is_share_ && limit_ > 10) {
@@ -93,7 +95,9 @@ double Condition::value_in(const analysis::Result& result, std::string& in_words
     if (!id || !result.profile.metrics[*id].is_held) {
         throw Error(fmt::format("cannot test '{}': this run's result has no {}", text_, name_));
     }
-    const double total = result.profile.total(*id);
+    const bool includes_pauses = is_any(name_, {"time", "execution", "comp"});
+    const double total =
+        result.profile.total(*id) - (includes_pauses ? result.run.paused_seconds : 0);
     const double share = result.all_time() > 0 ? total / result.all_time() : 0;
     in_words = result.profile.metrics[*id].unit == "s"
                    ? fmt::format("{}, {:.3g}% of all time", duration_phrase(total), 100 * share)

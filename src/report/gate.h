@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ public:
 
     // Throws a WrongCall that suggests the nearest name, unless the condition is about a built-in
     // figure or one of these.
-    void require_known(const std::vector<std::string>& other_metrics) const;
+    void require_known(std::span<const profile::Metric> other_metrics) const;
 
     // In words if it holds. Throws an Error if the result cannot tell.
     std::optional<std::string> test(const analysis::Result& result) const;

@@ -131,4 +131,17 @@ TEST(Threads, MayCompleteEachOthersRequests) {
 
 }  // namespace
 
+TEST(OpenMp, TheWaitOfAThreadThatRanTasksLiesInsideItsBarrier) {
+    TestTrace t(1, 2);
+    const CommRef team = t.team({0, 1});
+    t[0].enter(0, "main").at(0, ThreadFork{omp, 2});
+    end(begin(t[0], 0, team), 49, 50, team).at(50, ThreadJoin{omp}).leave(50, "main");
+    Lane& worker = begin(t.thread(0, 1), 0, team).enter(1, barrier);
+    worker.at(1, ThreadTaskSwitch{team, 0, 1}).call("task", 1, 5);
+    worker.at(5, ThreadTaskComplete{team, 0, 1}).leave(50, barrier);
+    worker.leave(50, parallel).at(50, ThreadTeamEnd{team});
+    const analysis::Instance worst = t.analyze().result.statistics.at(0).worst.at(0);
+    EXPECT_EQ(std::pair(worst.start, worst.end), std::pair(5.0, 49.0));
+}
+
 }  // namespace waitscope::test

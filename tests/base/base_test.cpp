@@ -96,5 +96,12 @@ TEST(SpillingSorter, SortsStablyBeyondItsMemoryAndLeavesNoFile) {
     EXPECT_TRUE(sorted == expected);
 }
 
+TEST(Text, WhatIsSpelledOutReadsBack) {
+    for (const std::string text : {"a\tb\xff", "\\x41", "\\\\x", "\\\x01", "\\x", "plain"}) {
+        EXPECT_EQ(read_spelling(spelled_out(text)), text);
+        EXPECT_EQ(printable(spelled_out(text)), spelled_out(text));
+    }
+}
+
 }  // namespace
 }  // namespace waitscope::test

@@ -81,6 +81,62 @@ TEST_F(Results, MeanAveragesAndMergeTakesTheLastThatHoldsAMetric) {
     EXPECT_EQ(merged.total("time"), 100);
 }
 
+TEST_F(Results, TheMeanOfARunWithItselfIsThatRun) {
+    const std::string run = "$SOURCE/tests/samples/score-p/hybrid";
+    const auto alone = nlohmann::json::parse(sh("waitscope analyze --json - " + run).out);
+    for (const std::string& command :
+         {"mean " + run + " " + run, "merge " + run + " " + run, "cut -p MPI_Init_thread " + run}) {
+        const auto json = nlohmann::json::parse(sh("waitscope " + command + " --json -").out);
+        EXPECT_EQ(json["efficiency"], alone["efficiency"]) << command;
+        EXPECT_EQ(json["run"]["seconds"], alone["run"]["seconds"]) << command;
+    }
+}
+
+TEST_F(Results, ASummaryHoldsNothingThatComesFromWaits) {
+    sh("waitscope record --summary -o summary -- $MPIRUN -n 2 planted late_sender");
+    for (const std::string metric : {"mpi_latesender", "delay_mpi", "critical_path"}) {
+        expect_refusal("waitscope analyze summary >/dev/null --fail-if '" + metric + " > 1%'", 1,
+                       "result has no " + metric);
+    }
+    EXPECT_EQ(sh("waitscope analyze summary --fail-if 'delay > 1' --fail-if 'mpi > 0'").status, 3);
+    EXPECT_EQ(result_of("merge before summary").total("delay"), 40);
+    EXPECT_EQ(result_of("mean before summary").total("mpi_barrier_wait"), 40);
+}
+
+TEST_F(Results, ACubeFileOfAnyNameKeepsItsPatternsAndProblems) {
+    sh("rm before/traces/1.evt; waitscope analyze before --patterns scalasca --cube b.cube");
+    const auto alone = nlohmann::json::parse(sh("waitscope analyze before --json -").out);
+    const auto json = nlohmann::json::parse(sh("waitscope analyze b.cube --json -").out);
+    EXPECT_EQ(json["patterns"], "scalasca");
+    EXPECT_EQ(json["problems"], alone["problems"]);
+    EXPECT_FALSE(json["problems"].empty());
+}
+
+TEST_F(Results, NoOutputReplacesAnInput) {
+    std::filesystem::create_directory(folder / "ranks");
+    write_file(folder / "ranks/0.json", R"([{"ph":"X","cat":"kernel","name":"k","ts":0,"dur":5}])");
+    sh("ln -s before link");
+    for (const char* call :
+         {"analyze ranks/0.json --json ranks/0.json", "analyze ranks --json ./ranks/0.json",
+          "export ranks/0.json --to perfetto -o ranks/0.json",
+          "analyze before --html link/traces.def",
+          "diff after before/traces.otf2 -o before/traces/0.evt"}) {
+        expect_refusal(std::string("waitscope ") + call, 2, "would destroy the input");
+    }
+    expect_refusal("waitscope analyze before --json x --cube $PWD/x", 2, "two outputs");
+    const std::string beside = "waitscope analyze ranks --json ranks/result.json";
+    EXPECT_EQ(sh(beside + " && " + beside).status, 0);
+}
+
+TEST_F(Results, CtfGoesIntoAnEmptyFolderAndLeavesItInPlace) {
+    const Outcome outcome = sh(R"(mkdir real; ln -s real link; cd real
+        waitscope export ../before --to ctf -o . && waitscope export ../after --to ctf -o ../link &&
+        test -L ../link && ls -A | xargs)");
+    EXPECT_EQ(outcome.out, "definitions location_0 location_1 metadata\n");
+    expect_refusal("touch real/location_notes; waitscope export before --to ctf -o real", 1,
+                   "a folder of its own");
+}
+
 TEST_F(Results, CutKeepsOrInlinesASubtree) {
     const Analysed kept = result_of("cut before --root solve");
     EXPECT_EQ(kept.total("time"), 48 + 8);

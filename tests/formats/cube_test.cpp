@@ -202,6 +202,8 @@ TEST_F(Cube, ABrokenFileGetsItsCause) {
                          {{"0.index", index({})}, {"0.data", "CUBEX.DATA12345678"}}),
                  Error);
     EXPECT_THAT(refusal(), HasSubstr("shorter than its index"));
+    EXPECT_THROW(foreign(metric(0, "time", "EXCLUSIVE"), {{"0.index", index({})}}), Error);
+    EXPECT_THAT(refusal(), HasSubstr("only one of the two files of its metric time"));
     std::filesystem::resize_file(file, 700);
     EXPECT_THAT(refusal(), HasSubstr("is truncated"));
     write_file(file, "<cube/>");

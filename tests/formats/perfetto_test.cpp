@@ -97,6 +97,13 @@ TEST_F(Perfetto, ACutLeavesSlicesClosedAndNoArrowDangling) {
     EXPECT_THAT(rank.on_track("stream"), testing::IsEmpty());
 }
 
+TEST_F(Perfetto, AWindowBeginsWithTheCountersAsTheyStood) {
+    const PerfettoTrace whole = perfetto_of(Staged(anchor));
+    const PerfettoTrace window = perfetto_of(Staged(anchor, {30 * one_second, 35 * one_second}));
+    ASSERT_EQ(window.counters.size(), 1);
+    EXPECT_EQ(window.counters.begin()->second, whole.counters.begin()->second);
+}
+
 TEST(PerfettoOfSkewedClocks, HasTheCorrectedTimes) {
     TestTrace t(2, 1, Hosts::OnePerRank, 1000);
     t[0].send(5000, 5001, 1).recv(5001, 5020, 1);

@@ -53,6 +53,10 @@ void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team
         const Ticks for_tasks = idle_until(busy_until(*last_busy.event)) - for_threads;
         // Its tasks held up nobody, unless they were the last.
         const Point point = thread == last_busy.thread ? event->point : event->after_tasks;
+        if (point.order != event->point.order) {
+            // It was idle between its tasks. That is shown as one span, as if they had come first.
+            timeline.late_starts[point.order] = event->enter + event->task_time;
+        }
         if (for_threads > 0) {
             timeline.add_wait(
                 {for_threads,

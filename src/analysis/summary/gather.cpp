@@ -30,22 +30,22 @@ void describe_locations(const Definitions& definitions, Profile& profile) {
     profile.devices = definitions.devices;
 }
 
-// A counter keeps its name, unless a built-in metric has it.
-void describe_counters(const Definitions& definitions, Profile& profile) {
-    const Profile built_in;
-    for (const trace::Counter& counter : definitions.counters) {
-        const bool is_taken = built_in.find_metric(counter.name).has_value();
-        profile.metrics.add({is_taken ? "counter:" + counter.name : counter.name,
-                             counter.unit.empty() || counter.unit == "#" ? "count" : counter.unit,
-                             none<MetricId>, profile::Relation::Summand});
+bool is_time_on_a_host(const Profile& profile, MetricId metric) {
+    while (metric != "time"_metric && metric != none<MetricId> && metric != "device_time"_metric &&
+           profile.metrics[metric].relation == profile::Relation::Summand) {
+        metric = profile.metrics[metric].parent;
     }
+    return metric == "time"_metric;
 }
 
+// A summary has times and visits. That anything else is 0 there says nothing.
 void mark_what_was_not_sought(const Partition& partition, Profile& profile) {
-    for (profile::Metric& metric : profile.metrics) {
+    for (const MetricId id : profile.metrics.ids()) {
+        profile::Metric& metric = profile.metrics[id];
         const bool is_unsought =
-            (metric.is_wait() && partition.is_summary()) ||
-            (metric.relation == profile::Relation::NewWait && !partition.finds_all());
+            partition.is_summary()
+                ? !is_time_on_a_host(profile, id) && profile.total(id) == 0
+                : metric.relation == profile::Relation::NewWait && !partition.finds_all();
         metric.is_held = !is_unsought && (metric.parent == none<MetricId> ||
                                           profile.metrics[metric.parent].is_held);
     }
@@ -100,13 +100,26 @@ std::vector<std::string> property_lines(const Definitions& definitions, const ch
 
 }  // namespace
 
+std::vector<profile::Metric> metrics_of_counters(const Definitions& definitions) {
+    const Profile built_in;
+    std::vector<profile::Metric> metrics;
+    for (const trace::Counter& counter : definitions.counters) {
+        const bool is_taken = built_in.find_metric(counter.name).has_value();
+        metrics.push_back({is_taken ? "counter:" + counter.name : counter.name,
+                           counter.unit.empty() || counter.unit == "#" ? "count" : counter.unit,
+                           none<MetricId>, profile::Relation::Summand});
+    }
+    return metrics;
+}
+
 Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
                        const CallTree& tree) {
     Profile profile;
     describe_paths(regions, tree, profile);
     describe_locations(partition.definitions(), profile);
-    describe_counters(partition.definitions(), profile);
-    mark_what_was_not_sought(partition, profile);
+    for (profile::Metric& metric : metrics_of_counters(partition.definitions())) {
+        profile.metrics.add(std::move(metric));
+    }
     for (const Timeline& timeline : partition.timelines()) {
         add_cells(partition.definitions(), timeline, profile);
     }
@@ -116,6 +129,7 @@ Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
     if (partition.exchange().size() > 1) {
         gather_cells(partition.exchange(), profile);
     }
+    mark_what_was_not_sought(partition, profile);
     return profile;
 }
 

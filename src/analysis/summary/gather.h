@@ -14,4 +14,7 @@ trace::Problems gather_problems(const Partition& partition, trace::Problems arch
 
 RunFacts gather_run_facts(const Partition& partition);
 
+// A counter keeps its name, unless a built-in metric has it.
+std::vector<profile::Metric> metrics_of_counters(const Definitions& definitions);
+
 }  // namespace waitscope::analysis

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "analysis/causes/delay_kind.h"
@@ -21,6 +22,37 @@ IdVector<LocationId, double> by_location(const Profile& profile, MetricId metric
     }
     return sums;
 }
+
+// The call path with most of the cells' sum, and the locations that have a notable part of that.
+std::pair<CallPathId, std::vector<LocationId>> main_place(const std::vector<Cell>& cells) {
+    std::map<CallPathId, double> sums;
+    for (const Cell& cell : cells) {
+        sums[cell.path] += cell.value;
+    }
+    const CallPathId path =
+        std::max_element(sums.begin(), sums.end(), [](const auto& a, const auto& b) {
+            return a.second < b.second;
+        })->first;
+    FlatMap<LocationId, double> amounts;
+    for (const Cell& cell : cells) {
+        amounts[cell.location] += cell.path == path ? cell.value : 0;
+    }
+    return {path, notable(amounts)};
+}
+
+std::optional<Cause> cause_of(const Profile& profile, MetricId wait) {
+    const DelayMetrics& metrics = delay_metrics[raw(delay_kind_of(wait))];
+    const std::vector<Cell> costs =
+        profile::sum(profile.cells(metrics.short_term), profile.cells(metrics.long_term));
+    if (costs.empty()) {
+        return std::nullopt;
+    }
+    auto [path, locations] = main_place(costs);
+    return locations.empty() ? std::nullopt
+                             : std::optional(Cause{path, false, std::move(locations)});
+}
+
+}  // namespace
 
 // A profile does not say what came before MPI_Init, so only the calls themselves are left out.
 void describe_run(Result& result) {
@@ -59,33 +91,24 @@ void describe_run(Result& result) {
     }
 }
 
-// The call path with most of the cells' sum, and the locations that have a notable part of that.
-std::pair<CallPathId, std::vector<LocationId>> main_place(const std::vector<Cell>& cells) {
-    std::map<CallPathId, double> sums;
-    for (const Cell& cell : cells) {
-        sums[cell.path] += cell.value;
+void take_measured_figures(Result& result, std::span<const Result> sources) {
+    const auto count = static_cast<double>(sources.size());
+    std::map<std::string, std::vector<double>> values;
+    result.run.seconds = result.run.paused_seconds = 0;
+    for (const Result& source : sources) {
+        result.run.seconds += source.run.seconds / count;
+        result.run.paused_seconds += source.run.paused_seconds / count;
+        for (const auto& [name, value] : source.efficiency.figures()) {
+            values[name].push_back(value);
+        }
     }
-    const CallPathId path =
-        std::max_element(sums.begin(), sums.end(), [](const auto& a, const auto& b) {
-            return a.second < b.second;
-        })->first;
-    FlatMap<LocationId, double> amounts;
-    for (const Cell& cell : cells) {
-        amounts[cell.location] += cell.path == path ? cell.value : 0;
+    Efficiency::Figures figures;
+    for (const auto& [name, all] : values) {
+        if (all.size() == sources.size()) {
+            figures.emplace_back(name, std::accumulate(all.begin(), all.end(), 0.0) / count);
+        }
     }
-    return {path, notable(amounts)};
-}
-
-std::optional<Cause> cause_of(const Profile& profile, MetricId wait) {
-    const DelayMetrics& metrics = delay_metrics[raw(delay_kind_of(wait))];
-    const std::vector<Cell> costs =
-        profile::sum(profile.cells(metrics.short_term), profile.cells(metrics.long_term));
-    if (costs.empty()) {
-        return std::nullopt;
-    }
-    auto [path, locations] = main_place(costs);
-    return locations.empty() ? std::nullopt
-                             : std::optional(Cause{path, false, std::move(locations)});
+    result.efficiency = Efficiency::of(figures);
 }
 
 // Without the single waits, a finding is a pattern, and its cause the costliest of that kind.
@@ -109,13 +132,6 @@ void list_findings(Result& result) {
     }
     std::stable_sort(result.findings.begin(), result.findings.end(),
                      [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
-}
-
-}  // namespace
-
-void describe_profile(Result& result) {
-    describe_run(result);
-    list_findings(result);
 }
 
 }  // namespace waitscope::analysis

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <span>
+
 #include "analysis/result.h"
 
+// Completes a result that is only a profile.
 namespace waitscope::analysis {
 
-// Works out the run's facts, its efficiency and the findings from the result's profile alone.
-void describe_profile(Result& result);
+// Its size, length and efficiency, as far as the profile tells.
+void describe_run(Result& result);
+// The means of what was measured on the events, which tell more.
+void take_measured_figures(Result& result, std::span<const Result> sources);
+// Must come last.
+void list_findings(Result& result);
 
 }  // namespace waitscope::analysis

@@ -242,7 +242,8 @@ bool holds_only_ctf(const Path& folder) {
     const std::vector<Path> files = entries_of(folder);
     const auto is_ours = [](const Path& file) {
         const std::string name = file.filename();
-        return is_any(name, {"metadata", "definitions"}) || name.starts_with("location_");
+        const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+        return is_any(name, {"metadata", "definitions"}) || stem == "location_";
     };
     const std::optional<File> description = File::open_if_present(folder / "metadata", O_RDONLY);
     return files.empty() || (std::all_of(files.begin(), files.end(), is_ours) && description &&

@@ -48,6 +48,24 @@ std::string without_cubepl(std::string_view text) {
     return result.append(text);
 }
 
+// Gives our own files' texts the bytes back that XML cannot hold.
+struct Respelling final : pugi::xml_tree_walker {
+    bool for_each(xml_node& node) override {
+        restore(node);
+        for (const pugi::xml_attribute attribute : node.attributes()) {
+            restore(attribute);
+        }
+        return true;
+    }
+
+    template <class Holder>
+    static void restore(Holder holder) {
+        if (contains(holder.value(), "\\x")) {
+            holder.set_value(read_spelling(holder.value()).c_str());
+        }
+    }
+};
+
 // Calls visit(element, the number of its parent) in preorder, without recursion.
 template <class Visit>
 void for_each_nested(xml_node top, const char* name, Visit&& visit) {
@@ -256,6 +274,10 @@ Anchor read_anchor(const TarReader& tar, Profile& profile) {
                              parsed.description()));
     }
     const xml_node cube = document.child("cube");
+    if (!cube.find_child_by_attribute("attr", "key", key::format).empty()) {
+        Respelling respelling;
+        document.traverse(respelling);
+    }
     Anchor anchor;
     for (const xml_node attribute : cube.children("attr")) {
         anchor.attributes[attribute.attribute("key").value()] =

@@ -40,7 +40,7 @@ std::string escaped(std::string_view text) {
     constexpr std::string_view special = "&<>'\"";
     constexpr const char* entities[] = {"&amp;", "&lt;", "&gt;", "&apos;", "&quot;"};
     std::string result;
-    for (const char letter : printable(text)) {
+    for (const char letter : spelled_out(text)) {
         const size_t index = special.find(letter);
         result += index == std::string_view::npos ? std::string_view(&letter, 1) : entities[index];
     }
@@ -106,6 +106,11 @@ private:
         attribute(key::paused_seconds, result_.run.paused_seconds);
         for (const auto& [name, value] : result_.efficiency.figures()) {
             attribute(key::efficiency + name, value);
+        }
+        attribute(key::patterns, result_.patterns == analysis::Patterns::All ? "all" : "scalasca");
+        for (const trace::Problem& problem : result_.problems) {
+            attribute(key::problem + std::string(trace::name_of(problem.kind)),
+                      fmt::format("{} {}", problem.count, problem.example));
         }
     }
 

@@ -101,6 +101,24 @@ void divide_time(Stored& stored, Profile& profile) {
     }
 }
 
+// Score-P counts the bytes of all MPI calls as sent or received.
+void part_collective_bytes(Stored& stored, const Profile& profile, MetricId all,
+                           MetricId collective) {
+    if (!stored.contains(all) || stored.contains(collective)) {
+        return;
+    }
+    IdVector<trace::RegionId, MetricId> kinds;
+    for (const trace::Region& region : profile.regions) {
+        kinds.push_back(analysis::traits_of(region).time_metric);
+    }
+    stored[collective] = {};
+    for (const Cell& cell : std::exchange(stored[all], {})) {
+        const bool is_collective =
+            kinds[profile.paths[cell.path].region] == "mpi_collective"_metric;
+        stored[is_collective ? collective : all].push_back(cell);
+    }
+}
+
 // Children come after their parents, so going backward finds each one's summands done.
 void take_own_values(const Stored& stored, Profile& profile) {
     for (auto entry = stored.rbegin(); entry != stored.rend(); ++entry) {
@@ -121,6 +139,9 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
         result.run.paused_seconds =
             name == cube::key::paused_seconds ? number : result.run.paused_seconds;
         result.run.is_summary = name == cube::key::summary ? text == "true" : result.run.is_summary;
+        if (name == cube::key::patterns && text == "scalasca") {
+            result.patterns = analysis::Patterns::Scalasca;
+        }
         if (name.starts_with(cube::key::efficiency)) {
             figures.emplace_back(name.substr(std::string_view(cube::key::efficiency).size()),
                                  number);
@@ -129,10 +150,28 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
     result.efficiency = analysis::Efficiency::of(figures);
 }
 
+void take_own_problems(const std::map<std::string, std::string>& attributes,
+                       analysis::Result& result) {
+    trace::Problems problems;
+    for (uint8_t number = 0; number <= raw(trace::ProblemKind::MetricLeftOut); ++number) {
+        const auto kind = static_cast<trace::ProblemKind>(number);
+        const auto found = attributes.find(cube::key::problem + std::string(trace::name_of(kind)));
+        if (found != attributes.end()) {
+            const std::string& text = found->second;
+            problems.add(kind, text.substr(text.find(' ') + 1),
+                         std::strtoull(text.c_str(), nullptr, 10));
+        }
+    }
+    for (const trace::Problem& problem : result.problems) {
+        problems.add(problem.kind, problem.example, problem.count);
+    }
+    result.problems = problems.list();
+}
+
 }  // namespace
 
 bool is_cube(const Path& file) {
-    return lower_case(file.extension().string()) == ".cubex";
+    return lower_case(file.extension().string()) == ".cubex" || cube::is_tar(file);
 }
 
 analysis::Result read_cube(const Path& file) {
@@ -161,11 +200,17 @@ analysis::Result read_cube(const Path& file) {
     if (!is_ours && stored.contains("time"_metric)) {
         divide_time(stored, profile);
     }
+    if (!is_ours && !stored.contains("bytes_coll"_metric)) {
+        part_collective_bytes(stored, profile, "bytes_sent"_metric, "bytes_cout"_metric);
+        part_collective_bytes(stored, profile, "bytes_rcvd"_metric, "bytes_cin"_metric);
+    }
     take_own_values(stored, profile);
-    analysis::describe_profile(result);
+    analysis::describe_run(result);
     if (is_ours) {
         take_own_facts(anchor.attributes, result);
+        take_own_problems(anchor.attributes, result);
     }
+    analysis::list_findings(result);
     return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include <cassert>
 #include <charconv>
+#include <fstream>
 #include <numeric>
 #include <utility>
 
@@ -46,6 +47,15 @@ std::string header_of(const std::string& name, uint64_t size, char type) {
 }
 
 }  // namespace
+
+bool is_tar(const Path& path) {
+    std::error_code ignored;
+    std::string header(tar_block, '\0');
+    if (std::filesystem::is_regular_file(path, ignored)) {
+        std::ifstream(path, std::ios::binary).read(header.data(), tar_block);
+    }
+    return header.substr(magic_field, 5) == "ustar" && header.find('\0') < size_field;
+}
 
 TarReader::TarReader(const Path& path) : path_(path), file_(path, O_RDONLY) {
     const Member whole{0, file_.size()};

@@ -9,6 +9,9 @@
 // adds a block after a member whose size is a multiple of 512.
 namespace waitscope::formats::cube {
 
+// False also for what is no regular file, or cannot be read.
+bool is_tar(const Path& path);
+
 class TarReader {
 public:
     struct Member {

@@ -140,8 +140,11 @@ std::optional<std::vector<profile::Cell>> read_values(const TarReader& tar, cons
         return std::nullopt;
     }
     std::vector<profile::Cell> cells;
-    if (index == nullptr || data == nullptr) {
+    if (index == nullptr && data == nullptr) {
         return cells;
+    }
+    if (index == nullptr || data == nullptr) {
+        tar.fail("is corrupt: it has only one of the two files of its metric " + metric.name);
     }
     const std::vector<uint32_t> order = enumeration(anchor, metric.type);
     const Rows rows(tar, *index, *data, order.size(), type->size * anchor.columns.size());

@@ -147,6 +147,11 @@ private:
             for (const Frame& frame : frames_) {
                 writer_.enter(cut.from, frame.region, nullptr);
             }
+            if constexpr (requires { writer_.on(now_, trace::Metric{}); }) {
+                for (const auto& [metric, values] : readings_) {
+                    writer_.on(cut.from, trace::Metric{metric, values});
+                }
+            }
         }
         if (now_ > cut.to) {
             state_ = State::After;
@@ -276,6 +281,11 @@ private:
                         ? std::nullopt
                         : std::optional(Task{event.team, event.creating_thread, event.generation}));
     }
+    void follow(const trace::Metric& event) {
+        if (state_ == State::Before && !counts_increments(event.metric)) {
+            readings_[event.metric].assign(event.values.begin(), event.values.end());
+        }
+    }
     void follow(const trace::ProgramEnd& /*event*/) { pop_to(0); }
     void follow(const trace::RmaPut& event) {
         begin_copy(analysis::Artificial::CopyOut, event.bytes);
@@ -287,6 +297,15 @@ private:
         if (copy_) {
             leave(*std::exchange(copy_, std::nullopt));
         }
+    }
+
+    bool counts_increments(trace::MetricRef metric) const {
+        const auto found = definitions_.metric_counters.find(metric);
+        return found != definitions_.metric_counters.end() &&
+               std::any_of(found->second.begin(), found->second.end(), [&](trace::CounterId id) {
+                   return id != none<trace::CounterId> &&
+                          definitions_.counters[id].mode == trace::Counter::Mode::Increment;
+               });
     }
 
     void begin_copy(analysis::Artificial direction, uint64_t bytes) {
@@ -320,6 +339,7 @@ private:
     std::vector<Team> teams_;
     std::map<Task, std::vector<Frame>> suspended_;
     std::optional<RegionNumber> copy_;
+    std::map<trace::MetricRef, std::vector<trace::TypedValue>> readings_;  // Ahead of the window.
 };
 
 // Calls visit(index, counter, value) for the readings in an event, scaled to the counters' units.
