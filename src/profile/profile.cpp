@@ -57,6 +57,12 @@ double Profile::total(MetricId metric) const {
     return result;
 }
 
+void Profile::mark_as_held(MetricId metric) {
+    for (; metric != none<MetricId>; metric = metrics[metric].parent) {
+        metrics[metric].is_held = true;
+    }
+}
+
 std::string Profile::title_of(MetricId metric) const {
     return raw(metric) < built_in_metric_count ? std::string(spec_of(metric).title)
                                                : metrics[metric].name;

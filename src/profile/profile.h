@@ -54,6 +54,9 @@ struct Profile {
     std::vector<Cell> cells(MetricId metric) const;
     double total(MetricId metric) const;
 
+    // With those above it.
+    void mark_as_held(MetricId metric);
+
     std::string title_of(MetricId metric) const;
     std::string explanation_of(MetricId metric) const;
 

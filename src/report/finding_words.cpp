@@ -155,6 +155,9 @@ private:
     }
 
     std::string because(const Finding& finding) const {
+        if (result_.run.is_profile && finding.metric == "omp_idle_threads"_metric) {
+            return "the largest part of that code is " + work_of(*finding.cause);
+        }
         if (result_.run.is_profile) {
             return finding.cause ? fmt::format("most delay costs of this kind are on {}, in {}",
                                                name_of(finding.cause->locations, false),

@@ -80,6 +80,7 @@ void write_metric(JsonWriter& json, const Profile& profile, profile::MetricId id
     } else {
         json.key("parent").value(profile.metrics[metric.parent].name);
     }
+    json.key("known").value(metric.is_held);
     json.key("total").value(profile.total(id));
     json.key("values").array(profile.cells(id), [&](const profile::Cell& cell) {
         json.tuple(raw(cell.path), raw(cell.location), cell.value);

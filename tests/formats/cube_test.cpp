@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/cube/derived.h"
 #include "formats/cube/tar.h"
 #include "formats/exported.h"
 #include "report/terminal.h"
@@ -191,6 +192,33 @@ TEST_F(Cube, ReadsInclusiveBigEndianAndCompressedValuesAndScalascasWaits) {
     EXPECT_EQ(a.path_name(a.result.findings.at(0).cause->path), "/main/d/e");
     EXPECT_THAT(report::diagnosis(a.result, false), HasSubstr("Rank 0 waits 7.0 s"));
     EXPECT_THAT(a.result.problems.at(0).message(), HasSubstr("ratio"));
+}
+
+TEST_F(Cube, WhatScalascaLeavesToTheRemapperIsWorkedOut) {
+    const char* const derived[] = {"mpi_wait_direct_latesender", "mpi_wait_terminal_ls",
+                                   "intra_partition_imbalance", "omp_idle_threads"};
+    const Analysed traced = analyze(SOURCE_DIR "/tests/samples/score-p/hybrid");
+    profile::Profile profile = traced.result.profile;
+    for (const char* name : derived) {
+        profile::Metric& metric = profile.metrics[*profile.find_metric(name)];
+        metric.own_cells.clear();
+        metric.is_held = false;
+    }
+    formats::cube::derive_metrics(profile);
+    for (const char* name : derived) {
+        EXPECT_GT(traced.total(name), 0.001) << name;
+        EXPECT_NEAR(profile.total(*profile.find_metric(name)), traced.total(name), 1e-3) << name;
+    }
+}
+
+TEST_F(Cube, IdleThreadsAreAFindingButNotThoseDuringMpiInit) {
+    const Analysed a = read_back(analyze(SOURCE_DIR "/tests/samples/score-p/hybrid"));
+    const auto found =
+        std::ranges::find(a.result.findings, "omp_idle_threads"_metric, &analysis::Finding::metric);
+    ASSERT_NE(found, a.result.findings.end());
+    EXPECT_LT(found->seconds, a.total("omp_idle_threads") / 2);
+    EXPECT_THAT(a.path_name(found->cause->path), testing::Not(HasSubstr("MPI_Init")));
+    EXPECT_THAT(report::diagnosis(a.result, false), HasSubstr("the largest part of that code is"));
 }
 
 TEST_F(Cube, ABrokenFileGetsItsCause) {

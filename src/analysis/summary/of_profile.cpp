@@ -7,6 +7,7 @@
 
 #include "analysis/causes/delay_kind.h"
 #include "analysis/findings/findings.h"
+#include "analysis/region_traits.h"
 #include "analysis/summary/efficiency.h"
 
 namespace waitscope::analysis {
@@ -50,6 +51,39 @@ std::optional<Cause> cause_of(const Profile& profile, MetricId wait) {
     auto [path, locations] = main_place(costs);
     return locations.empty() ? std::nullopt
                              : std::optional(Cause{path, false, std::move(locations)});
+}
+
+// No program can give its threads work during MPI_Init or MPI_Finalize.
+std::optional<Finding> finding_of_idle_threads(const Profile& profile, double threshold) {
+    Finding finding;
+    finding.metric = "omp_idle_threads"_metric;
+    IdVector<trace::RegionId, MetricId> kinds;
+    for (const trace::Region& region : profile.regions) {
+        kinds.push_back(traits_of(region).time_metric);
+    }
+    std::vector<Cell> cells;
+    for (const Cell& cell : profile.metrics[finding.metric].own_cells) {
+        if (kinds[profile.paths[cell.path].region] != "mpi_init_exit"_metric) {
+            cells.push_back(cell);
+            finding.seconds += cell.value;
+        }
+    }
+    if (finding.seconds <= threshold || threshold <= 0) {
+        return std::nullopt;
+    }
+    std::tie(finding.wait_path, finding.waiters) = main_place(cells);
+    std::set<uint32_t> ranks;
+    for (const LocationId worker : finding.waiters) {
+        ranks.insert(profile.locations[worker].rank);
+    }
+    for (const LocationId id : profile.locations.ids()) {
+        if (profile.locations[id].thread == 0 && ranks.contains(profile.locations[id].rank)) {
+            finding.waited_for.push_back(id);
+        }
+    }
+    finding.cause = Cause{finding.wait_path, false, finding.waited_for};
+    finding.advice = profile::spec_of(finding.metric).advice;
+    return finding;
 }
 
 }  // namespace
@@ -129,6 +163,9 @@ void list_findings(Result& result) {
             finding.advice = profile::spec_of(metric).advice;
             result.findings.push_back(std::move(finding));
         }
+    }
+    if (std::optional<Finding> idling = finding_of_idle_threads(profile, threshold)) {
+        result.findings.push_back(std::move(*idling));
     }
     std::stable_sort(result.findings.begin(), result.findings.end(),
                      [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });

@@ -6,6 +6,7 @@
 #include "analysis/summary/of_profile.h"
 #include "base/text.h"
 #include "formats/cube/cube.h"
+#include "formats/cube/derived.h"
 #include "formats/cube/names.h"
 #include "formats/cube/values.h"
 
@@ -124,9 +125,7 @@ void take_own_values(const Stored& stored, Profile& profile) {
     for (auto entry = stored.rbegin(); entry != stored.rend(); ++entry) {
         const auto& [metric, cells] = *entry;
         profile.metrics[metric].own_cells = profile::difference(cells, profile.cells(metric));
-        for (MetricId held = metric; held != none<MetricId>; held = profile.metrics[held].parent) {
-            profile.metrics[held].is_held = true;
-        }
+        profile.mark_as_held(metric);
     }
 }
 
@@ -205,6 +204,9 @@ analysis::Result read_cube(const Path& file) {
         part_collective_bytes(stored, profile, "bytes_rcvd"_metric, "bytes_cin"_metric);
     }
     take_own_values(stored, profile);
+    if (!is_ours) {
+        cube::derive_metrics(profile);
+    }
     analysis::describe_run(result);
     if (is_ours) {
         take_own_facts(anchor.attributes, result);
