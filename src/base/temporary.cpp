@@ -12,9 +12,12 @@
 namespace waitscope {
 namespace {
 
+constexpr const char* common_prefix = ".waitscope-";
+
 // Hosts may share the folder.
 std::string own_prefix() {
-    return fmt::format(".waitscope-{:x}-{}-", std::hash<std::string>()(host_name()), ::getpid());
+    return fmt::format("{}{:x}-{}-", common_prefix, std::hash<std::string>()(host_name()),
+                       ::getpid());
 }
 
 }  // namespace
@@ -37,6 +40,12 @@ TemporaryFolder::TemporaryFolder(const Path& parent) {
 TemporaryFolder::~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+}
+
+bool is_temporary_folder(const Path& path) {
+    std::error_code ignored;
+    return path.filename().string().starts_with(common_prefix) &&
+           std::filesystem::is_directory(path, ignored);
 }
 
 void remove_own_temporaries() {

@@ -20,6 +20,9 @@ private:
     Path path_;
 };
 
+// Of this process or another, which may have been killed.
+bool is_temporary_folder(const Path& path);
+
 // An empty file in `folder` that has no name, so that not even a kill leaves it behind.
 File nameless_file(const Path& folder);
 

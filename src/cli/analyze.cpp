@@ -107,11 +107,21 @@ private:
         }
     }
 
+    void require_same_call(exchange::Exchange& exchange) const {
+        const std::string call = fmt::format(
+            "{}\n{}\n{}\n{}\n{}\n{} {}", fmt::join(traces_, "\n"),
+            fmt::join(condition_texts_, "\n"), paths_.json, paths_.cube, paths_.html,
+            static_cast<int>(options_.patterns), static_cast<int>(options_.clock_correction));
+        if (!is_same_on_all(exchange, std::hash<std::string>()(call))) {
+            throw WrongCall(
+                "the ranks were given different arguments; with --mpi off, each analyses on its "
+                "own");
+        }
+    }
+
     // An import lies in rank 0's temporary folder, so that is left to rank 0, like a profile.
     void analyze_together(exchange::Exchange& exchange) {
-        require_same_call(exchange, fmt::format("{} {} {}", fmt::join(traces_, " "),
-                                                static_cast<int>(options_.patterns),
-                                                static_cast<int>(options_.clock_correction)));
+        require_same_call(exchange);
         const uint32_t ranks_on_host = count_ranks_on_host(exchange);
         memory_.start({exchange.size(), ranks_on_host});
         std::vector<uint64_t> event_bytes;
@@ -127,6 +137,9 @@ private:
         }
         if (!trace_) {
             trace_.emplace(traces_.front(), event_bytes);
+        }
+        if (!is_same_on_all(exchange, (**trace_).fingerprint())) {
+            throw Error(traces_.front() + " is not the same trace on all hosts");
         }
         analysis::Options options = options_;
         options.threads = options.threads > 0 ? options.threads : threads_for_rank(ranks_on_host);

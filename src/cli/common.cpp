@@ -16,6 +16,23 @@
 #include "report/terminal.h"
 
 namespace waitscope::cli {
+namespace {
+
+double largest_share_of_events(const otf2::ArchiveReader& archive) {
+    const trace::Definitions& definitions = archive.definitions();
+    IdVector<trace::ProcessId, uint64_t> bytes(definitions.processes.size());
+    uint64_t all = 0;
+    uint64_t largest = 0;
+    for (const trace::LocationId location : definitions.locations.ids()) {
+        uint64_t& own = bytes[definitions.locations[location].process];
+        own += archive.event_bytes(location);
+        all += archive.event_bytes(location);
+        largest = std::max(largest, own);
+    }
+    return all > 0 ? static_cast<double>(largest) / static_cast<double>(all) : 1;
+}
+
+}  // namespace
 
 void print(std::string_view text) {
     OutputFile out("-");
@@ -63,8 +80,8 @@ analysis::Result analyze_trace(const OpenTrace& trace, analysis::Options options
     const otf2::ArchiveReader& archive = *trace;
     const bool is_first = exchange == nullptr || exchange->self() == 0;
     report::ProgressBar bar(is_first ? STDERR_FILENO : -1, "analysing");
-    memory.begin_analysis(
-        {archive.definitions().processes.size(), trace.is_imported(), options.keeps_details});
+    memory.begin_analysis({archive.definitions().processes.size(), largest_share_of_events(archive),
+                           trace.is_imported(), options.keeps_details});
     options.progress = [&](double fraction) {
         memory.note_progress(fraction);
         bar.show(fraction);

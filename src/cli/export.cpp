@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/folder_lock.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/output_checks.h"
@@ -82,17 +83,23 @@ public:
             return done;
         }
         const Path folder = (true_path(output_) / "").parent_path();
-        if (output_ == "-" || (fs::exists(folder) &&
-                               !(fs::is_directory(folder) && formats::holds_only_ctf(folder)))) {
-            throw Error(fmt::format("cannot export to {}: CTF needs a folder of its own", output_));
-        }
+        require_room_for_ctf(folder);
         const TemporaryFolder staging(fs::exists(folder) ? folder : folder.parent_path());
+        memory_.remove_on_stop(staging.path());
         with_scene(
             [&](const formats::Scene& scene) { write_ctf(scene, staging.path() / "new", folder); });
         return done;
     }
 
 private:
+    void require_room_for_ctf(const Path& folder) const {
+        const FolderLock lock(folder.parent_path());
+        if (output_ == "-" || (fs::exists(folder) &&
+                               !(fs::is_directory(folder) && formats::holds_only_ctf(folder)))) {
+            throw Error(fmt::format("cannot export to {}: CTF needs a folder of its own", output_));
+        }
+    }
+
     template <class Write>
     void with_scene(Write&& write) {
         memory_.start();
@@ -144,7 +151,7 @@ private:
     static void write_ctf(const formats::Scene& scene, const Path& staged, const Path& folder) {
         fs::create_directory(staged);
         const uint64_t dropped = formats::write_ctf(scene, staged);
-        if (fs::exists(folder)) {
+        if (const FolderLock lock(folder.parent_path()); fs::exists(folder)) {
             replace_files(staged, folder);
         } else {
             fs::rename(staged, folder);

@@ -4,6 +4,7 @@
 
 #include "archive/recording_folder.h"
 #include "base/error.h"
+#include "base/folder_lock.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "otf2/placing.h"
@@ -25,7 +26,10 @@ public:
 
     int run() override {
         const otf2::ArchivePaths archive = otf2::archive_in(directory_);
-        require_room(archive);
+        {
+            const FolderLock lock(directory_);
+            require_room(archive);
+        }
         const bool is_new = fs::create_directories(directory_);
         try {
             report(write(archive), archive);
@@ -56,6 +60,8 @@ private:
         const TemporaryFolder staging(directory_);
         formats::Imported imported =
             formats::import_traces({files_.begin(), files_.end()}, staging.path());
+        const FolderLock lock(directory_);
+        require_room(archive);
         otf2::remove_archive(archive);
         otf2::move_archive(otf2::archive_in(staging.path()), archive);
         return imported;

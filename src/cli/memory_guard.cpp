@@ -39,6 +39,9 @@ void MemoryGuard::start(const Setting& setting) {
     const double own_share = static_cast<double>(available_memory()) / setting.ranks_on_host;
     limit_ =
         asked_ > 0 ? asked_ : used_memory() + static_cast<uint64_t>(share_of_available * own_share);
+    if (used_memory() > limit_) {
+        throw Error(complaint());
+    }
     watcher_ = std::jthread([this](const std::stop_token& token) { watch(token); });
 }
 
@@ -69,6 +72,8 @@ void MemoryGuard::watch(const std::stop_token& stop) {
         if (used_ > limit_) {
             tell(complaint());
             remove_own_temporaries();
+            std::error_code ignored;
+            std::filesystem::remove_all(leftover_, ignored);
             std::_Exit(setting_.exit_status);
         }
         // No machine fills its memory faster than 100 MB in a millisecond.
@@ -85,7 +90,7 @@ double MemoryGuard::shared_need() const {
     const double read = std::min(progress_ / analysis::progress_after_reading, 1.0);
     const double own = std::max(growth_after_reading * growth_to(used_by_reading_),
                                 least_growth * growth_to(used_));
-    return own / read * setting_.ranks;
+    return own / read / std::max(task_.largest_share, 1.0 / setting_.ranks);
 }
 
 std::string MemoryGuard::complaint() const {
@@ -102,10 +107,11 @@ std::string MemoryGuard::complaint() const {
     const double shared = shared_need();
     const double room = std::max(limit - fixed - overhead_of_a_rank, limit / 8);
     const double ranks = std::max(std::ceil(shared / room), setting_.ranks + 1.0);
-    if (const auto most = static_cast<double>(task_.processes); ranks > most) {
-        return fmt::format("{}: even on {}, as many as the trace has, each may need {}", start,
+    const double indivisible = shared * task_.largest_share;
+    if (ranks > static_cast<double>(task_.processes) || indivisible > room) {
+        return fmt::format("{}: even on {}, as many as the trace has, one may need {}", start,
                            counted(task_.processes, "rank"),
-                           size_phrase(limit - room + shared / most));
+                           size_phrase(limit - room + indivisible));
     }
     return fmt::format(
         "{0}: this may need {1}; about {2} ranks with that limit each would do{3}, as in "

@@ -4,6 +4,7 @@
 #include <string>
 #include <thread>
 
+#include "base/file.h"
 #include "cli/subcommand.h"
 
 namespace waitscope::cli {
@@ -18,7 +19,8 @@ public:
     };
 
     struct Task {
-        size_t processes = 0;  // As many ranks can share the work.
+        size_t processes = 0;      // As many ranks can share the work.
+        double largest_share = 0;  // Of one of them in the events, which cannot be shared out.
         bool is_imported = false;
         bool has_timeline = false;
     };
@@ -26,6 +28,10 @@ public:
     // Must be declared last.
     void declare(Arguments& arguments);
 
+    // Before it is started: a folder outside $TMPDIR that must not be left behind.
+    void remove_on_stop(const Path& folder) { leftover_ = folder; }
+
+    // Throws an Error if the limit is passed already.
     void start(const Setting& setting);
     void start() { start(Setting()); }
     void stop() { watcher_ = {}; }
@@ -42,6 +48,7 @@ private:
     uint64_t asked_ = 0;
     uint64_t limit_ = UINT64_MAX;
     Setting setting_;
+    Path leftover_;
     Task task_;  // The watcher reads it only once there is progress.
     std::atomic<uint64_t> used_before_ = 0;
     std::atomic<uint64_t> used_ = 0;

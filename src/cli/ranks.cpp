@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <thread>
 
 #include "base/error.h"
@@ -31,9 +32,31 @@ MpiFamily family_for(const launch::Job& job, MpiChoice choice) {
     return job.launcher == Launcher::OpenMpi ? open_mpi : mpich;
 }
 
+// MPICH's launcher has closed its line to a rank in which MPI has run before.
+class BrokenLineNotice {
+public:
+    BrokenLineNotice() : previous_(std::signal(SIGPIPE, tell_and_end)) {}
+    BrokenLineNotice(const BrokenLineNotice&) = delete;
+    BrokenLineNotice& operator=(const BrokenLineNotice&) = delete;
+    ~BrokenLineNotice() { std::signal(SIGPIPE, previous_); }
+
+private:
+    static void tell_and_end(int /*signal*/) {
+        constexpr std::string_view message =
+            "waitscope: cannot start MPI, which starts only once in each of a launcher's ranks; "
+            "launch analyze on its own, or use --mpi off\n";
+        [[maybe_unused]] const ssize_t written =
+            ::write(STDERR_FILENO, message.data(), message.size());
+        std::_Exit(1);
+    }
+
+    sighandler_t previous_;
+};
+
 // If rank 0 fails alike, the launcher will end the others before they repeat its message.
 std::unique_ptr<exchange::Transport> start_mpi(const launch::Job& job, const MpiFamily& family) {
     try {
+        const BrokenLineNotice notice;
         return family.open_transport();
     } catch (const Error&) {
         std::this_thread::sleep_for(std::chrono::seconds(job.rank == 0 ? 0 : 10));
@@ -65,12 +88,9 @@ bool run_on_ranks(const launch::Job& job, MpiChoice choice,
     return exchange::run_on_network(*transport, work);
 }
 
-void require_same_call(exchange::Exchange& exchange, const std::string& call) {
-    const std::vector<size_t> calls = exchange.join(std::vector{std::hash<std::string>()(call)});
-    if (std::count(calls.begin(), calls.end(), calls.front()) != std::ssize(calls)) {
-        throw WrongCall(
-            "the ranks were given different arguments; with --mpi off, each analyses on its own");
-    }
+bool is_same_on_all(exchange::Exchange& exchange, uint64_t own) {
+    const std::vector<uint64_t> all = exchange.join(std::vector{own});
+    return std::count(all.begin(), all.end(), own) == std::ssize(all);
 }
 
 uint32_t count_ranks_on_host(exchange::Exchange& exchange) {

@@ -15,8 +15,7 @@ enum class MpiChoice : uint8_t { Auto, OpenMpi, Mpich, Off };
 bool run_on_ranks(const launch::Job& job, MpiChoice choice,
                   const std::function<void(exchange::Exchange&)>& work);
 
-// Throws a WrongCall unless all ranks were given the same.
-void require_same_call(exchange::Exchange& exchange, const std::string& call);
+bool is_same_on_all(exchange::Exchange& exchange, uint64_t own);
 
 uint32_t count_ranks_on_host(exchange::Exchange& exchange);
 

@@ -12,7 +12,7 @@ namespace waitscope::cli {
 namespace {
 
 std::unique_ptr<report::Http> load_http() {
-    void* open = launch::function_of_module(launch::module_folder() / "libwaitscope-http.so",
+    void* open = launch::function_of_module(launch::module_folder() / launch::http_module_name,
                                             report::open_http_symbol);
     return std::unique_ptr<report::Http>(reinterpret_cast<report::OpenHttp*>(open)());
 }

@@ -6,6 +6,7 @@
 #include "doctor/probe.h"
 #include "launch/features.h"
 #include "launch/mpi_library.h"
+#include "record/filter_module.h"
 
 namespace waitscope::doctor {
 namespace {
@@ -23,6 +24,22 @@ std::string version_of(const launch::MpiFamily& family) {
     return text;
 }
 
+// The module of an MPI leaves loading that to its caller.
+std::optional<std::string> fault_of_module(const Path& module,
+                                           const launch::MpiFamily* family = nullptr) {
+    const std::optional<std::string> answer = probe([&] {
+        if (family != nullptr) {
+            family->load_library();
+        }
+        return ::dlopen(module.c_str(), RTLD_LAZY) != nullptr ? "loads" : ::dlerror();
+    });
+    if (answer == "loads") {
+        return std::nullopt;
+    }
+    return fmt::format("a part of waitscope does not load ({}); install it again",
+                       answer.value_or(module.string()));
+}
+
 Item examine_family(const launch::MpiFamily& family) {
     const std::optional<std::string> version = probe([&] { return version_of(family); });
     if (!version) {
@@ -34,6 +51,9 @@ Item examine_family(const launch::MpiFamily& family) {
     if (!family.is_built()) {
         return {State::Lacking,
                 fmt::format("{} is here, but {}.", *version, family.why_not_built())};
+    }
+    if (const std::optional<std::string> fault = fault_of_module(family.module(), &family)) {
+        return {State::Lacking, fmt::format("{} is here, but {}.", *version, *fault)};
     }
     return {State::Works, *version + " is recorded, and its launcher can run the analysis."};
 }
@@ -58,8 +78,19 @@ Items foreign_mpis() {
 Items examine_recorder() {
     try {
         const Path recorder = launch::find_recorder();
-        return {{State::Works, fmt::format("{} records any program that is dynamically linked.",
-                                           recorder.string())}};
+        Items items;
+        for (const Path& module :
+             {recorder, recorder.parent_path() / record::filter_module::file_name,
+              recorder.parent_path() / launch::http_module_name}) {
+            if (const std::optional<std::string> fault = fault_of_module(module)) {
+                items.push_back({State::Lacking, *fault + "."});
+            } else if (module == recorder) {
+                items.push_back(
+                    {State::Works,
+                     recorder.string() + " records any program that is dynamically linked."});
+            }
+        }
+        return items;
     } catch (const Error& error) {
         return {
             {State::Lacking,

@@ -17,6 +17,8 @@ std::vector<Path> library_folders();
 // Beside the program's own folder, wherever that has been moved.
 Path module_folder();
 
+inline constexpr const char* http_module_name = "libwaitscope-http.so";
+
 // Loads a module for good. Throws an Error if it or its function is not there.
 void* function_of_module(const Path& module, const char* name);
 

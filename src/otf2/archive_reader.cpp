@@ -60,6 +60,12 @@ ArchiveReader::ArchiveReader(const Path& trace, const std::vector<uint64_t>& eve
     }
 }
 
+uint64_t ArchiveReader::fingerprint() const {
+    return std::hash<std::string>()(fmt::format(
+        "{} {} {}", File(paths_.anchor, O_RDONLY).read_all(),
+        File(paths_.global_definitions(), O_RDONLY).size(), definitions_.global_offset));
+}
+
 codec::Translation ArchiveReader::read_translation(trace::LocationId location, ChunkBuffer& buffer,
                                                    trace::Problems& problems) const {
     codec::Translation translation;

@@ -30,6 +30,9 @@ public:
     uint64_t event_bytes(trace::LocationId location) const { return event_bytes_[raw(location)]; }
     const std::vector<uint64_t>& event_bytes() const { return event_bytes_; }
 
+    // Differs between two runs of one program.
+    uint64_t fingerprint() const;
+
     // Shows a location's events to a visitor of codec::EventDecoder, and returns their number.
     // If the visitor has them, on_translation(translation) is called first, and on_chunk(bytes)
     // after each chunk. A missing or damaged

@@ -93,6 +93,13 @@ TEST_F(Installation, DoctorSaysWhatIsMissingAndWhatToDo) {
     EXPECT_EQ(whole.status, 0);
     EXPECT_THAT(whole.out, HasSubstr("  yes  Open MPI v"));
     EXPECT_THAT(whole.out, Not(HasSubstr("is missing")));
+    EXPECT_THAT(whole.out, Not(HasSubstr("does not load")));
+    const Outcome broken = sh(R"(cd moved/lib/waitscope; rm *-http.so
+        truncate -s 0 *-record.so *-openmpi.so; ../../bin/waitscope doctor | tr -s ' \n' ' ')");
+    for (const char* fault :
+         {"record.so: file too short", "openmpi.so: file too short", "http.so: cannot open"}) {
+        EXPECT_THAT(broken.out, HasSubstr(fault));
+    }
     const Outcome lacking =
         sh(R"(rm moved/lib/waitscope/*; touch libmpi.so.20; ln -s libmpi.so.20 libmpi.so
         LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH moved/bin/waitscope doctor | tr -s ' \n' ' ')");

@@ -58,6 +58,8 @@ TEST_F(Ranks, MpichsLauncherDoesTheSame) {
     expect_one_message("mpirun.mpich -n 3 waitscope analyze nothing", 1, "nothing");
     expect_one_message("mpirun.mpich -n 3 waitscope analyze ring --mpi openmpi", 1,
                        "Open MPI does not know this launcher");
+    EXPECT_THAT(sh("mpirun.mpich -n 2 sh -c 'waitscope analyze ring; waitscope analyze ring'").err,
+                HasSubstr("starts only once"));
 }
 
 TEST_F(Ranks, TakeEveryKindOfInput) {
@@ -80,11 +82,38 @@ TEST_F(Ranks, AnErrorOnAnyOfThemEndsAllWithOneMessage) {
     expect_one_message(analyze + "--fail-if 'time > 1%'", 3, "--fail-if");
     expect_one_message(analyze + "--json no/such/folder", 1, "cannot write");
     expect_one_message(analyze + ": -n 1 waitscope analyze other", 2, "different arguments");
+    expect_one_message(analyze + ": -n 1 waitscope analyze ring --json j", 2,
+                       "different arguments");
+    expect_one_message(analyze + "--memory-limit 1M", 1, "even to open this input");
     expect_one_message(analyze + ": -n 1 waitscope analyze ring --odd", 1,
                        "on rank 3: The following");
     sh("rm ring/traces/15.evt; mkdir ring/traces/15.evt");
     expect_one_message(analyze + "--json out.json", 1, "on rank 2: cannot read ring/traces/15.evt");
     EXPECT_EQ(sh("ls -A").out, "ring\n");
+}
+
+TEST_F(Ranks, MustAllSeeTheSameTrace) {
+    write_ring(100'000);
+    sh("mkdir stale; mv ring stale");
+    write_ring(200'000);
+    expect_one_message(
+        "$MPIRUN -n 1 waitscope analyze ring : -n 1 -wdir stale waitscope analyze ring", 1,
+        "not the same trace on all hosts");
+}
+
+TEST_F(Ranks, CommandsThatEachOfThemRunsTakeTurnsAtTheOutput) {
+    write_file(folder / "t.json", R"([{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5}])");
+    const Outcome outcome = sh(R"(for round in 1 2 3 4 5 6 7 8 9 10; do
+        seq 4 | xargs -P 4 -I{} waitscope import t.json -o out --force || exit
+        seq 4 | xargs -P 4 -I{} waitscope export out --to ctf -o ctf || exit
+        done; waitscope check out)");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST_F(Ranks, NoNumberOfThemIsAdvisedIfOneHasMostEvents) {
+    write_ring(100'000);
+    sh("$BUILD/bench/bench ring long 2 16000000; mv long/traces/0.evt ring/traces");
+    expect_refusal("waitscope analyze ring --memory-limit 50M", 1, "even on 16 ranks");
 }
 
 TEST_F(Ranks, WithMpiOffEachAnalysesOnItsOwn) {

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "analysis/partition.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "formats/ctf/definitions.h"
 #include "formats/ctf/stream_file.h"
@@ -239,7 +240,8 @@ uint64_t write_ctf(const Scene& scene, const Path& folder) {
 }
 
 bool holds_only_ctf(const Path& folder) {
-    const std::vector<Path> files = entries_of(folder);
+    std::vector<Path> files = entries_of(folder);
+    std::erase_if(files, is_temporary_folder);
     const auto is_ours = [](const Path& file) {
         const std::string name = file.filename();
         const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
