@@ -21,9 +21,10 @@ struct RunFacts {
     double seconds = 0;         // From the first event to the last.
     double paused_seconds = 0;  // Of all threads.
     uint64_t samples = 0;
-    uint64_t bytes = 0;       // Of the event files.
-    bool is_summary = false;  // It has no waits.
-    bool is_profile = false;  // It was read or worked out as one, and never had events.
+    uint64_t bytes = 0;          // Of the event files.
+    bool is_summary = false;     // It has no waits.
+    bool is_profile = false;     // It was read or worked out as one, and never had events.
+    bool is_difference = false;  // Of two runs. Shares of its time mean nothing.
     std::vector<std::string> throttled{};
     std::vector<std::string> notes{};
 };

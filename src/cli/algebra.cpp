@@ -64,6 +64,11 @@ public:
         const auto finds_all = [](const Result& each) { return each.patterns == Patterns::All; };
         result.patterns =
             std::ranges::any_of(results, finds_all) ? Patterns::All : Patterns::Scalasca;
+        const auto is_difference = [](const Result& each) { return each.run.is_difference; };
+        if (!result.compared.empty() || std::ranges::any_of(results, is_difference)) {
+            result.run.is_difference = true;
+            result.findings.clear();
+        }
         files.write({name, result});
         if (!files.takes_standard_output()) {
             print(describe(result, profiles, results));
@@ -96,7 +101,6 @@ private:
     Result compute(const std::vector<Profile>& profiles,
                    const std::vector<Result>& results) override {
         Result result = result_of(profile::difference(profiles[0], profiles[1]), {});
-        result.findings.clear();
         result.run.seconds = results[0].run.seconds - results[1].run.seconds;
         const analysis::Factors& before = results[0].efficiency.overall;
         const analysis::Factors& after = results[1].efficiency.overall;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <map>
 #include <random>
 #include <sstream>
 
@@ -77,6 +78,22 @@ Http::Response respond(int status, const char* type, std::string body) {
     return {status, type, std::make_shared<const std::string>(std::move(body))};
 }
 
+Http::Response ask_index(const Http::Request& request, const TimelineIndex* index) {
+    using Question = std::string (TimelineIndex::*)(const Window&) const;
+    const std::map<std::string, Question> routes{{"/window", &TimelineIndex::window},
+                                                 {"/times", &TimelineIndex::times_of_regions},
+                                                 {"/waits", &TimelineIndex::outer_waits}};
+    const auto route = routes.find(request.path);
+    if (route == routes.end() || index == nullptr) {
+        return respond(404, "text/plain", "There is no such page.\n");
+    }
+    const std::optional<Window> window = window_of(request, index->location_count());
+    if (!window || (window->locations.empty() && route->first != "/window")) {
+        return respond(400, "text/plain", "That is no window of this timeline.\n");
+    }
+    return respond(200, "application/json", (index->*route->second)(*window));
+}
+
 }  // namespace
 
 Server::Server(std::unique_ptr<Http> http, uint16_t port)
@@ -101,12 +118,7 @@ void Server::serve(std::string page, const TimelineIndex* index) {
         if (request.path == "/") {
             return Http::Response(whole_page);
         }
-        if (request.path != "/window" || index == nullptr) {
-            return respond(404, "text/plain", "There is no such page.\n");
-        }
-        const std::optional<Window> window = window_of(request, index->location_count());
-        return window ? respond(200, "application/json", index->window(*window))
-                      : respond(400, "text/plain", "That is no window of this timeline.\n");
+        return ask_index(request, index);
     });
     throw Error(fmt::format("cannot go on listening on port {}", port_));
 }

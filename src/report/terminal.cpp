@@ -31,7 +31,7 @@ public:
                 has_hung = true;
             }
         }
-        if (all_time_ <= 0 && result_.run.is_profile) {
+        if (result_.run.is_difference || (all_time_ <= 0 && result_.run.is_profile)) {
             write_metrics();
             return page_.text();
         }
@@ -87,9 +87,11 @@ private:
     void write_metrics() {
         constexpr size_t most_metrics = 20;
         const profile::Profile& profile = result_.profile;
-        page_.paragraph(fmt::format("{} and {}, with no time to share out.",
-                                    counted(result_.run.ranks, "rank"),
-                                    counted(profile.paths.size(), "call path")));
+        page_.paragraph(fmt::format("{} and {}, {}.", counted(result_.run.ranks, "rank"),
+                                    counted(profile.paths.size(), "call path"),
+                                    result_.run.is_difference
+                                        ? "as a difference of two runs, in which a gain is positive"
+                                        : "with no time to share out"));
         size_t shown = 0;
         for (const profile::MetricId id : profile.metrics.ids()) {
             const profile::Metric& metric = profile.metrics[id];
@@ -180,6 +182,10 @@ std::string without_findings(const Result& result) {
     if (!result.findings.empty() ||
         std::any_of(result.problems.begin(), result.problems.end(), is_part_of_diagnosis)) {
         return "";
+    }
+    if (result.run.is_difference) {
+        return "This is a difference of two runs, in which a gain is positive. The explorer has "
+               "its values.";
     }
     if (result.run.is_summary) {
         return "This input shows no waits, only where the time goes.";

@@ -47,6 +47,32 @@ void write_crowd(const Path& to) {
     save(t, to);
 }
 
+// Short calls take longest together, but none of them as long as `once`.
+void write_blend(const Path& to) {
+    TestTrace t(2, 1, Hosts::OnePerRank, 1'000'000);
+    uint64_t time = 0;
+    for (; time < 600'000; time += 20) {
+        t[0].call("a", time, time + 8)
+            .call("b", time + 8, time + 14)
+            .call("c", time + 14, time + 20);
+    }
+    t[0].call("once", time, 1'000'000).send(1'000'000, 1'000'001, 1);
+    t[1].recv(0, 1'000'001, 0);
+    save(t, to);
+}
+
+void write_recursion(const Path& to) {
+    constexpr uint64_t depth = 6000;
+    TestTrace t(1);
+    for (uint64_t time = 0; time < depth; ++time) {
+        t[0].enter(time, time + 1 < depth ? "descend" : "bottom");
+    }
+    for (uint64_t time = depth; time < 2 * depth; ++time) {
+        t[0].leave(time, time > depth ? "descend" : "bottom");
+    }
+    save(t, to);
+}
+
 // Rank 0 starts long before rank 1, and is later late from work that is in no region.
 void write_bare(const Path& to) {
     TestTrace t(2);
@@ -72,6 +98,8 @@ int main(int argc, char** argv) {
         const waitscope::Path folder = argc == 2 ? argv[1] : ".";
         waitscope::test::write_chain(folder / "chain");
         waitscope::test::write_crowd(folder / "crowd");
+        waitscope::test::write_blend(folder / "blend");
+        waitscope::test::write_recursion(folder / "recursion");
         waitscope::test::write_bare(folder / "bare");
         waitscope::test::write_deadlock(folder / "deadlock");
         return 0;

@@ -6,6 +6,9 @@ export interface State {
   /** A call path and a location, or -1. */
   path: number;
   location: number;
+  /** Whether the selected metric and call path are open, and so mean only their own values. */
+  ownMetric: boolean;
+  ownPath: boolean;
   calls: string;
   system: string;
   search: string;
@@ -34,6 +37,8 @@ const defaults: State = {
   metric: "time",
   path: -1,
   location: -1,
+  ownMetric: false,
+  ownPath: false,
   calls: "tree",
   system: "",
   search: "",
@@ -90,10 +95,15 @@ export class Store {
     });
   }
 
-  /** A change of view is a step in the browser's history. */
+  /**
+   * A change of view is a step in the browser's history. A new selection includes all that is under
+   * it, unless the change says otherwise.
+   */
   update(change: Partial<State>): void {
     const before = this.state;
-    this.state = { ...before, ...change };
+    const ownMetric = before.ownMetric && change.metric === undefined;
+    const ownPath = before.ownPath && change.path === undefined;
+    this.state = { ...before, ownMetric, ownPath, ...change };
     clearTimeout(this.pendingSave);
     if (this.state.view !== before.view) {
       history.replaceState(null, "", hashOf(before));

@@ -131,3 +131,32 @@ pageTest("an old search does not hide what another view selects", async (page) =
   await press(page, "Explorer");
   await expectText(page.getByRole("treeitem", { selected: true }), /MPI_Recv/);
 });
+
+function selectedValue(page, name) {
+  return tree(page, name).locator('[aria-selected="true"] .value');
+}
+
+pageTest("an open selection keeps its values over a reload", async (page) => {
+  await page.goto(`${analyze("chain").url}#view=explorer`);
+  await tree(page, "Call paths").getByText("main", { exact: true }).click();
+  await expectInUrl(page, "ownPath", (value) => assert.equal(value, "true"));
+  const before = await selectedValue(page, "Call paths").innerText();
+  await page.reload();
+  await expectText(selectedValue(page, "Call paths"), new RegExp(`^${before}$`));
+});
+
+pageTest("a card leads to whole values, whatever was open", async (page) => {
+  const { url, json } = analyze("chain");
+  await page.goto(`${url}#view=explorer`);
+  await tree(page, "Metrics").locator(".twisty").first().click();
+  await expectText(selectedValue(page, "Metrics"), /^0$/);
+  await page.getByText("Overview", { exact: true }).click();
+  await press(page, "Explore the cause");
+  await expectText(selectedValue(page, "Metrics"), / s$/);
+  assertSeconds(await selectedValue(page, "Metrics").innerText(), json.metrics.time.total);
+});
+
+pageTest("a very deep call tree can be searched", async (page) => {
+  await page.goto(`${analyze("recursion").url}#view=explorer&search=bottom`);
+  await tree(page, "Call paths").getByText("bottom", { exact: true }).waitFor();
+});

@@ -102,3 +102,10 @@ pageTest("a stored report of format 1 opens", async (page) => {
   await press(page, "Show in the timeline");
   await expectText(page.locator(".steps"), /Rank 1 waits 40.0 s for rank 0/);
 });
+
+pageTest("a difference has no shares, efficiencies or findings", async (page) => {
+  waitscope("diff", "chain", "blend", "-o", "change.cubex");
+  await page.goto(analyze("change.cubex").url);
+  await expectText(page.locator(".verdict"), /difference of two runs/);
+  assert.equal(await page.locator(".summary, .card").count(), 0);
+});

@@ -5,7 +5,9 @@ import { serve } from "./browser.js";
 import { expectText, folder, pageTest, press, program, waitscope } from "./support.js";
 
 const server = await serve(program, `${folder}/crowd`);
+const blend = await serve(program, `${folder}/blend`);
 after(() => server.stop());
+after(() => blend.stop());
 const { port, search: token } = new URL(server.url);
 
 function statusOf(path, headers = {}) {
@@ -50,4 +52,17 @@ test("view refuses what is no window", async () => {
 
 test("view says that a port is taken", () => {
   assert.throws(() => waitscope("view", "chain", "--port", port), /cannot listen on port/);
+});
+
+pageTest("view goes on to waits that are out of sight", async (page) => {
+  await page.goto(`${server.url}#view=timeline&from=0&to=1000&location=3`);
+  await page.locator('[role="application"][aria-busy="false"]').press("n");
+  await expectText(page.locator(".steps .wait"), /^Rank 3 waits 100 µs for rank 150/);
+});
+
+pageTest("view does not take a block for its main region", async (page) => {
+  await page.goto(blend.url);
+  await press(page, "Show in the timeline");
+  await press(page, "Why?");
+  await expectText(page.locator(".steps .work"), /^Rank 0 spends 400 ms in once/);
 });

@@ -46,8 +46,8 @@ struct Tally {
         double ticks;
         bool is_main_cause;
 
-        // A wait that is mostly another cause's would not show this one.
-        auto weight() const { return std::pair(is_main_cause, ticks); }
+        // A wait that is mostly another cause's shows this one less well.
+        double weight() const { return is_main_cause ? 4 * ticks : ticks; }
     };
 
     double threshold = 0;

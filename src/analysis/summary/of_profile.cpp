@@ -151,6 +151,9 @@ void list_findings(Result& result) {
     const Profile& profile = result.profile;
     result.findings.clear();
     result.shutdown.reset();
+    if (result.run.is_difference) {
+        return;
+    }
     const double threshold = notable_share * result.all_time();
     for (const MetricId metric : profile.metrics.ids()) {
         Finding finding;

@@ -102,6 +102,7 @@ private:
         attribute(key::format, key::format_version);
         attribute(key::added_root, layout_.adds_root);
         attribute(key::summary, result_.run.is_summary);
+        attribute(key::difference, result_.run.is_difference);
         attribute(key::seconds, result_.run.seconds);
         attribute(key::paused_seconds, result_.run.paused_seconds);
         for (const auto& [name, value] : result_.efficiency.figures()) {

@@ -77,6 +77,7 @@ inline constexpr const char* format = "waitscope::format";
 inline constexpr const char* format_version = "1";
 inline constexpr const char* added_root = "waitscope::added_root";  // Over several real ones.
 inline constexpr const char* summary = "waitscope::summary";
+inline constexpr const char* difference = "waitscope::difference";
 inline constexpr const char* patterns = "waitscope::patterns";
 inline constexpr const char* problem = "waitscope::problem.";  // And its kind: a count, an example.
 inline constexpr const char* seconds = "waitscope::seconds";

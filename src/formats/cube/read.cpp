@@ -138,6 +138,7 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
         result.run.paused_seconds =
             name == cube::key::paused_seconds ? number : result.run.paused_seconds;
         result.run.is_summary = name == cube::key::summary ? text == "true" : result.run.is_summary;
+        result.run.is_difference |= name == cube::key::difference && text == "true";
         if (name == cube::key::patterns && text == "scalasca") {
             result.patterns = analysis::Patterns::Scalasca;
         }

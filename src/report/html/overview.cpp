@@ -122,7 +122,7 @@ void write_facts(JsonWriter& json, const analysis::Result& result) {
         json.key("devices").value(run.devices);
         json.key("events").value(run.events);
         json.key("seconds").value(run.seconds);
-        json.key("allTime").value(result.all_time());
+        json.key("allTime").value(run.is_difference ? 0 : result.all_time());
     });
 }
 

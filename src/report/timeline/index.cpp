@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/partition.h"
 #include "base/temporary.h"
+#include "report/timeline/own_times.h"
 #include "report/timeline/tracks.h"
 
 namespace waitscope::report {
@@ -53,6 +56,29 @@ std::string TimelineIndex::window(const Window& window) const {
         json.finish();
     });
     return fmt::format("[{}]", fmt::join(texts, ","));
+}
+
+std::string TimelineIndex::times_of_regions(const Window& window) const {
+    const LocationId location = window.locations.front();
+    std::vector<const Pyramid*> depths;
+    for (const auto& [track, pyramid] : tracks_[location]) {
+        if (track >= track::first_depth && track < track::first_counter) {
+            depths.push_back(&pyramid);
+        }
+    }
+    std::vector<std::string> entries;
+    for (const auto& [region, time] :
+         own_times(file_, depths, marks_.waits(location), window.from, window.to)) {
+        entries.push_back(fmt::format("[{},{},{}]", region, time.all, time.waiting));
+    }
+    return fmt::format("[{}]", fmt::join(entries, ","));
+}
+
+std::string TimelineIndex::outer_waits(const Window& window) const {
+    const std::span<const WaitSpan> waits = marks_.waits(window.locations.front());
+    const auto first = std::ranges::lower_bound(waits, window.from, {}, &WaitSpan::start);
+    const auto end = std::ranges::upper_bound(waits, window.to, {}, &WaitSpan::start);
+    return first < end ? fmt::format("[{},{}]", first->start, end[-1].start) : "[]";
 }
 
 }  // namespace waitscope::report

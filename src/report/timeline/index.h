@@ -21,6 +21,11 @@ public:
     const MarkTable& marks() const { return marks_; }
     // A JSON array with a piece for each location.
     std::string window(const Window& window) const;
+    // These two are about the window's first location, and exact at any length.
+    // [[region, its own time, the waiting in that]...]
+    std::string times_of_regions(const Window& window) const;
+    // The starts of the first and the last wait that start in the window, or [].
+    std::string outer_waits(const Window& window) const;
 
 private:
     IndexFile file_;

@@ -76,15 +76,27 @@ void MarkTable::set(LocationId location, std::span<const WaitSpan> waits,
 
 std::span<const Link> MarkTable::links(LocationId location, Nanoseconds from,
                                        Nanoseconds to) const {
-    constexpr ptrdiff_t look_ahead = 16;
     const std::span<const Link> all = links_[location];
     const auto first = std::partition_point(all.begin(), all.end(),
                                             [&](const Link& link) { return link.received < from; });
-    auto last = std::partition_point(first, all.end(),
-                                     [&](const Link& link) { return link.received <= to; });
-    last = std::find_if(last, last + std::min(look_ahead, all.end() - last),
-                        [&](const Link& link) { return link.sent > to; });
-    return {first, last};
+    return {first, std::partition_point(first, all.end(),
+                                        [&](const Link& link) { return link.received <= to; })};
+}
+
+std::vector<Link> MarkTable::links_beyond(LocationId location, Nanoseconds from,
+                                          Nanoseconds to) const {
+    constexpr size_t longest_queue = 16384;
+    const std::span<const Link> later = links(location, to + 1, INT64_MAX);
+    std::vector<Link> found;
+    for (const Link& link : later.first(std::min(later.size(), longest_queue))) {
+        if (link.sent > to) {
+            break;
+        }
+        if (link.sent >= from) {
+            found.push_back(link);
+        }
+    }
+    return found;
 }
 
 const WaitSpan* MarkTable::find_wait(LocationId location, const Span& span) const {

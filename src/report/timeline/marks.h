@@ -41,8 +41,10 @@ public:
     void set(LocationId location, std::span<const WaitSpan> waits, std::span<const Link> links);
 
     std::span<const WaitSpan> waits(LocationId location) const { return waits_[location]; }
-    // Those that arrive in the window, and the next few that left in it.
+    // Those that arrive in the window.
     std::span<const Link> links(LocationId location, Nanoseconds from, Nanoseconds to) const;
+    // Those that leave in it and arrive after it, up to the first that also leaves after it.
+    std::vector<Link> links_beyond(LocationId location, Nanoseconds from, Nanoseconds to) const;
     const WaitSpan* find_wait(LocationId location, const Span& span) const;
     // One step of what the delay costs sum up. `wait` must be in the table.
     Lead lead_of(LocationId location, const WaitSpan& wait) const;

@@ -50,11 +50,17 @@ void write_causes(JsonWriter& json, const Piece& piece, const MarkTable& marks) 
 }
 
 void write_links(JsonWriter& json, const Piece& piece, const MarkTable& marks) {
-    const std::span<const Link> links = marks.links(piece.location, piece.from, piece.to);
-    const bool fit = links.size() <= piece.most_links;
-    json.key("linksLeftOut").value(fit ? 0 : links.size());
+    const std::span<const Link> arriving = marks.links(piece.location, piece.from, piece.to);
+    std::vector<Link> links = marks.links_beyond(piece.location, piece.from, piece.to);
+    const size_t count = arriving.size() + links.size();
+    if (count <= piece.most_links) {
+        links.insert(links.begin(), arriving.begin(), arriving.end());
+    } else {
+        links.clear();
+    }
+    json.key("linksLeftOut").value(count - links.size());
     Nanoseconds last = 0;
-    json.key("links").array(links.first(fit ? links.size() : 0), [&](const Link& link) {
+    json.key("links").array(links, [&](const Link& link) {
         json.value(link.received - last);
         json.value(link.received - link.sent);
         json.value(uint64_t{raw(link.from)} * 2 + (link.is_launch ? 1 : 0));

@@ -37,6 +37,23 @@ void Pyramid::finish(IndexFile& file) {
     }
 }
 
+const Span& Pyramid::at(const IndexFile& file, size_t index) const {
+    return file[levels_.front().pages[index / page_size]][index % page_size];
+}
+
+size_t Pyramid::first_to_end_after(const IndexFile& file, Nanoseconds time) const {
+    size_t low = 0;
+    for (size_t high = size(); low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (at(file, middle).end > time) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return low;
+}
+
 CoarseTrack Pyramid::window(const IndexFile& file, Nanoseconds from, Nanoseconds to,
                             Nanoseconds resolution) const {
     struct Siblings {

@@ -15,6 +15,11 @@ public:
     CoarseTrack window(const IndexFile& file, Nanoseconds from, Nanoseconds to,
                        Nanoseconds resolution) const;
 
+    // The single spans.
+    size_t size() const { return levels_.empty() ? 0 : levels_.front().size; }
+    const Span& at(const IndexFile& file, size_t index) const;
+    size_t first_to_end_after(const IndexFile& file, Nanoseconds time) const;
+
 private:
     struct Level {
         std::vector<IndexFile::List<Span>> pages;

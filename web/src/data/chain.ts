@@ -1,4 +1,12 @@
-import { lengthOf, overlap, within, type Cause, type Interval, type Wait } from "./piece";
+import {
+  lengthOf,
+  overlap,
+  within,
+  type Cause,
+  type Interval,
+  type Span,
+  type Wait,
+} from "./piece";
 import type { Structure } from "./structure";
 import type { Stretch, Timeline } from "./timeline";
 import type { Region } from "./types";
@@ -22,7 +30,10 @@ export interface WorkStep extends Interval {
   spent: number;
   /** How much longer than the waiter, if that ran beside it. */
   extra: number | null;
+  /** It rests on blocks, which count whole for their main regions. */
   isEstimate: boolean;
+  /** The region is itself only the main one of blocks. */
+  isBlend: boolean;
 }
 
 /** The causer waited too, where this file has only blocks. */
@@ -73,8 +84,10 @@ function callersOf(region: number, stretches: Stretch[]): number[] {
   return callers;
 }
 
-function hasBlocks(stretch: Stretch): boolean {
-  return stretch.piece.calls.some((track) => within(track, stretch).some((span) => span.isBlock));
+function blocksOf(stretch: Stretch): Span[] {
+  return stretch.piece.calls.flatMap((track) =>
+    within(track, stretch).filter((span) => span.isBlock),
+  );
 }
 
 /** Follows a wait back to the work that started it. */
@@ -114,12 +127,13 @@ export class Chain {
       ranBeside && start < wait.start
         ? await this.afterStartUp(wait.location, { start, end: wait.start })
         : [];
-    const ourTimes = timeByRegion(ours, this.timeline.regions);
-    const candidates = [...timeByRegion(theirs, this.timeline.regions)]
+    const ourTimes = await this.timesIn(wait.location, ours);
+    const candidates = [...(await this.timesIn(causer, theirs))]
       .map(([region, spent]) => ({ region, spent, extra: spent - (ourTimes.get(region) ?? 0) }))
       .sort((a, b) => b.extra - a.extra);
     const { region, spent, extra } = candidates.at(0) ?? { region: -1, spent: 0, extra: 0 };
     const stack = region < 0 ? [] : [...callersOf(region, theirs), region];
+    const isExact = this.timeline.isServed;
     return {
       kind: "work",
       location: causer,
@@ -130,8 +144,16 @@ export class Chain {
       stack: stack.map((each) => this.timeline.regions[each].name),
       spent,
       extra: ranBeside ? extra : null,
-      isEstimate: [...theirs, ...ours].some(hasBlocks),
+      isEstimate: !isExact && [...theirs, ...ours].some((each) => blocksOf(each).length > 0),
+      isBlend: !isExact && theirs.flatMap(blocksOf).some((block) => block.what === region),
     };
+  }
+
+  private async timesIn(location: number, stretches: Stretch[]): Promise<Map<number, number>> {
+    const whole = stretches.at(0);
+    return this.timeline.isServed && whole
+      ? this.timeline.exactTimes(location, whole)
+      : timeByRegion(stretches, this.timeline.regions);
   }
 
   // Ranks start at different times, and are in step only when they leave MPI_Init.

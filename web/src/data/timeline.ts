@@ -8,7 +8,19 @@ export interface Stretch extends Interval {
 
 const mostRowsPerRequest = 512;
 
-async function ask(rows: number[], window: Interval, resolution: number): Promise<PackedPiece[]> {
+/** What src/report/server.cpp answers on each route. */
+interface Answers {
+  window: PackedPiece[];
+  times: [region: number, own: number, waiting: number][];
+  waits: number[];
+}
+
+async function ask<Route extends keyof Answers>(
+  route: Route,
+  rows: number[],
+  window: Interval,
+  resolution = 1,
+): Promise<Answers[Route]> {
   const query = new URLSearchParams({
     token: new URLSearchParams(location.search).get("token") ?? "",
     from: `${Math.max(0, Math.floor(window.start))}`,
@@ -16,13 +28,13 @@ async function ask(rows: number[], window: Interval, resolution: number): Promis
     resolution: `${Math.floor(resolution)}`,
     rows: rows.slice(0, mostRowsPerRequest).join(","),
   });
-  const response = await fetch(`window?${query.toString()}`).catch(() => null);
+  const response = await fetch(`${route}?${query.toString()}`).catch(() => null);
   if (!response?.ok) {
     throw new Error(
       "waitscope view does not answer any more. Start it again, and use its new URL.",
     );
   }
-  return (await response.json()) as PackedPiece[];
+  return (await response.json()) as Answers[Route];
 }
 
 /** Where pieces come from: the file, or the server of `waitscope view`. */
@@ -57,7 +69,7 @@ export class Timeline {
 
   /** Brings a window to hand. The widest piece stays, to show while the next one is on its way. */
   async load(locations: number[], window: Interval, resolution: number): Promise<void> {
-    for (const packed of await ask(locations, window, resolution)) {
+    for (const packed of await ask("window", locations, window, resolution)) {
       const piece = unpack(packed);
       const wider = this.pieces(packed.location).filter((old) => lengthOf(old) > lengthOf(piece));
       this.unpacked.set(packed.location, [...wider.slice(0, 1), piece]);
@@ -67,14 +79,43 @@ export class Timeline {
   /** As fine as can be had, without changing what is at hand. */
   async detail(location: number, window: Interval): Promise<Stretch[]> {
     return this.isServed
-      ? stretchesOf((await ask([location], window, 1)).map(unpack), window)
+      ? stretchesOf((await ask("window", [location], window)).map(unpack), window)
       : this.stretches(location, window);
+  }
+
+  /** The time in each region, without its callees and its waits. Only the server knows it. */
+  async exactTimes(location: number, window: Interval): Promise<Map<number, number>> {
+    const answer = await ask("times", [location], window);
+    return new Map(
+      answer.map(([region, own, waiting]) => [
+        region,
+        Math.max(own - (this.regions[region].isWork ? 0 : waiting), 0),
+      ]),
+    );
+  }
+
+  /** The nearest wait that starts after or before `time`. In a file, it may be a block. */
+  async waitBeyond(location: number, time: number, direction: 1 | -1): Promise<Wait | undefined> {
+    const nearest = direction > 0 ? 0 : -1;
+    if (!this.isServed) {
+      return this.stretches(location, this.whole)
+        .flatMap(({ piece, start, end }) =>
+          piece.waits.filter((wait) => wait.end > start && wait.start < end),
+        )
+        .filter((wait) => direction * (wait.start - time) > 0)
+        .at(nearest);
+    }
+    const rest =
+      direction > 0 ? { start: time + 1, end: this.whole.end } : { start: 0, end: time - 1 };
+    const starts = lengthOf(rest) < 0 ? [] : await ask("waits", [location], rest);
+    const start = starts.at(nearest);
+    return start === undefined ? undefined : this.waitAt(location, start);
   }
 
   /** Finds none if the wait is inside a block. */
   async waitAt(location: number, start: number): Promise<Wait | undefined> {
     const pieces = this.isServed
-      ? (await ask([location], { start, end: start + 1 }, 1)).map(unpack)
+      ? (await ask("window", [location], { start, end: start + 1 })).map(unpack)
       : this.pieces(location);
     return pieces
       .map((piece) => piece.waits.find((wait) => wait.start === start && !wait.isBlock))

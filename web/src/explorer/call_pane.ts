@@ -14,6 +14,7 @@ export interface Calls {
 }
 
 const mostMatchesRevealed = 200;
+const longestTrunk = 16;
 
 export class CallPane {
   readonly element: HTMLElement;
@@ -32,7 +33,7 @@ export class CallPane {
   ) {
     this.store = store;
     const select = (path: number): void => store.update({ path });
-    this.tree = new Tree("Call paths", select);
+    this.tree = new Tree("Call paths", (path, ownPath) => store.update({ path, ownPath }));
     this.flat = new Tree("Regions", select);
     this.flame = new FlameGraph(profile.structure, palette, select);
     const shapes = { tree: "Tree", flat: "Flat", flame: "Flame" };
@@ -75,8 +76,8 @@ export class CallPane {
       return this.subtree(path);
     }
     this.place(this.tree.element);
-    this.tree.show(values.tree(reading), path);
-    return path >= 0 && this.tree.open.has(path)
+    this.tree.show(values.tree(reading), path, state.ownPath);
+    return path >= 0 && state.ownPath
       ? this.only(path, (each) => each === path)
       : this.subtree(path);
   }
@@ -104,8 +105,9 @@ export class CallPane {
   // The first place where the tree branches.
   private trunk(values: CallValues): number[] {
     let callees = values.callees(-1);
-    while (callees.length === 1 && values.callees(callees[0]).length > 0) {
-      callees = values.callees(callees[0]);
+    for (let depth = 1; depth < longestTrunk && callees.length === 1; depth++) {
+      const below = values.callees(callees[0]);
+      callees = below.length > 0 ? below : callees;
     }
     return callees.slice(0, 1);
   }

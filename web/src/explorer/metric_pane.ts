@@ -18,8 +18,8 @@ export class MetricPane {
     private readonly profile: Profile,
   ) {
     const { metrics } = profile;
-    this.tree = new Tree("Metrics", (metric) => {
-      context.store.update({ metric: metrics[Math.max(metric, 0)].name });
+    this.tree = new Tree("Metrics", (metric, ownMetric) => {
+      context.store.update({ metric: metrics[Math.max(metric, 0)].name, ownMetric });
     });
     this.findChildren(-1);
     const head = h("div", { class: "head" }, h("h2", {}, "Metric"));
@@ -31,7 +31,7 @@ export class MetricPane {
     const listed = [...this.children.values()].flat();
     const named = listed.find((each) => this.profile.metrics[each].name === state.metric);
     const metric = named ?? this.children.get(-1)?.at(0) ?? 0;
-    this.tree.show(this.forest(state), metric);
+    this.tree.show(this.forest(state), metric, state.ownMetric);
     const { title, name, explanation, advice, sketch } = this.profile.metrics[metric];
     fill(this.explanation, [
       h("b", {}, capitalised(title)),
@@ -45,7 +45,7 @@ export class MetricPane {
       sketch !== "" && h("pre", {}, sketch),
       advice !== "" && h("p", {}, `Try ${advice}.`),
     ]);
-    return { metric, isExclusive: this.tree.open.has(metric) };
+    return { metric, isExclusive: state.ownMetric };
   }
 
   private findChildren(parent: number): boolean {

@@ -28,11 +28,10 @@ export class Tree {
   private forest?: Forest;
   private shown: number[] = [];
   private selected = -1;
-  private chosen = -1;
 
   constructor(
     private readonly name: string,
-    private readonly listener: (node: number) => void,
+    private readonly listener: (node: number, isOpen: boolean) => void,
   ) {
     this.element = h("div", { class: "tree", role: "tree", tabindex: "0", "aria-label": name });
     onKeys(this.element, {
@@ -58,19 +57,18 @@ export class Tree {
     }
   }
 
-  show(forest: Forest, selected: number): void {
+  show(forest: Forest, selected: number, isOpen = this.open.has(selected)): void {
     const hasMoved = selected !== this.selected;
-    // What another view has selected is meant with all that is under it.
-    if (hasMoved && selected !== this.chosen) {
+    if (isOpen) {
+      this.open.add(selected);
+    } else {
       this.open.delete(selected);
     }
     this.forest = forest;
     this.selected = selected;
     this.shown = [];
     this.reveal(forest, selected);
-    const rows: HTMLElement[] = [];
-    this.addRows(rows, forest, -1, 1);
-    fill(this.element, rows);
+    fill(this.element, this.rows(forest));
     const row = this.element.querySelector('[aria-selected="true"]');
     this.element.setAttribute("aria-activedescendant", row?.id ?? "");
     if (hasMoved) {
@@ -79,28 +77,40 @@ export class Tree {
   }
 
   private onSelect(node: number): void {
-    this.chosen = node;
-    this.listener(node);
+    this.listener(node, node >= 0 && this.open.has(node));
   }
 
-  private addRows(rows: HTMLElement[], forest: Forest, parent: number, level: number): void {
-    const children = forest.children(parent);
-    const limit = this.limits.get(parent) ?? batch;
-    for (const node of children.slice(0, limit)) {
+  // A call tree can be deeper than the browser's stack.
+  private rows(forest: Forest): HTMLElement[] {
+    const rows: HTMLElement[] = [];
+    const branches = [{ parent: -1, children: forest.children(-1), next: 0 }];
+    for (let branch = branches.at(-1); branch; branch = branches.at(-1)) {
+      const { parent, children } = branch;
+      const limit = this.limits.get(parent) ?? batch;
+      if (branch.next >= Math.min(children.length, limit)) {
+        branches.pop();
+        if (children.length > limit) {
+          rows.push(this.more(forest, parent, limit, children.length - limit));
+        }
+        continue;
+      }
+      const node = children[branch.next++];
       this.shown.push(node);
-      rows.push(this.row(forest, node, level));
+      rows.push(this.row(forest, node, branches.length));
       if (this.open.has(node)) {
-        this.addRows(rows, forest, node, level + 1);
+        branches.push({ parent: node, children: forest.children(node), next: 0 });
       }
     }
-    if (children.length > limit) {
-      const more = h("div", { class: "more" }, `${count(children.length - limit)} more…`);
-      more.addEventListener("click", () => {
-        this.limits.set(parent, limit + batch);
-        this.show(forest, this.selected);
-      });
-      rows.push(more);
-    }
+    return rows;
+  }
+
+  private more(forest: Forest, parent: number, limit: number, hidden: number): HTMLElement {
+    const more = h("div", { class: "more" }, `${count(hidden)} more…`);
+    more.addEventListener("click", () => {
+      this.limits.set(parent, limit + batch);
+      this.show(forest, this.selected);
+    });
+    return more;
   }
 
   private row(forest: Forest, node: number, level: number): HTMLElement {

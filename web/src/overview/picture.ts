@@ -8,7 +8,7 @@ import { penFor, writeFitting } from "../ui/canvas";
 const mostRows = 4;
 const rowHeight = 26;
 const gap = 8;
-const labelWidth = 104;
+const leastWidth = 208;
 
 /** The wait with what led up to it, as long as the wait itself stays easy to see. */
 export function windowAround(worst: WorstWait, whole: Interval): Interval {
@@ -26,8 +26,10 @@ export async function drawInstance(
   const rows = worst.chain.slice(0, mostRows).sort((a, b) => a - b);
   const window = windowAround(worst, timeline.whole);
   const stretches = await Promise.all(rows.map((location) => timeline.detail(location, window)));
-  const width = Math.max(canvas.parentElement?.clientWidth ?? 0, 2 * labelWidth);
+  const width = Math.max(canvas.parentElement?.clientWidth ?? 0, leastWidth);
   const pen = penFor(canvas, width, rows.length * (rowHeight + gap));
+  const widths = rows.map((location) => pen.measureText(structure.nameOf(location)).width);
+  const labelWidth = Math.min(Math.ceil(Math.max(...widths)) + 10, 0.4 * width);
   pen.fillStyle = palette.of("faint");
   rows.forEach((location, row) => {
     const middle = row * (rowHeight + gap) + gap / 2 + rowHeight / 2;

@@ -70,20 +70,14 @@ export class Commands {
     }
   }
 
-  /** To the selected row's next or previous wait, as far as they are at hand. */
-  stepWait(direction: 1 | -1): void {
+  /** To the selected row's next or previous wait. */
+  async stepWait(direction: 1 | -1): Promise<void> {
     const { state } = this.store;
     const location = Math.max(checked(state.location, this.structure.locations.length), 0);
     const window = this.window();
     const edge = direction > 0 ? window.start - 1 : window.end;
     const from = state.waiter === location && state.wait >= 0 ? state.wait : edge;
-    const ahead = this.timeline
-      .stretches(location, this.timeline.whole)
-      .flatMap(({ piece, start, end }) =>
-        piece.waits.filter((wait) => wait.end > start && wait.start < end),
-      )
-      .filter((wait) => direction * (wait.start - from) > 0);
-    const wait = ahead.at(direction > 0 ? 0 : -1);
+    const wait = await this.timeline.waitBeyond(location, from, direction);
     if (wait) {
       this.selectWait(location, wait);
     }

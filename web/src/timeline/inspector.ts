@@ -21,6 +21,15 @@ function regionName({ name, short }: Region): HTMLElement {
   return h("code", { title: name }, ...scopes);
 }
 
+function conclusion({ extra, isBlend }: WorkStep): string {
+  if (extra !== null && extra <= 0) {
+    return "No extra work explains the wait: the two were out of step already.";
+  }
+  return isBlend
+    ? "This file has them only as blocks. waitscope view tells them apart."
+    : "The chain starts with this work.";
+}
+
 /** Beside the plot: the selected wait with its chain of causes, and the legend. */
 export class Inspector {
   readonly element: HTMLElement;
@@ -73,7 +82,8 @@ export class Inspector {
     ];
   }
 
-  private workWords({ region, spent, extra, waiter, isEstimate }: WorkStep): Child[] {
+  private workWords(step: WorkStep): Child[] {
+    const { region, spent, extra, waiter, isEstimate, isBlend } = step;
     if (region < 0) {
       return [" is in no recorded region in that time."];
     }
@@ -81,9 +91,10 @@ export class Inspector {
     const isLonger = extra !== null && extra > 0;
     return [
       ` spends ${isEstimate ? "about " : ""}${nanoseconds(spent)} in `,
+      isBlend && "short calls, most of all in ",
       regionName(this.regions[region]),
       isLonger && h("p", {}, `${nanoseconds(extra)} longer than ${other}, since they last met`),
-      h("p", { class: "faint" }, "The chain starts with this work."),
+      h("p", { class: "faint" }, conclusion(step)),
     ];
   }
 

@@ -15,11 +15,14 @@ const mostArrows = 400;
 const mostJoints = 40;
 const headLength = 7;
 
+// Those that only pass through would be a smear where a device's queue is long.
 function linksIn(stretches: Stretch[]): Link[] {
-  return stretches.flatMap((stretch, index) => {
+  return stretches.flatMap(({ piece, start, end }, index) => {
     const isLast = index + 1 === stretches.length;
-    return stretch.piece.links.filter(
-      ({ sent, received }) => received >= stretch.start && (isLast ? sent : received) < stretch.end,
+    const leavesInSight = (sent: number): boolean => sent >= stretches[0].start && sent < end;
+    return piece.links.filter(
+      ({ sent, received }) =>
+        received >= start && (received < end || (isLast && leavesInSight(sent))),
     );
   });
 }

@@ -88,16 +88,19 @@ export class Painter {
   counter(stretches: Stretch[], counter: number, lane: Lane): void {
     const { pen, legend } = this;
     const spans = spansOf(stretches, (piece) => piece.counters.at(counter));
-    const most = spans.reduce((sofar, span) => Math.max(sofar, Math.abs(span.level)), 0);
+    const most = spans.reduce((sofar, span) => Math.max(sofar, span.level), 0);
+    const least = spans.reduce((sofar, span) => Math.min(sofar, span.level), 0);
+    const pixelsPerUnit = most === least ? 0 : lane.height / (most - least);
+    const zero = lane.top + lane.height + least * pixelsPerUnit;
     pen.fillStyle = legend.palette.of("counter");
     for (const span of spans) {
       const [left, right] = this.scale.sides(span);
-      const height = most === 0 ? 0 : (lane.height * Math.abs(span.level)) / most;
-      pen.fillRect(left, lane.top + lane.height - height, Math.max(right - left, 0.5), height);
+      pen.fillRect(left, zero, Math.max(right - left, 0.5), -span.level * pixelsPerUnit);
     }
     pen.fillStyle = legend.palette.of("text");
     const { name, unit } = legend.timeline.counters[counter];
-    pen.fillText(`${name}, up to ${amount(most, unit)}`, 4, lane.top + 8);
+    const from = least < 0 ? `from ${amount(least, unit)} ` : "";
+    pen.fillText(`${name}, ${from}up to ${amount(most, unit)}`, 4, lane.top + 8);
   }
 
   frame(interval: Interval, lane: Lane, colour = this.legend.palette.of("text")): void {

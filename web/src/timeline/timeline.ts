@@ -106,6 +106,10 @@ class TimelineView implements View {
     this.commands.why(this.chain).catch((error: unknown) => this.fail(error));
   }
 
+  private stepWait(direction: 1 | -1): void {
+    this.commands.stepWait(direction).catch((error: unknown) => this.fail(error));
+  }
+
   private fail(error: unknown): void {
     this.toolbar.tell({ blurredBelow: 0, lacksArrows: false, failure: messageOf(error) });
   }
@@ -142,8 +146,8 @@ class TimelineView implements View {
       [["0"], () => store.update({ from: 0, to: 0 })],
       [["ArrowUp"], () => commands.stepRow(-1)],
       [["ArrowDown"], () => commands.stepRow(1)],
-      [["n", "N"], () => commands.stepWait(1)],
-      [["p", "P"], () => commands.stepWait(-1)],
+      [["n", "N"], () => this.stepWait(1)],
+      [["p", "P"], () => this.stepWait(-1)],
       [["y", "Y"], () => this.why()],
       [["Escape"], () => store.update({ path: -1, waiter: -1, wait: -1, why: 0 })],
     ];

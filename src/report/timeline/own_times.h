@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+
+#include "report/timeline/marks.h"
+#include "report/timeline/pyramid.h"
+
+namespace waitscope::report {
+
+// Without callees.
+struct OwnTime {
+    Nanoseconds all = 0;
+    Nanoseconds waiting = 0;
+};
+
+// Of each region of a location within a window, from the single calls. `depths` begins outermost.
+std::map<uint32_t, OwnTime> own_times(const IndexFile& file, std::span<const Pyramid* const> depths,
+                                      std::span<const WaitSpan> waits, Nanoseconds from,
+                                      Nanoseconds to);
+
+}  // namespace waitscope::report
