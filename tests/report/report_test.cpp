@@ -73,7 +73,7 @@ TEST(Json, HasThePromisedShape) {
                   R"({"parent": null, "region": "a\"b\\\n\ufffd", "file": "", "line": 0})"));
     EXPECT_EQ(json["metrics"]["mpi_barrier_wait"],
               nlohmann::json::parse(
-                  R"({"unit": "s", "parent": "mpi_sync_collective", "total": 180,
+                  R"({"unit": "s", "parent": "mpi_sync_collective", "known": true, "total": 180,
             "values": [[2, 1, 60], [2, 2, 60], [2, 3, 60]]})"));
     EXPECT_EQ(json["metrics"]["time"]["parent"], nullptr);
     EXPECT_EQ(json["metrics"]["time"]["total"], 400);
