@@ -24,7 +24,9 @@ Registers registers_of(const ucontext_t& context) {
     };
     return {value(REG_RIP), value(REG_RSP), value(REG_RBP)};
 #elif defined(__aarch64__)
-    return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
+    const mcontext_t& machine = context.uc_mcontext;
+    return {machine.pc, machine.sp, machine.regs[processor::fp_register],
+            machine.regs[processor::return_register]};
 #else
     return {};
 #endif

@@ -11,10 +11,9 @@ namespace {
 
 using Cfa = FrameRule::Cfa;
 using Fp = FrameRule::Fp;
-
-constexpr uint64_t fp_register = 6;
-constexpr uint64_t sp_register = 7;
-constexpr uint64_t return_register = 16;
+using processor::fp_register;
+using processor::return_register;
+using processor::sp_register;
 
 struct Bytes {
     template <class T>
@@ -143,6 +142,7 @@ private:
     bool move(uint8_t code, Bytes& in) {
         switch (code) {
         case 0x00:  // nop
+        case 0x2d:  // AARCH64_negate_ra_state: every return address loses its signature anyway
             return true;
         case 0x02:  // advance_loc1, 2 and 4
             location_ += in.byte() * common_.code_unit;
@@ -229,6 +229,9 @@ private:
         if (number == fp_register) {
             rule_.fp = where;
             rule_.fp_offset = offset;
+        } else if (number == return_register) {
+            rule_.return_offset =
+                where == Fp::StoredAtCfa ? offset : processor::first_return_offset;
         }
         return true;
     }

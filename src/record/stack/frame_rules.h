@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
+#include "record/stack/processor.h"
 
 namespace waitscope::record {
 
-// How to get from a frame to its caller's, on x86-64. The CFA is the caller's stack pointer, and
-// the return address lies just under it.
+// How to get from a frame to its caller's. The CFA is the caller's stack pointer.
 struct FrameRule {
     enum class Cfa : uint8_t {
         Unknown,
@@ -19,6 +18,7 @@ struct FrameRule {
     uintptr_t function = 0;  // Where the frame's function starts.
     int32_t cfa_offset = 0;
     int32_t fp_offset = 0;
+    int32_t return_offset = processor::first_return_offset;
     Cfa cfa = Cfa::Unknown;
     Fp fp = Fp::Kept;
 };

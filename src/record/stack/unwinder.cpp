@@ -110,7 +110,7 @@ Stack Unwinder::unwind_call(const Registers& registers, uintptr_t boundary) {
 Unwinder::Site Unwinder::look_up(uintptr_t address) {
     const std::optional<Module> module = module_at(address);
     Site site{address, {address}, module ? module->kind() : ModuleKind::User};
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__aarch64__)
     if (module) {
         site.rule = find_frame_rule(module->frame_index, address);
     }
@@ -138,7 +138,14 @@ bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) con
                registers.fp - registers.sp < cfa.value - registers.sp) {
         fp = load(registers.fp + rule.fp_offset);  // Unless the epilogue has restored it.
     }
-    const Word return_address = load(cfa.value - sizeof(uintptr_t));
+#if defined(__aarch64__)
+    if (rule.return_offset == 0) {
+        is_sound = is_sound && registers.link != 0 && cfa.value >= registers.sp;
+        registers = {processor::without_signature(registers.link) - 1, cfa.value, fp.value};
+        return is_sound;
+    }
+#endif
+    const Word return_address = load(cfa.value + rule.return_offset);
     if (memo != nullptr) {
         if (rule.cfa != FrameRule::Cfa::FromSp) {
             memo->rely_on_fp();
@@ -150,7 +157,7 @@ bool Unwinder::step(const FrameRule& rule, Registers& registers, Memo* memo) con
         memo->saved_fp = fp.address != nullptr ? fp : memo->saved_fp;
     }
     is_sound = is_sound && cfa.value > registers.sp;
-    registers = {return_address.value - 1, cfa.value, fp.value};
+    registers = {processor::without_signature(return_address.value) - 1, cfa.value, fp.value};
     return is_sound;
 }
 

@@ -12,6 +12,9 @@ struct Registers {
     uintptr_t pc;  // Within the instruction that is running, which may be a call.
     uintptr_t sp;
     uintptr_t fp;
+#if defined(__aarch64__)
+    uintptr_t link = 0;  // Of an interrupted function, which may not have stored it.
+#endif
 };
 
 // Those of the function that called the one in which this is inlined.
