@@ -1,5 +1,7 @@
 #include "cli/output_checks.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -61,7 +63,7 @@ void require_spared(std::span<const std::string> inputs, const std::string& outp
     }
     for (const std::string& input : inputs) {
         if (belongs_to(input, true_path(output))) {
-            throw WrongCall("writing " + output + " would destroy the input " + input);
+            throw WrongCall(fmt::format("writing {} would destroy the input {}", output, input));
         }
     }
 }

@@ -84,9 +84,10 @@ TEST_F(Results, MeanAveragesAndMergeTakesTheLastThatHoldsAMetric) {
 TEST_F(Results, TheMeanOfARunWithItselfIsThatRun) {
     const std::string run = "$SOURCE/tests/samples/score-p/hybrid";
     const auto alone = nlohmann::json::parse(sh("waitscope analyze --json - " + run).out);
-    for (const std::string& command :
-         {"mean " + run + " " + run, "merge " + run + " " + run, "cut -p MPI_Init_thread " + run}) {
-        const auto json = nlohmann::json::parse(sh("waitscope " + command + " --json -").out);
+    for (const char* command :
+         {"mean $run $run", "merge $run $run", "cut -p MPI_Init_thread $run"}) {
+        const auto json = nlohmann::json::parse(
+            sh(fmt::format("run={}; waitscope {} --json -", run, command)).out);
         EXPECT_EQ(json["efficiency"], alone["efficiency"]) << command;
         EXPECT_EQ(json["run"]["seconds"], alone["run"]["seconds"]) << command;
     }

@@ -33,6 +33,16 @@ const TeamMember& last_by(std::span<const TeamMember> team, Time&& time) {
     });
 }
 
+// A thread's tasks held up nobody, unless they were the last.
+Point place_barrier_wait(Timeline& timeline, const TeamEvent& event, bool ran_the_last_task) {
+    const Point point = ran_the_last_task ? event.point : event.after_tasks;
+    if (point.order != event.point.order) {
+        // It was idle between its tasks. That is shown as one span, as if they had come first.
+        timeline.late_starts[point.order] = event.enter + event.task_time;
+    }
+    return point;
+}
+
 }  // namespace
 
 // A thread waits for the last to arrive, and then for the last task, whenever it runs none itself.
@@ -51,12 +61,7 @@ void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team
             timeline.traits_of(event->point).time_metric == "omp_ebarrier"_metric;
         const Ticks for_threads = idle_until(last_in.event->enter);
         const Ticks for_tasks = idle_until(busy_until(*last_busy.event)) - for_threads;
-        // Its tasks held up nobody, unless they were the last.
-        const Point point = thread == last_busy.thread ? event->point : event->after_tasks;
-        if (point.order != event->point.order) {
-            // It was idle between its tasks. That is shown as one span, as if they had come first.
-            timeline.late_starts[point.order] = event->enter + event->task_time;
-        }
+        const Point point = place_barrier_wait(timeline, *event, thread == last_busy.thread);
         if (for_threads > 0) {
             timeline.add_wait(
                 {for_threads,
