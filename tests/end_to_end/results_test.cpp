@@ -1,6 +1,6 @@
 // What becomes of a result: the algebra, the gate, and the exports' command line.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -111,6 +111,19 @@ TEST_F(Results, ACubeFileOfAnyNameKeepsItsPatternsAndProblems) {
     EXPECT_EQ(json["patterns"], "scalasca");
     EXPECT_EQ(json["problems"], alone["problems"]);
     EXPECT_FALSE(json["problems"].empty());
+}
+
+TEST_F(Results, AStreamMayHaveMoreLanesThanFilesMayBeOpen) {
+    const std::vector<std::string> kernels(
+        600, R"({"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":0,"dur":5})");
+    write_file(folder / "lanes.json", fmt::format("[{}]", fmt::join(kernels, ",")));
+    for (const char* call :
+         {"import lanes.json -o lanes", "check lanes", "export lanes --to ctf -o ctf",
+          "export lanes --to perfetto -o lanes.pftrace", "analyze lanes --html lanes.html"}) {
+        const Outcome outcome = sh(std::string("ulimit -n 128; waitscope ") + call);
+        EXPECT_EQ(outcome.status, 0) << call << ": " << outcome.err;
+    }
+    EXPECT_EQ(result_of("mean lanes lanes").total("device_kernel_count"), 600);
 }
 
 TEST_F(Results, NoOutputReplacesAnInput) {
