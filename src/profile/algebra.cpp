@@ -6,6 +6,23 @@
 #include "profile/metric_table.h"
 
 namespace waitscope::profile {
+namespace {
+
+// A run that never came to a place has no shortest or longest visit there, not one of 0.
+void divide_by_runs_that_visit(MetricId metric, std::span<const Profile> profiles,
+                               std::vector<Cell>& totals) {
+    std::map<std::pair<trace::LocationId, CallPathId>, double> runs;
+    for (const Profile& profile : profiles) {
+        for (const Cell& cell : profile.metrics[metric].own_cells) {
+            ++runs[{cell.location, cell.path}];
+        }
+    }
+    for (Cell& cell : totals) {
+        cell.value /= runs[{cell.location, cell.path}];
+    }
+}
+
+}  // namespace
 
 Profile difference(const Profile& minuend, const Profile& subtrahend) {
     Profile result = minuend;
@@ -29,6 +46,10 @@ Profile mean(std::span<const Profile> profiles) {
             holders += other.metrics[id].is_held ? 1 : 0;
         }
         metric.is_held = holders > 0;
+        if (metric.fold != Fold::Sum) {
+            divide_by_runs_that_visit(id, profiles, metric.own_cells);
+            continue;
+        }
         for (Cell& cell : metric.own_cells) {
             cell.value /= std::max(holders, 1.0);
         }

@@ -10,7 +10,8 @@ namespace waitscope::profile {
 
 // It holds only the metrics that both hold.
 Profile difference(const Profile& minuend, const Profile& subtrahend);
-// Of each metric, among the profiles that hold it.
+// Of each metric, among the profiles that hold it. A least or greatest value is averaged among
+// those that have one at that place.
 Profile mean(std::span<const Profile> profiles);
 // Each metric, with the summands that make it up, comes from the last profile that holds it.
 Profile merge(std::span<const Profile> profiles);
