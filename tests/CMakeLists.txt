@@ -1,7 +1,7 @@
 find_package(GTest)
 find_package(nlohmann_json)
 if(NOT GTest_FOUND OR NOT nlohmann_json_FOUND)
-  message(WARNING "GoogleTest or nlohmann-json was not found: the tests are not built")
+  message(STATUS "GoogleTest or nlohmann-json was not found: the tests are not built")
   return()
 endif()
 include(GoogleTest)
@@ -59,7 +59,7 @@ add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
   end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp
-  end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
+  end_to_end/harmless_test.cpp end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
   BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" MPICC="${OPEN_MPI_MPICC}"

@@ -22,6 +22,7 @@ struct LocalPath {
     Ticks time = 0;         // Exclusive.
     Ticks time_logged = 0;  // The part of it that is in the time log.
     uint64_t visits = 0;
+    uint64_t sightings = 0;  // The visits that were only found on a stack, and have no Enter.
 };
 
 // A call that holds a synchronisation record. Its Enter is a cut in the location's time log.
@@ -97,6 +98,7 @@ struct Collective {
     Point completion;  // The start, unless it is non-blocking.
     uint32_t root;
     trace::CollectiveOp op;
+    bool is_with_neighbours;
     uint32_t sequence = no_sequence;  // In its series, if the trace says.
 };
 

@@ -48,6 +48,8 @@ CallKind mpi_kind(std::string_view function) {
                                                                {"testany", K::Test},
                                                                {"testall", K::Test},
                                                                {"testsome", K::Test},
+                                                               {"request_get_status", K::Test},
+                                                               {"parrived", K::Test},
                                                                {"probe", K::Probe},
                                                                {"mprobe", K::Probe},
                                                                {"iprobe", K::Iprobe},
@@ -67,7 +69,9 @@ CallKind mpi_kind(std::string_view function) {
 }
 
 bool is_point_to_point(std::string_view function) {
-    return starts_with_any(function, {"wait", "test"}) || function.ends_with("probe") ||
+    return starts_with_any(function,
+                           {"wait", "test", "isendrecv", "psend", "precv", "pready", "parrived"}) ||
+           function.ends_with("probe") ||
            is_any(function, {"send",
                              "bsend",
                              "ssend",
@@ -90,7 +94,8 @@ bool is_point_to_point(std::string_view function) {
                              "start",
                              "startall",
                              "cancel",
-                             "request_free"});
+                             "request_free",
+                             "request_get_status"});
 }
 
 bool is_collective(std::string_view function) {
@@ -100,6 +105,10 @@ bool is_collective(std::string_view function) {
     return function != "reduce_local" &&
            starts_with_any(function, {"bcast", "scatter", "gather", "reduce", "allgather",
                                       "allreduce", "alltoall", "scan", "exscan", "neighbor_"});
+}
+
+bool prepares_collective(std::string_view function) {
+    return function == "barrier_init" || (function.ends_with("_init") && is_collective(function));
 }
 
 MetricId file_metric(std::string_view function) {
@@ -123,8 +132,12 @@ RegionTraits window_traits(std::string_view function) {
 
 RegionTraits mpi_traits(std::string_view function, RegionRole role) {
     const CallKind kind = mpi_kind(function);
-    if (is_any(function, {"init", "init_thread", "initialized", "finalize", "finalized"})) {
+    if (is_any(function, {"init", "init_thread", "initialized", "finalize", "finalized",
+                          "session_init", "session_finalize"})) {
         return {kind, "mpi_init_exit"_metric};
+    }
+    if (prepares_collective(function)) {
+        return {CallKind::OtherMpi, "mpi_mgmt_comm"_metric};
     }
     if (starts_with_any(function, {"comm_", "intercomm_", "cart", "graph", "dist_graph_", "topo_",
                                    "open_port", "close_port"})) {
@@ -155,8 +168,8 @@ RegionTraits mpi_traits(std::string_view function, RegionRole role) {
 bool creates_communicator(std::string_view function) {
     return starts_with_any(function,
                            {"comm_dup", "comm_split", "intercomm_", "dist_graph_create"}) ||
-           is_any(function,
-                  {"comm_create", "comm_create_group", "cart_create", "cart_sub", "graph_create"});
+           is_any(function, {"comm_create", "comm_create_group", "comm_create_from_group",
+                             "cart_create", "cart_sub", "graph_create"});
 }
 
 void add_waiting_habits(std::string_view function, RegionTraits& traits) {
@@ -164,18 +177,19 @@ void add_waiting_habits(std::string_view function, RegionTraits& traits) {
     const bool is_collective_call =
         metric == "mpi_collective"_metric || metric == "mpi_sync_collective"_metric;
     const bool is_immediate = function.starts_with('i') || function.starts_with("file_i");
-    const bool synchronises = is_collective_call || creates_communicator(function) ||
-                              metric == "mpi_io_collective"_metric ||
-                              metric == "mpi_rma_sync_active"_metric;
+    const bool synchronises =
+        is_collective_call || creates_communicator(function) || prepares_collective(function) ||
+        metric == "mpi_io_collective"_metric || metric == "mpi_rma_sync_active"_metric;
     if (function == "mrecv" || (is_collective_call && is_immediate)) {
         traits.needs = Needs::Records;
     } else if (synchronises || traits.kind == CallKind::Sendrecv || function == "recv") {
         traits.needs = Needs::RecordsIfLong;
     }
-    traits.can_block = (synchronises && (!is_immediate || function.starts_with("intercomm_"))) ||
-                       starts_with_any(function, {"wait", "sendrecv", "win_lock", "win_free"}) ||
-                       is_any(function, {"send", "ssend", "rsend", "recv", "mrecv", "probe",
-                                         "mprobe", "init", "init_thread", "finalize"});
+    traits.can_block =
+        (synchronises && (!is_immediate || function.starts_with("intercomm_"))) ||
+        starts_with_any(function, {"wait", "sendrecv", "win_lock", "win_free"}) ||
+        is_any(function, {"send", "ssend", "rsend", "recv", "mrecv", "probe", "mprobe", "init",
+                          "init_thread", "finalize", "session_finalize"});
 }
 
 RegionTraits blocking(CallKind kind, MetricId time_metric) {
@@ -201,7 +215,7 @@ RegionTraits openmp_traits(const Region& region) {
     case RegionRole::Atomic:
         return {CallKind::Other, "omp_critical"_metric};
     case RegionRole::Ordered:
-        return {CallKind::Other, "omp_ordered"_metric};
+        return blocking(CallKind::Other, "omp_ordered"_metric);
     case RegionRole::TaskWait:
         return {CallKind::Other, "omp_taskwait"_metric};
     case RegionRole::Flush:

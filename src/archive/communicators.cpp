@@ -1,6 +1,6 @@
 #include "archive/communicators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <sstream>
@@ -100,10 +100,27 @@ Communicators::Shape Communicators::shape_of(const Rank& rank, const JournalComm
     return {std::min(own, remote), std::max(own, remote)};
 }
 
+// OTF2 has no definition for a graph, so each rank's neighbours are a property of its location.
+void Communicators::add_topology(const Rank& rank, uint32_t local_comm, CommRef comm) {
+    const Journal& journal = *rank.journal;
+    if (const auto grid = journal.grids.find(local_comm);
+        grid != journal.grids.end() && gridded_.insert(comm).second) {
+        writer_.add_grid(comm, grid->second);
+    }
+    if (const auto neighbours = journal.neighbours.find(local_comm);
+        neighbours != journal.neighbours.end()) {
+        writer_.add_property(
+            location_of(ranks_.worlds[rank.world].first_rank + journal.rank->rank, 0),
+            trace::property::neighbours,
+            fmt::format("{} {}", raw(comm), fmt::join(neighbours->second, " ")));
+    }
+}
+
 codec::MappingTable Communicators::add_comms(const Rank& rank) {
     std::map<uint32_t, CommRef> refs{{layout::world_comm, worlds_[rank.world]},
                                      {layout::self_comm, self_}};
     std::map<Lineage, size_t> made_before;
+    std::map<uint32_t, uint32_t> topology_of;  // A duplicate has that of its original.
     for (const JournalComm& comm : rank.journal->comms) {
         const auto known_parent = refs.find(comm.parent);
         const CommRef parent = known_parent == refs.end() ? none<CommRef> : known_parent->second;
@@ -116,10 +133,9 @@ codec::MappingTable Communicators::add_comms(const Rank& rank) {
                                       comm.origin == layout::CommOrigin::Created));
         }
         refs[comm.ref] = siblings[position];
-        const auto grid = rank.journal->grids.find(comm.members == "=" ? comm.parent : comm.ref);
-        if (grid != rank.journal->grids.end() && gridded_.insert(siblings[position]).second) {
-            writer_.add_grid(siblings[position], grid->second);
-        }
+        const bool is_duplicate = comm.members == "=" && comm.origin != layout::CommOrigin::Private;
+        topology_of[comm.ref] = is_duplicate ? topology_of[comm.parent] : comm.ref;
+        add_topology(rank, topology_of[comm.ref], siblings[position]);
     }
     codec::MappingTable table;
     for (const auto& [local, global] : refs) {

@@ -37,6 +37,7 @@ private:
     Shape shape_of(const Rank& rank, const JournalComm& comm, trace::CommRef parent);
     trace::CommRef define(const std::string& name, Shape shape, trace::CommRef parent,
                           bool has_life_events);
+    void add_topology(const Rank& rank, uint32_t local_comm, trace::CommRef comm);
     codec::MappingTable add_comms(const Rank& rank);
 
     otf2::ArchiveWriter& writer_;

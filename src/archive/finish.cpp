@@ -22,7 +22,7 @@ void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archi
     const Path staging = folder.path() / "staging";
     fs::remove_all(staging);
     fs::create_directory(archive.folder());
-    unify(journals, archive, staging);
+    unify(journals, {folder.failures(), folder.notes()}, archive, staging);
     otf2::move_archive(otf2::archive_in(staging), archive);
 }
 

@@ -89,7 +89,7 @@ private:
 void read_process(Line& line, Journal& journal) {
     journal.host = line.text();
     const std::string boot_id = line.text();
-    line.number<uint64_t>();
+    journal.process_id = line.number<uint64_t>();
     journal.clock_name = fmt::format("{} {} {}", journal.host, boot_id, line.text());
 }
 
@@ -151,6 +151,19 @@ void read_grid(Line& line, Journal& journal) {
     }
 }
 
+void read_neighbours(Line& line, Journal& journal) {
+    std::set<uint32_t>& ranks = journal.neighbours[line.number<uint32_t>()];
+    while (line.has_more()) {
+        ranks.insert(line.number_below(most_ranks));
+    }
+}
+
+void read_ancestors(Line& line, Journal& journal) {
+    while (line.has_more()) {
+        journal.ancestors.push_back(line.number<uint64_t>());
+    }
+}
+
 void read_counter(Line& line, Journal& journal) {
     using Mode = trace::Counter::Mode;
     std::vector<trace::Counter>& members = journal.counters[line.number<uint32_t>()];
@@ -181,6 +194,12 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::team, read_team},
     {layout::word::grid, read_grid},
     {layout::word::counter, read_counter},
+    {layout::word::neighbours, read_neighbours},
+    {layout::word::ancestors, read_ancestors},
+    {layout::word::exit, [](Line& /*in*/, Journal& out) { out.has_exited = true; }},
+    {layout::word::children, [](Line& in, Journal& out) {
+        out.children = std::max(out.children, in.number<uint64_t>());
+    }},
     {layout::word::parallel, [](Line& /*in*/, Journal& out) { out.is_parallel = true; }},
     {layout::word::loss, [](Line& in, Journal& out) { out.losses.push_back(in.text()); }},
     {layout::word::note, [](Line& in, Journal& out) { out.notes.push_back(in.text()); }},

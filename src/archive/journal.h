@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,10 @@ enum class Style : uint8_t { Regions, Contexts, Summary };
 struct Journal {
     Path path;
     std::string host;
+    uint64_t process_id = 0;
+    std::vector<uint64_t> ancestors;  // Their ids, the parent's first.
+    uint64_t children = 0;
+    bool has_exited = false;
     std::string clock_name;  // Equal for processes that read the same clock.
     std::vector<std::string> command;
     std::vector<ClockReading> readings;
@@ -99,6 +104,7 @@ struct Journal {
     std::map<uint64_t, std::string> names;
     std::map<uint32_t, std::vector<uint32_t>> teams;
     std::map<uint32_t, std::vector<trace::GridDimension>> grids;
+    std::map<uint32_t, std::set<uint32_t>> neighbours;  // By communicator.
     std::map<uint32_t, std::string> groups;
     std::map<uint32_t, uint32_t> windows;  // With their communicators.
     std::map<uint32_t, JournalFile> files;

@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 namespace layout = record::layout;
 
 constexpr const char* running_name = "running";
+constexpr const char* failures_name = "failures";
 
 void lock_file(const File& file, int operation) {
     while (::flock(file.descriptor(), operation) != 0 && errno == EINTR) {
@@ -25,6 +26,18 @@ void lock_file(const File& file, int operation) {
 bool is_locked(const Path& path) {
     const std::optional<File> file = File::open_if_present(path, O_RDWR);
     return file && ::flock(file->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+std::vector<std::string> distinct_lines(const Path& path) {
+    std::vector<std::string> lines;
+    if (const auto file = File::open_if_present(path, O_RDONLY)) {
+        for (const std::string& line : lines_of(file->read_all())) {
+            if (std::find(lines.begin(), lines.end(), line) == lines.end()) {
+                lines.push_back(line);
+            }
+        }
+    }
+    return lines;
 }
 
 }  // namespace
@@ -63,15 +76,18 @@ bool RecordingFolder::is_live() const {
 }
 
 std::vector<std::string> RecordingFolder::notes() const {
-    std::vector<std::string> notes;
-    if (const auto file = File::open_if_present(path_ / layout::notes_name, O_RDONLY)) {
-        for (const std::string& line : lines_of(file->read_all())) {
-            if (std::find(notes.begin(), notes.end(), line) == notes.end()) {
-                notes.push_back(line);
-            }
-        }
+    return distinct_lines(path_ / layout::notes_name);
+}
+
+void RecordingFolder::add_failure(const std::string& how) const {
+    if (const auto file =
+            File::open_if_present(path_ / failures_name, O_WRONLY | O_CREAT | O_APPEND)) {
+        file->write(how + "\n");
     }
-    return notes;
+}
+
+std::vector<std::string> RecordingFolder::failures() const {
+    return distinct_lines(path_ / failures_name);
 }
 
 }  // namespace waitscope::archive

@@ -27,6 +27,9 @@ public:
 
     // The distinct reasons that processes gave for not being recorded.
     std::vector<std::string> notes() const;
+    // How the command has failed, in words; under a launcher, any rank's.
+    void add_failure(const std::string& how) const;
+    std::vector<std::string> failures() const;
 
 private:
     Path directory_;

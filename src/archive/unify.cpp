@@ -6,6 +6,7 @@
 #include <set>
 
 #include "archive/call_trees.h"
+#include "archive/children.h"
 #include "archive/clocks.h"
 #include "archive/communicators.h"
 #include "archive/device_log.h"
@@ -14,6 +15,7 @@
 #include "archive/process_definitions.h"
 #include "archive/summary_events.h"
 #include "archive/teams.h"
+#include "base/text.h"
 #include "trace/properties.h"
 
 namespace waitscope::archive {
@@ -44,6 +46,12 @@ size_t longest_list(const std::vector<Journal>& journals, const Ranks& ranks) {
     return std::max(longest, all_threads);
 }
 
+// A runtime's threads are recorded as the program's own only if it is part of the executable.
+bool is_openmp_worker(std::string_view outermost_region) {
+    return outermost_region == "thread @gomp_thread_start" ||
+           outermost_region.starts_with("thread @__kmp_launch_worker");
+}
+
 class Unifier {
 public:
     Unifier(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
@@ -55,7 +63,7 @@ public:
           writer_(staging, longest_list(journals, ranks_)),
           devices_(staging) {}
 
-    void run() {
+    void run(const CommandFacts& command) {
         for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
             threads_.push_back(complete_event_files(rank));
         }
@@ -67,7 +75,10 @@ public:
         write_clock();
         write_system_tree();
         write_translations();
-        write_properties();
+        if (command.failures.empty()) {
+            mark_clean_exits();
+        }
+        write_properties(command);
         writer_.close();
     }
 
@@ -178,6 +189,16 @@ private:
         }
     }
 
+    // After a failure or a timeout, the calls in which threads were waiting may be the cause.
+    void mark_clean_exits() {
+        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
+            const Journal* journal = ranks_.ranks[rank].journal;
+            if (journal != nullptr && journal->has_exited) {
+                writer_.add_property(location_of(rank, 0), trace::property::exited, "true");
+            }
+        }
+    }
+
     void define_process(const Journal& journal, uint32_t rank, codec::Translation& translation) {
         processes_.add(journal, translation);
         translation.clock_offsets = clocks_.offsets(journal);
@@ -197,6 +218,10 @@ private:
             codec::Translation translation = of_process;
             call_trees_.add(journal, nodes, translation);
             writer_.write_translation(location_of(rank, thread), translation);
+            if (!nodes.empty() && is_openmp_worker(call_trees_.name_of(journal, nodes.front()))) {
+                losses_.add("its OpenMP runtime is linked statically, so its waits are not seen",
+                            rank);
+            }
             for (const auto& [region, its_thread, node] : journal.throttled) {
                 if (journal.regions.contains(region)) {
                     throttled_.insert(journal.regions.at(region).name);
@@ -247,14 +272,24 @@ private:
         return notes;
     }
 
-    void write_properties() {
+    void write_properties(const CommandFacts& command) {
         if (clocks_.rest_on_wall_clocks()) {
             writer_.set_property(trace::property::wall_clock_offsets, "true");
         }
         if (any_journal_.style == Style::Summary) {
             writer_.set_property(trace::property::summary, "true");
         }
-        otf2::set_lines(writer_, trace::property::losses, losses().describe());
+        if (const UnrecordedChildren children = find_unrecorded_children(ranks_);
+            children.count > 0) {
+            otf2::set_lines(writer_, trace::property::unrecorded_children,
+                            std::vector{fmt::format("{} started by {}", children.count,
+                                                    rank_ranges(children.parents))});
+        }
+        std::vector<std::string> lost = losses().describe();
+        lost.insert(lost.end(), command.unrecorded_programs.begin(),
+                    command.unrecorded_programs.end());
+        otf2::set_lines(writer_, trace::property::losses, lost);
+        otf2::set_lines(writer_, trace::property::failure, command.failures);
         otf2::set_lines(writer_, trace::property::notes, notes());
         otf2::set_lines(writer_, trace::property::throttled, throttled_);
     }
@@ -277,9 +312,9 @@ private:
 
 }  // namespace
 
-void unify(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
-           const Path& staging) {
-    Unifier(journals, archive, staging).run();
+void unify(const std::vector<Journal>& journals, const CommandFacts& command,
+           const otf2::ArchivePaths& archive, const Path& staging) {
+    Unifier(journals, archive, staging).run(command);
 }
 
 }  // namespace waitscope::archive

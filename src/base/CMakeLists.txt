@@ -1,2 +1,2 @@
-waitscope_library(base SOURCES error.cpp file.cpp folder_lock.cpp host.cpp memory.cpp temporary.cpp text.cpp LINKS fmt::fmt)
+waitscope_library(base SOURCES cleanup.cpp error.cpp file.cpp folder_lock.cpp host.cpp memory.cpp temporary.cpp text.cpp LINKS fmt::fmt)
 set_target_properties(waitscope_base PROPERTIES POSITION_INDEPENDENT_CODE ON)

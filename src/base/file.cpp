@@ -142,11 +142,12 @@ OutputFile::OutputFile(const Path& path) : path_(path) {
             path_ = fs::canonical(path);
         }
         const size_t name = std::hash<std::string>()(path_.filename());
-        draft_ = path_.parent_path() / fmt::format(".waitscope-{}-{:x}.part", ::getpid(), name);
+        draft_path_ =
+            path_.parent_path() / fmt::format(".waitscope-{}-{:x}.part", ::getpid(), name);
         // Only tried for now, so that a command that is killed before it writes leaves nothing.
         open_draft();
         ::close(std::exchange(descriptor_, -1));
-        ::unlink(draft_.c_str());
+        draft_.reset();
         return;
     }
     if (descriptor_ < 0) {
@@ -155,20 +156,21 @@ OutputFile::OutputFile(const Path& path) : path_(path) {
 }
 
 void OutputFile::open_draft() {
-    if (descriptor_ < 0) {
-        descriptor_ = open_descriptor(draft_, O_WRONLY | O_CREAT | O_TRUNC);
+    if (descriptor_ >= 0) {
+        return;
     }
-    if (descriptor_ < 0) {
-        throw_file_error("write", path_, errno);
+    draft_.emplace(draft_path_, [this](const char* path) {
+        descriptor_ = ::open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        return descriptor_ < 0 ? errno : 0;
+    });
+    if (draft_->error() != 0) {
+        throw_file_error("write", path_, draft_->error());
     }
 }
 
 OutputFile::~OutputFile() {
     if (descriptor_ >= 0) {
         ::close(descriptor_);
-    }
-    if (!draft_.empty()) {
-        ::unlink(draft_.c_str());
     }
 }
 
@@ -180,10 +182,10 @@ void OutputFile::write(std::string_view text) {
 void OutputFile::commit() {
     open_draft();
     if (::close(std::exchange(descriptor_, -1)) != 0 ||
-        (!draft_.empty() && ::rename(draft_.c_str(), path_.c_str()) != 0)) {
+        (draft_ && ::rename(draft_path_.c_str(), path_.c_str()) != 0)) {
         throw_file_error("write", path_, errno);
     }
-    draft_.clear();
+    draft_.reset();
 }
 
 }  // namespace waitscope

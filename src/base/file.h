@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cleanup.h"
+
 namespace waitscope {
 
 using Path = std::filesystem::path;
@@ -63,7 +65,8 @@ private:
     void open_draft();
 
     Path path_;
-    Path draft_;  // Empty for pipes and devices, which are written in place.
+    Path draft_path_;  // Empty for pipes and devices, which are written in place.
+    std::optional<TemporaryPath> draft_;
     int descriptor_ = -1;
 };
 

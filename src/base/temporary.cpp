@@ -1,23 +1,18 @@
 #include "base/temporary.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
-
-#include "base/host.h"
 
 namespace waitscope {
 namespace {
 
 constexpr const char* common_prefix = ".waitscope-";
 
-// Hosts may share the folder.
-std::string own_prefix() {
-    return fmt::format("{}{:x}-{}-", common_prefix, std::hash<std::string>()(host_name()),
-                       ::getpid());
+int make_unique_folder(char* pattern) {
+    return ::mkdtemp(pattern) == nullptr ? errno : 0;
 }
 
 }  // namespace
@@ -29,32 +24,18 @@ Path temporary_root() {
 
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(temporary_root()) {}
 
-TemporaryFolder::TemporaryFolder(const Path& parent) {
-    std::string name = parent / (own_prefix() + "XXXXXX");
-    if (::mkdtemp(name.data()) == nullptr) {
-        throw_file_error("write into", parent.empty() ? "." : parent, errno);
+TemporaryFolder::TemporaryFolder(const Path& parent)
+    : folder_(parent / (std::string(common_prefix) + "XXXXXX"), make_unique_folder),
+      path_(folder_.path()) {
+    if (folder_.error() != 0) {
+        throw_file_error("write into", parent.empty() ? "." : parent, folder_.error());
     }
-    path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
 }
 
 bool is_temporary_folder(const Path& path) {
     std::error_code ignored;
     return path.filename().string().starts_with(common_prefix) &&
            std::filesystem::is_directory(path, ignored);
-}
-
-void remove_own_temporaries() {
-    for (const Path& entry : entries_of(temporary_root())) {
-        std::error_code ignored;
-        if (entry.filename().string().starts_with(own_prefix())) {
-            std::filesystem::remove_all(entry, ignored);
-        }
-    }
 }
 
 File nameless_file(const Path& folder) {

@@ -4,7 +4,7 @@
 
 namespace waitscope {
 
-// A new folder that is removed, with all in it, with the object.
+// A new folder that is removed, with all in it, with the object or at a fatal signal.
 class TemporaryFolder {
 public:
     // In $TMPDIR.
@@ -12,11 +12,11 @@ public:
     explicit TemporaryFolder(const Path& parent);
     TemporaryFolder(const TemporaryFolder&) = delete;
     TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
 
     const Path& path() const { return path_; }
 
 private:
+    TemporaryPath folder_;
     Path path_;
 };
 
@@ -28,8 +28,5 @@ File nameless_file(const Path& folder);
 
 // $TMPDIR, or /tmp.
 Path temporary_root();
-
-// Those under the temporary root, for a process that has to end without unwinding.
-void remove_own_temporaries();
 
 }  // namespace waitscope

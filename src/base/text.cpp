@@ -162,7 +162,8 @@ std::string size_phrase(double bytes) {
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", with_separators(count), noun, count == 1 ? "" : "s");
+    const char* plural = noun.ends_with("ss") ? "es" : "s";
+    return fmt::format("{} {}{}", with_separators(count), noun, count == 1 ? "" : plural);
 }
 
 std::string number_ranges(std::string_view noun, std::span<const uint32_t> numbers) {

@@ -21,7 +21,7 @@ void check_matching(const otf2::ArchiveReader& archive, bool is_complete, Verdic
         };
         switch (problem.kind) {
         case ProblemKind::UnmatchedSend:
-            add(lack, "every send needs a receive with its communicator and tag");
+            add(Severity::Warning, "a send should have a receive with its communicator and tag");
             break;
         case ProblemKind::UnmatchedReceive:
             add(lack, "every receive needs a send with its communicator and tag");
@@ -38,6 +38,12 @@ void check_matching(const otf2::ArchiveReader& archive, bool is_complete, Verdic
             break;
         case ProblemKind::DataLoss:
             add(Severity::Warning, "the recording should have no gaps");
+            break;
+        case ProblemKind::UnrecordedChild:
+            add(Severity::Warning, "child processes should be recorded");
+            break;
+        case ProblemKind::UnknownRequest:
+            add(Severity::Warning, "a request that is completed should have been begun");
             break;
         case ProblemKind::StrayFile:
             add(Severity::Warning, "an event file should belong to a location");

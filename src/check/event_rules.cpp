@@ -112,6 +112,9 @@ public:
 
     // Returns whether the location's events are whole.
     bool finish() {
+        if (definitions_.processes[location_.process].has_exited) {
+            return !has_gap_;  // A thread may be anywhere when another calls exit.
+        }
         if (!stack_.empty()) {
             add(Severity::Warning, "every region should be left; the run may have been killed",
                 [&] { return fmt::format("{} is still open", name_of(stack_.back())); });

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "cli/common.h"
 
@@ -199,6 +200,7 @@ int main(int argc, char** argv) {
     // Growing a thread's heap page by page costs a system call each time, and stalls the others.
     mallopt(M_TOP_PAD, 16 << 20);
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    waitscope::clean_up_on_signals();
     try {
         return CommandLine().run({argv + 1, argv + argc});
     } catch (const waitscope::WrongCall& error) {

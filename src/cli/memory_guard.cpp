@@ -71,7 +71,7 @@ void MemoryGuard::watch(const std::stop_token& stop) {
         used_ = used_memory();
         if (used_ > limit_) {
             tell(complaint());
-            remove_own_temporaries();
+            remove_temporaries_for_good();
             std::error_code ignored;
             std::filesystem::remove_all(leftover_, ignored);
             std::_Exit(setting_.exit_status);

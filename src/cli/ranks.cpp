@@ -29,7 +29,7 @@ MpiFamily family_for(const launch::Job& job, MpiChoice choice) {
     if (job.launcher == Launcher::Slurm) {
         return open_mpi.is_built() && open_mpi.load_library() != nullptr ? open_mpi : mpich;
     }
-    return job.launcher == Launcher::OpenMpi ? open_mpi : mpich;
+    return job.launcher == Launcher::OpenMpi || job.launcher == Launcher::Pmix ? open_mpi : mpich;
 }
 
 // MPICH's launcher has closed its line to a rank in which MPI has run before.
@@ -66,7 +66,8 @@ std::unique_ptr<exchange::Transport> start_mpi(const launch::Job& job, const Mpi
 
 bool refuse(const launch::Job& job, const std::string& why) {
     if (job.rank == 0) {
-        throw Error(fmt::format("cannot analyse on {} ranks: {}", job.size, why));
+        throw Error(fmt::format("cannot analyse on {} ranks: {}",
+                                job.size ? std::to_string(*job.size) : "several", why));
     }
     return false;
 }
@@ -80,7 +81,7 @@ bool run_on_ranks(const launch::Job& job, MpiChoice choice,
         return refuse(job, family.why_not_built());
     }
     const std::unique_ptr<exchange::Transport> transport = start_mpi(job, family);
-    if (transport->size() != job.size) {
+    if (job.size ? transport->size() != *job.size : transport->size() <= job.rank) {
         return refuse(job, fmt::format("{} does not know this launcher; choose its MPI with --mpi, "
                                        "or with LD_LIBRARY_PATH",
                                        family.title));

@@ -46,11 +46,14 @@ void declare_limits(Arguments& arguments, launch::RecordOptions& options) {
     arguments.parsed(
         "--max-size", "SIZE", "Stop recording at this size (default: before the disk is full)",
         [&](const std::string& text) { return parse_size(text, options.settings.max_size); });
-    arguments.parsed("--timeout", "SECONDS", "End the command after this time",
-                     [&](const std::string& text) {
-                         options.timeout = seconds_in(text).value_or(0);
-                         return options.timeout > 0 ? "" : "is no number of seconds above 0";
-                     });
+    arguments.parsed(
+        "--timeout", "TIME", "End the command after this time, like 90, 5m or 1h",
+        [&](const std::string& text) {
+            options.timeout = seconds_in(text).value_or(0);
+            return options.timeout > 0
+                       ? ""
+                       : "is no number of seconds above 0, and no time like 500ms, 5m or 1h";
+        });
 }
 
 }  // namespace

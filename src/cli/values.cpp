@@ -1,6 +1,7 @@
 #include "cli/values.h"
 
 #include <cctype>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 
@@ -15,8 +16,17 @@ std::optional<double> take_number(std::string_view& text, double largest) {
 }
 
 std::optional<double> seconds_in(std::string_view text) {
-    const std::optional<double> number = take_number(text, 1e9);
-    return text.empty() || text == "s" ? number : std::nullopt;
+    constexpr double longest = 1e9;
+    constexpr std::pair<std::string_view, double> units[] = {
+        {"", 1},   {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+        {"m", 60}, {"min", 60},  {"h", 3600},  {"d", 86400}};
+    const std::optional<double> number = take_number(text, DBL_MAX);
+    for (const auto& [unit, seconds] : units) {
+        if (number && text == unit && *number * seconds <= longest) {
+            return *number * seconds;
+        }
+    }
+    return std::nullopt;
 }
 
 std::string parse_window(std::string_view text, uint64_t& from_nanoseconds,
@@ -26,7 +36,7 @@ std::string parse_window(std::string_view text, uint64_t& from_nanoseconds,
     const std::optional<double> from = colon == 0 ? 0 : seconds_in(text.substr(0, colon));
     const std::optional<double> to = to_text.empty() ? INFINITY : seconds_in(to_text);
     if (colon == std::string_view::npos || !from || !to || *to <= *from) {
-        return "is no span of seconds, like 10:20, 10: or :20";
+        return "is no span of seconds, like 10:20, 500ms:2m, 10: or :20";
     }
     from_nanoseconds = static_cast<uint64_t>(*from * 1e9);
     to_nanoseconds = to_text.empty() ? to_nanoseconds : static_cast<uint64_t>(*to * 1e9);

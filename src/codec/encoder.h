@@ -35,16 +35,15 @@ public:
             time_ = time;
         }
         if (!attributes.empty()) {
-            write_attributes(out, attributes);
+            out = with_attributes(out, attributes);
         }
         out.byte(record_id<Record>);
-        const auto write_fields = [&] {
-            for_each_field(record, [&](const auto& field) { write(out, field); });
-        };
         if constexpr (has_length<Record>) {
-            out.with_length(fields_size, write_fields);
+            const Writer length = out.skip_length(fields_size);
+            write_fields(out, record);
+            out.fill_in_length(length, fields_size);
         } else {
-            write_fields();
+            write_fields(out, record);
         }
         position_ = out.position;
         ++events_;
@@ -52,6 +51,7 @@ public:
     }
 
     size_t used() const { return position_ - chunk_.data(); }
+    uint64_t last_time() const { return time_; }
     uint64_t events() const { return events_; }
 
     // Completes a chunk that others will follow, and returns it.
@@ -95,8 +95,22 @@ private:
         return size;
     }
 
+    // All that takes the writer is inlined, so that its position stays in a register. That rules
+    // out for_each_field, whose std::apply cannot be forced inline.
+    template <class Record>
+    [[gnu::always_inline]] static void write_fields(Writer& out, const Record& record) {
+        const auto fields = fields_of(record);
+        write_each(out, fields, std::make_index_sequence<std::tuple_size_v<decltype(fields)>>());
+    }
+
+    template <class Fields, size_t... Indices>
+    [[gnu::always_inline]] static void write_each(Writer& out, const Fields& fields,
+                                                  std::index_sequence<Indices...> /*indices*/) {
+        (write(out, std::get<Indices>(fields)), ...);
+    }
+
     template <class Field>
-    static void write(Writer& out, Field field) {
+    [[gnu::always_inline]] static void write(Writer& out, Field field) {
         if constexpr (sizeof(Field) == 1) {
             out.byte(static_cast<uint8_t>(field));
         } else {
@@ -121,7 +135,7 @@ private:
         }
     }
 
-    static void write_attributes(Writer& out, Attributes attributes) {
+    [[gnu::noinline]] static Writer with_attributes(Writer out, Attributes attributes) {
         out.byte(marker::attribute_list);
         out.with_length(max_size(attributes), [&] {
             write(out, static_cast<uint32_t>(attributes.size()));
@@ -131,6 +145,7 @@ private:
                 write_value(out, attribute.value);
             }
         });
+        return out;
     }
 
     static void write_value(Writer& out, const trace::TypedValue& value) {

@@ -95,6 +95,10 @@ struct ByteReader {
     }
 };
 
+constexpr size_t length_size(size_t longest) {
+    return longest < marker::long_length ? 1 : max_length_size;
+}
+
 // The caller makes room: a compressed number always touches max_number_size bytes.
 template <std::endian Order>
 struct ByteWriter {
@@ -110,7 +114,7 @@ struct ByteWriter {
     }
 
     template <std::unsigned_integral T>
-    void compressed(T value) {
+    [[gnu::always_inline]] void compressed(T value) {
         if (value == std::numeric_limits<T>::max()) {
             byte(marker::all_ones);
             return;
@@ -126,20 +130,30 @@ struct ByteWriter {
         position += size;
     }
 
+    // Leaves room for the length of at most `max_size` bytes, and returns the place of that room.
+    ByteWriter skip_length(size_t max_size) {
+        const ByteWriter length = *this;
+        position += length_size(max_size);
+        return length;
+    }
+
+    // Writes there how many bytes have followed it.
+    void fill_in_length(ByteWriter length, size_t max_size) const {
+        const auto size = static_cast<uint64_t>(position - length.position) - length_size(max_size);
+        if (length_size(max_size) == 1) {
+            length.byte(static_cast<uint8_t>(size));
+        } else {
+            length.byte(marker::long_length);
+            length.full(size);
+        }
+    }
+
     // Writes a length, then the at most `max_size` bytes that `write_fields` produces.
     template <class WriteFields>
     void with_length(size_t max_size, WriteFields&& write_fields) {
-        ByteWriter length{position};
-        const bool is_short = max_size < marker::long_length;
-        position += is_short ? 1 : max_length_size;
-        const uint8_t* fields = position;
+        const ByteWriter length = skip_length(max_size);
         write_fields();
-        if (is_short) {
-            length.byte(static_cast<uint8_t>(position - fields));
-        } else {
-            length.byte(marker::long_length);
-            length.full(static_cast<uint64_t>(position - fields));
-        }
+        fill_in_length(length, max_size);
     }
 
     // Events are numbered from 1.

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cerrno>
 #include <cstdlib>
@@ -12,6 +11,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "record/launchers.h"
 
 namespace waitscope::launch {
 namespace {
@@ -54,11 +54,10 @@ void require_interpreter(const Path& file) {
 }
 
 bool is_launcher(const std::string& word) {
-    constexpr std::array launchers{"mpirun", "mpiexec", "orterun", "prterun", "srun",    "aprun",
-                                   "jsrun",  "env",     "time",    "timeout", "taskset", "numactl",
-                                   "nice",   "stdbuf",  "sh",      "bash"};
-    const std::string name = Path(word).filename().stem();
-    return std::find(launchers.begin(), launchers.end(), name) != launchers.end();
+    constexpr std::string_view others[] = {"env",  "time",   "timeout", "taskset", "numactl",
+                                           "nice", "stdbuf", "sh",      "bash"};
+    const std::string name = Path(word).filename();
+    return record::starts_jobs(name) || record::is_named_as_one_of(name, others);
 }
 
 }  // namespace
@@ -77,8 +76,7 @@ Path find_executable(const std::string& name) {
 }
 
 bool starts_a_job(const Command& command) {
-    const std::string name = Path(command.front()).filename().stem();
-    return name == "mpirun" || name == "mpiexec" || name == "srun";
+    return record::starts_jobs(Path(command.front()).filename().string());
 }
 
 Path program_file(const Command& command) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <bit>
 #include <chrono>
 #include <cstdlib>
@@ -27,14 +26,6 @@ std::string settings_text(::waitscope::record::Settings settings) {
     settings.window_to += settings.window_to < UINT64_MAX ? now : 0;
     return fmt::format("{},",
                        fmt::join(std::bit_cast<::waitscope::record::SettingWords>(settings), ","));
-}
-
-bool is_open_mpi_launcher(const Path& executable) {
-    std::error_code ignored;
-    const Path file = fs::canonical(executable, ignored);
-    const bool is_version_5 =
-        file.filename() == "mpirun" && fs::exists(file.parent_path() / "ompi_info", ignored);
-    return file.filename() == "orterun" || is_version_5;
 }
 
 }  // namespace
@@ -69,32 +60,6 @@ Variables recording_variables(const Path& recorder, const Path& folder,
     // A program built with AddressSanitizer would refuse to start behind a preloaded library.
     prepend(changed, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return changed;
-}
-
-// It refuses a launch that uses both -x and its list of variables. An -x holds for one program.
-void pass_to_other_hosts(const Path& executable, Command& command, Variables& variables) {
-    constexpr const char* list_name = "OMPI_MCA_mca_base_env_list";
-    const auto mentions_list = [](const std::string& word) { return word == "mca_base_env_list"; };
-    if (!is_open_mpi_launcher(executable) ||
-        std::any_of(command.begin(), command.end(), mentions_list)) {
-        return;
-    }
-    std::string list = variable(list_name);
-    Command exports;
-    for (const auto& entry : variables) {
-        list += ";" + entry.first;
-        exports.insert(exports.end(), {"-x", entry.first});
-    }
-    if (!variable(list_name).empty()) {
-        variables[list_name] = list;
-        return;
-    }
-    for (size_t index = command.size(); index > 0; --index) {
-        if (index == 1 || command[index - 1] == ":") {
-            command.insert(command.begin() + static_cast<ptrdiff_t>(index), exports.begin(),
-                           exports.end());
-        }
-    }
 }
 
 std::vector<std::string> environment_with(const Variables& changed) {

@@ -16,9 +16,6 @@ using Variables = std::map<std::string, std::string>;
 Variables recording_variables(const Path& recorder, const Path& folder,
                               const RecordOptions& options);
 
-// Open MPI's launcher passes variables on to other hosts only if it is told to. Others always do.
-void pass_to_other_hosts(const Path& executable, Command& command, Variables& variables);
-
 // This process's, with these changes.
 std::vector<std::string> environment_with(const Variables& changed);
 

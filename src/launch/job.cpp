@@ -3,26 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 
 #include "launch/installation.h"
 
 namespace waitscope::launch {
 namespace {
-
-struct LauncherVariables {
-    Launcher launcher;
-    const char* rank;
-    const char* size;
-};
-
-// The innermost launcher comes first: mpirun may itself run in a Slurm step.
-constexpr std::array<LauncherVariables, 3> known_launchers{{
-    {Launcher::OpenMpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {Launcher::Pmi, "PMI_RANK", "PMI_SIZE"},
-    {Launcher::Slurm, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-}};
 
 uint32_t number_of(const char* name) {
     return static_cast<uint32_t>(std::strtoul(variable(name).c_str(), nullptr, 10));
@@ -42,21 +28,32 @@ bool is_of_slurm(Launcher launcher) {
            (launcher == Launcher::Pmi && variable("MPI_LOCALNRANKS").empty());
 }
 
+// Slurm's own PMIx server adds nothing to what Slurm's variables say.
+bool has_started_this_process(const ::waitscope::record::LauncherVariables& names) {
+    if (*names.size != '\0') {
+        return number_of(names.size) > 0;
+    }
+    return !variable(names.rank).empty() &&
+           (names.launcher != Launcher::Pmix || !variable("PMIX_NAMESPACE").starts_with("slurm."));
+}
+
 }  // namespace
 
 std::optional<Job> enclosing_job() {
-    for (const LauncherVariables& names : known_launchers) {
+    for (const auto& names : ::waitscope::record::launcher_variables) {
+        if (!has_started_this_process(names)) {
+            continue;
+        }
         const uint32_t size = number_of(names.size);
         if (size == 1 || (is_of_slurm(names.launcher) && is_typed_in_a_slurm_task())) {
             break;
         }
-        if (size > 1) {
-            return Job{fmt::format("{} {} {}.{} {}", variable("PMIX_NAMESPACE"),
-                                   variable("OMPI_MCA_orte_precondition_transports"),
-                                   variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"), size),
-                       names.launcher, number_of(names.rank), size,
-                       number_of("OMPI_NUM_APP_CTX") > 1};
-        }
+        return Job{
+            fmt::format("{}{} {} {}.{} {}", variable("PMIX_NAMESPACE"), variable("PALS_APID"),
+                        variable("OMPI_MCA_orte_precondition_transports"), variable("SLURM_JOB_ID"),
+                        variable("SLURM_STEP_ID"), size),
+            names.launcher, number_of(names.rank), size > 0 ? std::optional(size) : std::nullopt,
+            number_of("OMPI_NUM_APP_CTX") > 1};
     }
     return std::nullopt;
 }

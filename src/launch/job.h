@@ -4,17 +4,18 @@
 #include <optional>
 #include <string>
 
+#include "record/launchers.h"
+
 namespace waitscope::launch {
 
-// Pmi is MPICH's, and also Slurm's with --mpi=pmi2.
-enum class Launcher : uint8_t { OpenMpi, Pmi, Slurm };
+using ::waitscope::record::Launcher;
 
 // A parallel launch, of which this process is one rank.
 struct Job {
     std::string id;
     Launcher launcher;
     uint32_t rank;
-    uint32_t size;
+    std::optional<uint32_t> size;  // Unless the launcher does not tell it.
     bool has_several_programs;
 };
 

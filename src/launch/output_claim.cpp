@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <vector>
 
+#include "archive/journal.h"
 #include "base/error.h"
 #include "otf2/placing.h"
 
@@ -59,6 +60,16 @@ void note_joining(const archive::RecordingFolder& folder, const Job& job) {
     if (::pwrite(joined.descriptor(), ".", 1, job.rank) != 1) {
         throw_file_error("write", path, errno);
     }
+}
+
+// 0 if no rank has started MPI.
+uint32_t size_that_mpi_gave(const archive::RecordingFolder& folder) {
+    for (const archive::Journal& journal : archive::read_journals(folder.path())) {
+        if (journal.rank) {
+            return journal.rank->size;
+        }
+    }
+    return 0;
 }
 
 bool make_directory(const Path& path, const Path& shown) {
@@ -146,10 +157,14 @@ OutputClaim::Release OutputClaim::release() {
     }
     const File ended(folder_.path() / ended_name, O_WRONLY | O_CREAT | O_APPEND);
     ended.write(".");
-    if (ended.size() >= job_->size) {
+    if (job_->size && ended.size() >= *job_->size) {
         return Release::Last;
     }
-    return folder_.is_live() ? Release::OthersAtWork : Release::OthersUnseen;
+    if (folder_.is_live()) {
+        return Release::OthersAtWork;
+    }
+    const bool is_last = !job_->size && ended.size() == size_that_mpi_gave(folder_);
+    return is_last ? Release::Last : Release::OthersUnseen;
 }
 
 void OutputClaim::withdraw() const {

@@ -42,11 +42,9 @@ std::string why_nothing(const Command& command, int status, const std::vector<st
 
 int run_command(const Path& executable, const Path& recorder, const Path& folder,
                 const RecordOptions& options, std::vector<std::string>& warnings) {
-    Command command = options.command;
-    Variables variables = recording_variables(recorder, folder, options);
-    pass_to_other_hosts(executable, command, variables);
+    const Variables variables = recording_variables(recorder, folder, options);
     const Ending ending =
-        run_child(executable, command, environment_with(variables), options.timeout);
+        run_child(executable, options.command, environment_with(variables), options.timeout);
     if (ending.has_timed_out) {
         warnings.push_back(
             fmt::format("the command was ended after its --timeout of {} s", options.timeout));
@@ -93,6 +91,9 @@ Recorded record(const RecordOptions& options) {
     }
     const std::string directory = claim.folder().directory();
     try {
+        if (recorded.status != 0) {
+            claim.folder().add_failure(fmt::format("it ended with status {}", recorded.status));
+        }
         const OutputClaim::Release release = claim.release();
         if (release == OutputClaim::Release::Last) {
             finish(options.command, claim, recorded);

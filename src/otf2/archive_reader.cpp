@@ -137,12 +137,19 @@ void ArchiveReader::list_event_files() {
 }
 
 void ArchiveReader::note_recorded_losses() {
-    const auto losses = raw_.properties.find(trace::property::losses);
-    if (losses != raw_.properties.end()) {
-        for (const std::string& line : lines_of(losses->second)) {
-            problems_.add(ProblemKind::DataLoss, line);
-        }
+    const auto property = [&](const char* name) {
+        const auto found = raw_.properties.find(name);
+        return found == raw_.properties.end() ? "" : found->second;
+    };
+    for (const std::string& line : lines_of(property(trace::property::losses))) {
+        problems_.add(ProblemKind::DataLoss, line);
     }
+    for (const std::string& line : lines_of(property(trace::property::failure))) {
+        problems_.add(ProblemKind::CommandFailed, line);
+    }
+    const std::string children = property(trace::property::unrecorded_children);
+    problems_.add(ProblemKind::UnrecordedChild, children.substr(children.find(' ') + 1),
+                  std::strtoull(children.c_str(), nullptr, 10));
 }
 
 }  // namespace waitscope::otf2

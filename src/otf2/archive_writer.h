@@ -60,6 +60,8 @@ public:
                                          uint32_t line, trace::CallingContextRef parent,
                                          std::span<const trace::RegionRef> inlined);
     void add_grid(trace::CommRef comm, std::span<const trace::GridDimension> grid);
+    void add_property(trace::LocationRef location, const std::string& name,
+                      const std::string& text);
     trace::WindowRef add_window(trace::CommRef comm);
     // With a communicator it is of MPI-IO; without, of POSIX, and open from the start.
     trace::IoHandleRef add_file(const std::string& name, NodeRef scope, trace::CommRef comm);

@@ -67,6 +67,14 @@ void ArchiveWriter::add_grid(CommRef comm, std::span<const GridDimension> grid) 
     ++grids_;
 }
 
+void ArchiveWriter::add_property(LocationRef location, const std::string& name,
+                                 const std::string& text) {
+    OTF2_AttributeValue value{};
+    value.stringRef = raw(string(text));
+    check_written(OTF2_GlobalDefWriter_WriteLocationProperty(
+        writer_, raw(location), raw(string(name)), OTF2_TYPE_STRING, value));
+}
+
 WindowRef ArchiveWriter::add_window(CommRef comm) {
     check_written(OTF2_GlobalDefWriter_WriteRmaWin(writer_, windows_, raw(string("MPI window")),
                                                    raw(comm),

@@ -8,6 +8,7 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_parameter(parameter_ref::pending, pending::parameter);
     writer.add_parameter(parameter_ref::awaits, parameter::awaits);
     writer.add_parameter(parameter_ref::awaited_by, parameter::awaited_by);
+    writer.add_parameter(parameter_ref::unknown_request, parameter::unknown_request);
     writer.add_attribute(attribute_ref::comm, pending::comm, ValueType::Comm);
     writer.add_attribute(attribute_ref::peer, pending::peer, ValueType::Uint32);
     writer.add_attribute(attribute_ref::tag, pending::tag, ValueType::Uint32);
@@ -16,6 +17,8 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_attribute(attribute_ref::stack_id, attribute::stack_id, ValueType::Uint64);
     writer.add_attribute(attribute_ref::bytes, attribute::bytes, ValueType::Uint64);
     writer.add_attribute(attribute_ref::group, attribute::group, ValueType::Uint64);
+    writer.add_attribute(attribute_ref::with_neighbours, attribute::with_neighbours,
+                         ValueType::Uint32);
 }
 
 }  // namespace waitscope::otf2

@@ -198,6 +198,13 @@ void subscribe_to_annotations(Callbacks* callbacks) {
                    {CallingContextRef{context}, StringRef{name}, RegionRef{value.regionRef}});
            }
        });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback,
+       [](RawDefinitions& out, auto location, auto name, auto type, auto value) {
+           if (type == OTF2_TYPE_STRING) {
+               out.location_texts.push_back(
+                   {LocationRef{location}, StringRef{name}, StringRef{value.stringRef}});
+           }
+       });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
        [](RawDefinitions& out, auto self, auto name, auto /*description*/, auto /*type*/) {
            out.attributes.push_back({AttributeRef{self}, StringRef{name}});

@@ -88,6 +88,12 @@ struct RawContextRegion {
     trace::RegionRef region;
 };
 
+struct RawLocationText {
+    trace::LocationRef location;
+    trace::StringRef name;
+    trace::StringRef text;
+};
+
 struct RawCounter {
     uint32_t self;
     trace::StringRef name;
@@ -117,6 +123,7 @@ struct RawDefinitions {
     std::vector<std::pair<NodeRef, Domain>> domains;
     std::vector<RawLocationGroup> location_groups;
     std::vector<RawLocation> locations;
+    std::vector<RawLocationText> location_texts;
     std::vector<RawRegion> regions;
     std::vector<RawGroup> groups;
     std::vector<RawComm> comms;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "otf2/by_ref.h"
 #include "trace/properties.h"
@@ -47,6 +48,37 @@ void resolve_topologies(const RawDefinitions& file, Definitions& out) {
         if (comm != nullptr && !out.comms[*comm].is_self() &&
             cells == out.groups[out.comms[*comm].group].size()) {
             out.comms[*comm].grid = std::move(grid);
+        }
+    }
+}
+
+void add_neighbours(ProcessId process, const std::string& text, Definitions& out) {
+    std::istringstream numbers(text);
+    uint32_t ref = 0;
+    const CommId* id = numbers >> ref ? out.comm_ids.find(CommRef{ref}) : nullptr;
+    if (id == nullptr || out.comms[*id].is_self()) {
+        return;
+    }
+    Comm& comm = out.comms[*id];
+    const Group& members = out.groups[comm.group];
+    const std::optional<uint32_t> own_rank = members.rank_of(process);
+    comm.neighbours.resize(members.size());
+    for (uint32_t rank = 0; own_rank && numbers >> rank && rank < members.size();) {
+        comm.neighbours[*own_rank].push_back(rank);
+    }
+}
+
+void resolve_location_properties(const RawDefinitions& file, Definitions& out) {
+    for (const auto& [ref, name, text] : file.location_texts) {
+        const LocationId* location = out.location_ids.find(ref);
+        if (location == nullptr) {
+            continue;
+        }
+        const ProcessId process = out.locations[*location].process;
+        if (text_of(out, name) == property::exited) {
+            out.processes[process].has_exited = true;
+        } else if (text_of(out, name) == property::neighbours) {
+            add_neighbours(process, text_of(out, text), out);
         }
     }
 }
@@ -145,6 +177,7 @@ void resolve_counters(const RawDefinitions& file, Definitions& out) {
 void resolve_details(const RawDefinitions& file, Definitions& out, Problems& problems) {
     resolve_users_of_comms(file, out);
     resolve_topologies(file, out);
+    resolve_location_properties(file, out);
     resolve_contexts(file, out, problems);
     resolve_counters(file, out);
     for (const auto& [ref, name] : file.attributes) {

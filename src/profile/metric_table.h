@@ -52,7 +52,7 @@ inline constexpr MetricSpec metrics[] = {
 {"mpi_mgmt_comm", "mpi_management", Summand, Seconds, "communicator management",
  "Time in communicator, topology and port calls."},
 {"mpi_comm_create_wait", "mpi_mgmt_comm", NewWait, Seconds, "wait at communicator creation",
- "A rank reaches a call that makes a communicator before the last one.",
+ "A rank reaches a call that makes a communicator, or prepares a persistent collective, before the last one.",
  "making communicators once and keeping them, or evening out the work before this call",
  "rank 0  ==work==========|Comm_split|\n"
  "rank 1  ==work==|........Comm_split|"},
@@ -280,7 +280,12 @@ inline constexpr MetricSpec metrics[] = {
  "thread 0  |set_lock|==work==|unset_lock|\n"
  "thread 1    |................set_lock|"},
 {"omp_ordered", "omp_synchronization", Summand, Seconds, "ordered",
- "Time in entering `ordered` blocks."},
+ "Time in entering `ordered` blocks, and in the sinks of doacross loops."},
+{"omp_ordered_wait", "omp_ordered", NewWait, Seconds, "wait for an earlier iteration",
+ "An iteration of an `ordered` or doacross loop cannot go on until an earlier one has got far enough.",
+ "moving work out of the part of each iteration that must be in order",
+ "thread 0  |ordered|==work==|end|\n"
+ "thread 1    |...........ordered|"},
 {"omp_taskwait", "omp_synchronization", Summand, Seconds, "taskwait",
  "Time in `taskwait`, without the tasks that run there."},
 {"omp_flush", "omp_time", Summand, Seconds, "flush", "Time in `flush` directives."},

@@ -6,27 +6,41 @@ target_include_directories(waitscope_record_flags INTERFACE "${PROJECT_SOURCE_DI
 target_compile_options(waitscope_record_flags INTERFACE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables -fPIC
   -fvisibility=hidden -fno-strict-aliasing -ftls-model=initial-exec
-  -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE)
+  -U_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE
+  -O2 -foptimize-sibling-calls)  # Several wrappers are correct only as tail calls.
+
+set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
+file(READ exports.map versions)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  file(READ exports_x86_64.map more_versions)
+  string(APPEND versions "${more_versions}")
+endif()
+file(GENERATE OUTPUT "${exports}" CONTENT "${versions}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.map exports_x86_64.map)
 
 add_library(waitscope_record SHARED
-  system/clock.cpp system/system.cpp
+  system/busy.cpp system/clock.cpp system/descriptor.cpp system/loaded_object.cpp
+  system/loader.cpp system/scope.cpp system/system.cpp
   stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
-  core/call_path.cpp core/call_tree.cpp core/counters.cpp core/crew.cpp core/event_file.cpp
+  core/call_tree.cpp core/counters.cpp core/crew.cpp core/event_file.cpp
   core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/location_pauses.cpp
   core/location_polls.cpp core/location_samples.cpp core/process.cpp
-  core/sampling.cpp core/summary.cpp core/thread.cpp
+  core/sampling.cpp core/signal_actions.cpp core/summary.cpp core/thread.cpp
   threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
-  openmp/gomp.cpp openmp/gomp_runtime.cpp
-  posix/files.cpp posix/signals.cpp posix/sleeps.cpp
+  openmp/doacross.cpp openmp/gomp.cpp openmp/gomp_runtime.cpp openmp/gomp_tasks.cpp
+  loading/launcher_command.cpp loading/lookups.cpp loading/open_mpi_launcher.cpp
+  loading/preload.cpp loading/weak_references.cpp
+  posix/children.cpp posix/files.cpp posix/signals.cpp posix/sleeps.cpp
   user/annotations.cpp user/functions.cpp user/treatment.cpp
   devices/device_log.cpp
   mpi/dispatch.cpp)
 target_link_libraries(waitscope_record PRIVATE waitscope_record_flags ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(waitscope_record PRIVATE LINKER:-z,defs LINKER:-z,now LINKER:--as-needed
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  "LINKER:--version-script=${exports}")
 set_target_properties(waitscope_record PROPERTIES
   OUTPUT_NAME waitscope-record
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/waitscope"
+  LINK_DEPENDS "${exports}"
   LINKER_LANGUAGE C)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 
@@ -35,8 +49,8 @@ set(mpi_names "")
 foreach(mpi IN LISTS WAITSCOPE_MPIS)
   add_library(waitscope_record_${mpi} OBJECT
     mpi/clock_sync.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp
-    mpi/environment.cpp mpi/files.cpp mpi/groups.cpp mpi/one_sided.cpp mpi/point_to_point.cpp
-    mpi/state.cpp)
+    mpi/environment.cpp mpi/files.cpp mpi/groups.cpp mpi/one_sided.cpp mpi/persistent.cpp
+    mpi/point_to_point.cpp mpi/state.cpp mpi/topologies.cpp mpi/world.cpp)
   target_link_libraries(waitscope_record_${mpi} PRIVATE waitscope_record_flags)
   target_include_directories(waitscope_record_${mpi} SYSTEM PRIVATE ${${mpi}_INCLUDE_DIRS})
   target_compile_definitions(waitscope_record_${mpi} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -66,7 +80,8 @@ if(OPENCL_INCLUDE_DIR)
   target_include_directories(waitscope_record SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
 endif()
 if(CUPTI_FOUND)
-  target_sources(waitscope_record PRIVATE cuda/activities.cpp cuda/calls.cpp cuda/cupti.cpp cuda/nvtx.cpp)
+  target_sources(waitscope_record PRIVATE cuda/activities.cpp cuda/buffers.cpp cuda/calls.cpp
+    cuda/cupti.cpp cuda/library.cpp cuda/nvtx.cpp)
   target_include_directories(waitscope_record SYSTEM PRIVATE ${CUPTI_INCLUDE_DIRS})
   target_compile_definitions(waitscope_record PRIVATE WAITSCOPE_CUPTI_LIBRARY="${CUPTI_FILE}")
 endif()

@@ -6,11 +6,11 @@
 #include "trace/properties.h"
 #include "trace/refs.h"
 
-// What the recorder leaves on disk, for those who make an archive of it. docs/recording.md
+// What the recorder leaves on disk, for those who make an archive of it. docs/formats.md
 // describes the format. Unfinished recordings must stay readable: change it only with `version`.
 namespace waitscope::record::layout {
 
-inline constexpr uint32_t version = 1;
+inline constexpr uint32_t version = 2;
 
 inline constexpr const char* folder_name = "traces.recording";
 
@@ -48,6 +48,10 @@ inline constexpr const char* sync = "sync";
 inline constexpr const char* note = "note";
 inline constexpr const char* device = "device";
 inline constexpr const char* stream = "stream";
+inline constexpr const char* ancestors = "ancestors";
+inline constexpr const char* children = "children";
+inline constexpr const char* exit = "exit";
+inline constexpr const char* neighbours = "neighbours";
 }  // namespace word
 
 // Local refs of the communicators that no line defines.
@@ -88,6 +92,7 @@ enum class CommOrigin : uint8_t {
     Created,     // With CommCreate and CommDestroy events.
     Duplicated,  // Without them.
     Found,       // First seen in use.
+    Private,     // Not the program's, but for one of its persistent requests.
 };
 
 inline constexpr size_t chunk_size = size_t{256} * 1024;

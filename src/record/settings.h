@@ -12,6 +12,12 @@ inline constexpr const char* settings_variable = "WAITSCOPE_INTERNAL_SETTINGS";
 inline constexpr const char* filter_variable = "WAITSCOPE_INTERNAL_FILTER";
 inline constexpr const char* counters_variable = "WAITSCOPE_INTERNAL_COUNTERS";
 
+// All that `waitscope record` may set, and that a launcher has to pass on to other hosts.
+inline constexpr const char* recording_variables[] = {
+    folder_variable, settings_variable, filter_variable,         counters_variable,
+    "LD_PRELOAD",    "LD_LIBRARY_PATH", "CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH",
+    "ASAN_OPTIONS"};
+
 struct Settings {
     uint64_t maps_files = 1;
     uint64_t takes_stacks = 1;

@@ -176,7 +176,7 @@ private:
 // Only a whole trace of an efficient run is called healthy.
 std::string without_findings(const Result& result) {
     const auto hides_waits = [](const trace::Problem& problem) {
-        return problem.kind <= trace::ProblemKind::MissingRecords;
+        return trace::may_hide_waits(problem.kind);
     };
     const auto& devices = result.efficiency.devices;
     if (!result.findings.empty() ||
@@ -189,6 +189,10 @@ std::string without_findings(const Result& result) {
     }
     if (result.run.is_summary) {
         return "This input shows no waits, only where the time goes.";
+    }
+    if (!result.problems.empty() &&
+        result.problems.front().kind == trace::ProblemKind::CommandFailed) {
+        return "No waiting of note was found, but the command failed.";
     }
     if (std::any_of(result.problems.begin(), result.problems.end(), hides_waits)) {
         return "No waiting of note was found, but the trace's problems may hide some.";

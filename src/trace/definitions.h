@@ -64,6 +64,7 @@ struct Process {
     IdRange<LocationId> locations;
     // Which MPI_COMM_WORLD it belongs to, of those in the trace; none without MPI.
     std::optional<uint32_t> world;
+    bool has_exited = false;  // The trace says that it has ended by calling exit.
 };
 
 // The members of a communicator or a team, by rank.
@@ -101,6 +102,8 @@ struct Comm {
     GroupId second_group = none<GroupId>;  // The other side of an inter-communicator.
     GroupId rank_space = none<GroupId>;    // What the ranks in events index; usually `group`.
     std::vector<GridDimension> grid{};     // Its Cartesian topology, if it has one.
+    // With a graph topology instead: for each rank, those that it sends to or receives from.
+    std::vector<std::vector<uint32_t>> neighbours{};
 
     bool is_self() const { return group == none<GroupId>; }
     bool is_inter() const { return second_group != none<GroupId>; }

@@ -19,6 +19,13 @@ Wording wording_of(ProblemKind kind) {
         return {"deadlock", "", "deadlock"};
     case ProblemKind::BlockedAtEnd:
         return {"blocked_at_end", "", "blocked at the end"};
+    case ProblemKind::CommandFailed:
+        return {"command_failed", "", "the command failed"};
+    case ProblemKind::UnrecordedChild:
+        return {"unrecorded_child", "child process", "not recorded, which may hide work and waits"};
+    case ProblemKind::UnknownRequest:
+        return {"unknown_request", "request",
+                "made by no recorded call, so not searched for waits"};
     case ProblemKind::MetricLeftOut:
         return {"metric_left_out", "", "left out"};
     case ProblemKind::MissingRecords:
@@ -58,6 +65,10 @@ Wording wording_of(ProblemKind kind) {
 
 }  // namespace
 
+bool may_hide_waits(ProblemKind kind) {
+    return kind <= ProblemKind::MissingRecords || kind == ProblemKind::UnbalancedRegion;
+}
+
 std::string_view name_of(ProblemKind kind) {
     return wording_of(kind).name;
 }
@@ -67,8 +78,10 @@ std::string Problem::message() const {
     if (wording.noun.empty()) {
         return fmt::format("{}: {}", wording.what, example);
     }
+    const bool is_about_all =
+        kind == ProblemKind::ClockViolation || kind == ProblemKind::UnrecordedChild;
     return fmt::format("{} {} ({}{})", counted(count, wording.noun), wording.what,
-                       count > 1 && kind != ProblemKind::ClockViolation ? "first: " : "", example);
+                       count > 1 && !is_about_all ? "first: " : "", example);
 }
 
 void Problems::add(ProblemKind kind, std::string example, uint64_t count) {

@@ -12,14 +12,17 @@ namespace waitscope::trace {
 enum class ProblemKind : uint8_t {
     Deadlock,
     BlockedAtEnd,
+    CommandFailed,
     MissingLocation,
     TruncatedFile,
     CorruptFile,
     DataLoss,
+    UnrecordedChild,
     UnmatchedSend,
     UnmatchedReceive,
     IncompleteReceive,
     UnmatchedCollective,
+    UnknownRequest,
     MissingRecords,
     ClockViolation,
     TimeOrder,
@@ -29,6 +32,9 @@ enum class ProblemKind : uint8_t {
     StrayFile,
     MetricLeftOut,
 };
+
+// Whether waits may be missing from a trace that has this problem. Such a run is never healthy.
+bool may_hide_waits(ProblemKind kind);
 
 // The name in JSON.
 std::string_view name_of(ProblemKind kind);

@@ -24,6 +24,18 @@ inline constexpr const char* summary = "WAITSCOPE::SUMMARY";
 // The functions and locks whose frequent calls were left out, a line for each.
 inline constexpr const char* throttled = "WAITSCOPE::THROTTLED";
 
+// How many child processes are not recorded, and then in words whose they are.
+inline constexpr const char* unrecorded_children = "WAITSCOPE::UNRECORDED_CHILDREN";
+// How the recorded command has failed, in words.
+inline constexpr const char* failure = "WAITSCOPE::FAILURE";
+
+// Not of the anchor but of a process's first location: the process has ended by calling exit, so
+// its threads that were still in calls have not hung.
+inline constexpr const char* exited = "waitscope::exited";
+// The same, for each communicator with a graph topology: its ref, and then the ranks of the
+// process's neighbours in it, separated by spaces.
+inline constexpr const char* neighbours = "waitscope::neighbours";
+
 // Not of the anchor but of a calling context: a function that is inlined there, the outermost
 // first.
 inline constexpr const char* inlined = "waitscope::inlined";
@@ -58,12 +70,17 @@ inline constexpr const char* old_stack_id = "corr_id";
 inline constexpr const char* bytes = "bytes";
 // On the Enter of a collective kernel: a number that stands for the ranks that run it together.
 inline constexpr const char* group = "waitscope::group";
+// On the start of a persistent collective: it is a neighbourhood collective.
+inline constexpr const char* with_neighbours = "waitscope::with_neighbours";
 
 }  // namespace waitscope::trace::attribute
 
-// Unsigned parameters whose value is a `stack_id`.
+// Unsigned parameters.
 namespace waitscope::trace::parameter {
 
+// In a call: it has completed a request that no recorded call has made.
+inline constexpr const char* unknown_request = "waitscope::unknown_request";
+// The value of these two is a `stack_id`.
 // In a call: it returned only when that launch's work had ended. In work: it started only then.
 inline constexpr const char* awaits = "waitscope::awaits";
 // In work: that call returned only when it had ended. For what is learnt after the call is written.
@@ -89,6 +106,7 @@ inline constexpr AttributeRef sequence{4};
 inline constexpr AttributeRef stack_id{5};
 inline constexpr AttributeRef bytes{6};
 inline constexpr AttributeRef group{7};
+inline constexpr AttributeRef with_neighbours{8};
 
 }  // namespace waitscope::trace::attribute_ref
 
@@ -97,5 +115,6 @@ namespace waitscope::trace::parameter_ref {
 inline constexpr ParameterRef pending{0};
 inline constexpr ParameterRef awaits{1};
 inline constexpr ParameterRef awaited_by{2};
+inline constexpr ParameterRef unknown_request{3};
 
 }  // namespace waitscope::trace::parameter_ref

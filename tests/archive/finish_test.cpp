@@ -155,5 +155,19 @@ TEST(StoredFormats, AnUnfinishedRecordingOfFormat1Opens) {
     EXPECT_NEAR(analyze(scratch.path()).value("mpi_latesender", 1, "MPI_Recv"), 0.5, 0.01);
 }
 
+// Rank 1 is late for a persistent collective, and rank 0 for one with its neighbours in a graph.
+// Then rank 0 runs a shell, and ends with status 3.
+TEST(StoredFormats, AnUnfinishedRecordingOfFormat2Opens) {
+    const Scratch scratch;
+    fs::copy(SOURCE_DIR "/tests/samples/waitscope/recording-2", scratch.path(),
+             fs::copy_options::recursive);
+    ASSERT_TRUE(archive::finish_if_needed(scratch / "traces.otf2"));
+    const Analysed a = analyze(scratch.path());
+    EXPECT_NEAR(a.value("mpi_icollective_wait", 0, "MPI_Wait"), 0.5, 0.01);
+    EXPECT_NEAR(a.value("mpi_neighbor_wait", 1, "MPI_Neighbor_alltoall"), 0.3, 0.01);
+    EXPECT_THAT(a.problems(), ElementsAre(testing::Pair("command_failed", 1),
+                                          testing::Pair("unrecorded_child", 1)));
+}
+
 }  // namespace
 }  // namespace waitscope::test

@@ -63,14 +63,23 @@ TEST_F(Check, ForbidsMixingCallingContextsWithEnterAndLeave) {
     EXPECT_THAT(violations(), HasSubstr("either calling contexts or Enter and Leave"));
 }
 
-TEST_F(Check, AnUnmatchedMessageIsAViolationInARunThatEnded) {
-    t[0].send(0, 1, 1, 4);
+TEST_F(Check, AReceiveWithoutASendIsAViolationInARunThatEnded) {
+    t[1].recv(0, 1, 0, 4);
     EXPECT_THAT(violations(), HasSubstr("rank 0 to rank 1, tag 4"));
 }
 
-TEST_F(Check, AKilledRunIsValid) {
+TEST_F(Check, ASendThatNobodyReceivedIsAWarning) {
     t[0].send(0, 1, 1, 4);
-    t[1].enter(0, "main");
+    const check::Verdict verdict = check::check(otf2::ArchiveReader(t.close().anchor));
+    const std::string text = report::describe(verdict, "it", false);
+    EXPECT_THAT(text, HasSubstr("warning: a send should have a receive"));
+    EXPECT_THAT(text, HasSubstr("rank 0 to rank 1, tag 4"));
+    EXPECT_THAT(text, HasSubstr("it is valid"));
+}
+
+TEST_F(Check, AKilledRunIsValid) {
+    t[0].enter(0, "main");
+    t[1].recv(0, 1, 0, 4);
     EXPECT_EQ(violations(), "");
 }
 

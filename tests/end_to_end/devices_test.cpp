@@ -217,6 +217,38 @@ TEST_F(Cuda, LossesAreCountedAndAKillLosesOnlyTheLastSecond) {
     EXPECT_EQ(valid_archive().total("device_kernel_count"), 2);
 }
 
+TEST_F(Cuda, AKernelThatHangsTakesFewFinishedOnesWithIt) {
+    EXPECT_EQ(sh("waitscope record -o out -- scripted_cuda hangs").status, 128 + 9);
+    EXPECT_GT(valid_archive().total("device_kernel_count"), 1000 - 32);
+}
+
+TEST_F(Cuda, WorkIsCollectedBeforeAResetAndAtAnImmediateExit) {
+    for (const std::string way : {"resets", "exits_at_once"}) {
+        EXPECT_EQ(record("waitscope record --force -o out -- scripted_cuda " + way)
+                      .total("device_kernel_count"),
+                  2)
+            << way;
+    }
+}
+
+TEST_F(Cuda, NcclsThreadsAndTrivialCallsAreLeftOut) {
+    const Analysed a = record("waitscope record -o out -- scripted_cuda clutters");
+    EXPECT_EQ(a.result.run.threads, 1);
+    EXPECT_EQ(a.inclusive("visits", 0, "cudaGetDevice"), 0);
+}
+
+TEST_F(Cuda, CuptiIsChosenByTheDriversVersion) {
+    const std::string driver =
+        "LD_PRELOAD=$BUILD/tests/programs/libstand_in_driver.so DRIVER_VERSION=";
+    EXPECT_THAT(sh(driver + "11080 waitscope run -o out -- real_cupti").err,
+                HasSubstr("the driver is for CUDA 11"));
+    const Outcome loads =
+        sh(driver + "12040 LD_DEBUG=files waitscope record -o loads -- real_cupti");
+    EXPECT_THAT(loads.err, HasSubstr("libcupti.so.12 [0];  dynamically loaded"));
+    EXPECT_THAT(loads.err,
+                testing::Not(testing::ContainsRegex("calling init: [^\n]*libcupti.so.13")));
+}
+
 TEST_F(Cuda, TheRealCuptiHarmsNothingWithOrWithoutADriver) {
     const Outcome outcome = sh("waitscope record -o out -- real_cupti");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
@@ -243,6 +275,20 @@ TEST_F(Cuda, TheExampleRunsUnharmedAndOnAGpuItsKernelIsBlamed) {
     EXPECT_THAT(first_cause(a), HasSubstr("slow_produce"));
     EXPECT_GT(a.total("device_stream_wait"), 0.5 * a.total("device_kernels"));
     EXPECT_GT(a.total("cuda_kernel_wait"), 0.5 * a.total("device_kernels"));
+}
+
+TEST_F(Cuda, TheKitIsSmallAndOnAGpuItsChecksHold) {
+    if (!has(NVCC)) {
+        GTEST_SKIP() << "nvcc was not found";
+    }
+    const Outcome assembled = sh("$SOURCE/tools/gpu_kit/assemble $BUILD 'the kit'");
+    ASSERT_EQ(assembled.status, 0) << assembled.err;
+    EXPECT_LT(std::stoi(sh("du -sm 'the kit'").out), 57);  // That is 60 MB.
+    const Outcome checked = sh("PATH=/usr/bin:/bin 'the kit/check'");
+    if (checked.status == 77) {
+        GTEST_SKIP() << "its waitscope starts, and the rest needs a GPU: " << checked.out;
+    }
+    EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
 }
 
 TEST_F(Shell, ImportWritesAnArchiveAndAnalyzeLeavesNothing) {

@@ -56,6 +56,12 @@ TEST_F(ThreeHosts, WaitsComeOutRightWhenRecordedFromOutsideTheLauncher) {
     EXPECT_EQ(sh("waitscope analyze out --json - | cmp - together.json").status, 0);
 }
 
+TEST_F(ThreeHosts, AndWhenAScriptLaunchesWithAPreloadOfItsOwn) {
+    write_file(folder / "job.sh",
+               "$1 --host h1,h2,h3 -n 3 -x LD_PRELOAD=$2/tests/programs/libskewed_clock.so relay");
+    expect_true_waits(record_relay(R"(waitscope record -o out -- sh job.sh "$MPIRUN" $BUILD)"));
+}
+
 TEST_F(ThreeHosts, AndFromInsideIt) {
     expect_true_waits(record_relay(launch + "-x LD_PRELOAD waitscope record -o out -- relay"));
 }

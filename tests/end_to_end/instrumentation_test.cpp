@@ -31,6 +31,11 @@ TEST_F(Instrumented, EveryCallIsCountedOnItsPathAlsoAfterLongjmp) {
     }
 }
 
+TEST_F(Instrumented, SamplesAddNoVisits) {
+    const Analysed a = run("--throttle off --sample-rate 10000", "3000000");
+    EXPECT_EQ(a.value("visits", 0, "main/tiny"), 3'000'000);
+}
+
 TEST_F(Instrumented, ARecursionThatIsTooDeepIsCutAndSaidToBe) {
     ASSERT_EQ(sh("waitscope record --sample-rate 0 -o out -- instrumented 7 20000").status, 0);
     const Analysed a = valid_archive();

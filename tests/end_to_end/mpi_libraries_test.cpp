@@ -8,20 +8,37 @@ namespace {
 using testing::Each;
 using testing::HasSubstr;
 
+// Debian's two MPIs, and the newer ones that `./dev mpis` installs from conda-forge.
 class Library : public Shell, public testing::WithParamInterface<std::string> {
 protected:
     void SetUp() override {
-        if (!has("mpicc." + GetParam())) {
-            GTEST_SKIP() << "mpicc." << GetParam() << " is not installed";
+        if (!has(tool("mpicc"))) {
+            GTEST_SKIP() << tool("mpicc") << " is not installed";
         }
     }
 
-    std::string launcher() const { return GetParam() == "mpich" ? "mpirun.mpich" : "$MPIRUN"; }
+    static bool is_from_conda() { return GetParam().ends_with('5'); }
+    static bool is_mpich() { return GetParam().starts_with("mpich"); }
+
+    static std::string tool(const std::string& name) {
+        return is_from_conda() ? SOURCE_DIR "/build/mpis/" + GetParam() + "/bin/" + name
+                               : name + "." + GetParam();
+    }
+
+    // conda-forge's wrappers would call its own compilers, and MPICH's sets no path to its library.
+    static std::string compiler(const std::string& name) {
+        return "OMPI_CC=cc MPICH_CC=cc OMPI_FC=gfortran MPICH_FC=gfortran " + tool(name) +
+               (is_from_conda() ? " -Wl,-rpath," + tool("../lib") : "");
+    }
+
+    static std::string launcher() {
+        return tool("mpirun") + (is_mpich() ? "" : " --oversubscribe --bind-to none");
+    }
 
     void build(const std::string& program) const {
-        ASSERT_EQ(
-            sh("mpicc." + GetParam() + " -w -g -pthread -o app $PROGRAMS/" + program + ".c").status,
-            0);
+        const Outcome built =
+            sh(compiler("mpicc") + " -w -g -pthread -o app $PROGRAMS/" + program + ".c");
+        ASSERT_EQ(built.status, 0) << built.err;
     }
 
     Analysed run(const std::string& scenario, int ranks = 3) const {
@@ -83,9 +100,12 @@ TEST_P(Library, CountsEachCallOfFortransThreeBindingsOnce) {
     }
     for (const std::string binding : {"77", "90", "2008"}) {
         SCOPED_TRACE(binding);
-        const Outcome built = sh("mpifort." + GetParam() +
-                                 " -w -fallow-argument-mismatch -o app -DBINDING=" + binding +
-                                 " $PROGRAMS/bindings.F90");
+        const Outcome built =
+            sh(compiler("mpifort") + " -w -fallow-argument-mismatch -o app -DBINDING=" + binding +
+               " $PROGRAMS/bindings.F90");
+        if (built.err.find("created by a different version of GNU Fortran") != std::string::npos) {
+            GTEST_SKIP() << "mpif.h works, but this gfortran cannot read the MPI's modules";
+        }
         ASSERT_EQ(built.status, 0) << built.err;
         const Analysed a = run("", 2);
         EXPECT_THAT(a.value("mpi_latesender", 1, "MPI_Recv"), about_the_planted_time);
@@ -107,28 +127,117 @@ TEST_P(Library, WorksInsideItsLauncherAndWithSeveralPrograms) {
     EXPECT_THAT(two.inclusive("mpi_barrier_wait", 1, "other/"), about_the_planted_time);
 }
 
-INSTANTIATE_TEST_SUITE_P(Mpis, Library, testing::Values("openmpi", "mpich"));
+TEST_P(Library, FindsTheWaitsOfMpi4) {
+    build("coverage_mpi4");
+    if (sh(launcher() + " -n 2 ./app isendrecv").out.starts_with("none")) {
+        GTEST_SKIP() << "this MPI is older than MPI 4";
+    }
+    const std::pair<std::string, std::string> plants[] = {
+        {"persistent_collective", "mpi_icollective_wait"},
+        {"crossed_collectives", "mpi_icollective_wait"},
+        {"isendrecv", "mpi_latesender"},
+        {"partitioned", "mpi_latesender"},
+        {"session", "mpi_wait_nxn"}};
+    for (const auto& [scenario, metric] : plants) {
+        const Analysed a = run(scenario, 2);
+        EXPECT_THAT(a.value(metric, 1), about_the_planted_time) << scenario;
+        EXPECT_THAT(first_cause(a), HasSubstr("nanosleep")) << scenario;
+    }
+    EXPECT_EQ(run("isendrecv", 2).value("bytes_rcvd", 1), 12);
+}
 
-class Application : public Shell {};
+TEST_P(Library, OnAGraphOnlyTheLateRanksNeighbourWaits) {
+    build("requests");
+    const Analysed a = run("graph");
+    EXPECT_THAT(a.value("mpi_neighbor_wait", 1), about_the_planted_time);
+    EXPECT_EQ(a.value("mpi_neighbor_wait", 0), 0);
+    EXPECT_LT(a.value("mpi_neighbor_wait", 2), 0.25);
+}
 
-TEST_F(Application, Mpi4py) {
-    if (sh("/usr/bin/python3 -c 'import mpi4py'").status != 0) {
-        GTEST_SKIP() << "Debian's python3-mpi4py is not installed";
+TEST_P(Library, AWeakReferenceFindsOnlyWhatTheLibraryHas) {
+    build("requests");
+    EXPECT_EQ(run("weak_reference", 2).value("bytes_cin", 1), 4);
+}
+
+TEST_P(Library, WaitanyCompletesTheRequestThatItReturns) {
+    build("requests");
+    EXPECT_EQ(run("wait_any", 1).value("bytes_rcvd", 0, "MPI_Waitany"), 2000 * 4);
+}
+
+TEST_P(Library, AWaitOnAnUnknownRequestIsAProblem) {
+    build("requests");
+    const Outcome outcome =
+        sh("waitscope run -o out -- " + launcher() + " -n 1 ./app unknown_request");
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("healthy")));
+    EXPECT_THAT(valid_archive().problems(),
+                testing::ElementsAre(testing::Pair("unknown_request", 1)));
+}
+
+TEST_P(Library, APreloadThatIsGivenToTheLauncherIsMergedWithOurs) {
+    build("planted");
+    const std::string theirs = "$BUILD/tests/programs/libfork_safe_library.so";
+    const std::string option =
+        is_mpich() ? " -genv LD_PRELOAD " + theirs : " -x LD_PRELOAD=" + theirs;
+    write_file(folder / "rank", "grep -q fork_safe /proc/$$/maps && exec ./app barrier");
+    const Analysed a =
+        record("waitscope record -o out -- " + launcher() + option + " -n 2 sh rank");
+    EXPECT_THAT(a.value("mpi_barrier_wait", 1), about_the_planted_time);
+}
+
+// With MPICH 5, the import loads UCX, which rewrites mmap while samples are being taken.
+TEST_P(Library, RecordsItsMpi4py) {
+    const std::string python = is_from_conda() ? tool("python") : "/usr/bin/python3";
+    if (GetParam() == "mpich" || sh(python + " -c 'import mpi4py'").status != 0) {
+        GTEST_SKIP() << "there is no mpi4py for this MPI";
     }
     write_file(folder / "late.py", R"(
-import time
+import array, time
 from mpi4py import MPI
 world = MPI.COMM_WORLD
-world.barrier()
+total = array.array("i", [1])
+world.Allreduce(MPI.IN_PLACE, total)
+assert total[0] == 2
 if world.rank == 0:
     time.sleep(0.5)
     world.send({"a": 1}, dest=1)
 else:
     assert world.recv(source=0) == {"a": 1}
 )");
-    const Analysed a = record("waitscope record -o out -- $MPIRUN -n 2 /usr/bin/python3 late.py");
+    const Analysed a = record("waitscope record --timeout 2m --sample-rate 5000 -o out -- " +
+                              launcher() + " -n 2 " + python + " late.py");
     EXPECT_THAT(a.value("mpi_probe_wait", 1), about_the_planted_time);
 }
+
+INSTANTIATE_TEST_SUITE_P(Mpis, Library, testing::Values("openmpi", "mpich", "openmpi5", "mpich5"));
+
+TEST_F(Shell, MpiIsRecordedThroughAHandleWhateverNameItIsOpenedBy) {
+    const std::string record_with = "waitscope record --force -o out -- $MPIRUN -n 2 by_handle ";
+    const std::string library =
+        R"sh($(ldd $(command -v planted) | grep -o '/[^ ]*libmpi.so[^ ]*'))sh";
+    EXPECT_THAT(record(record_with + library).value("mpi_barrier_wait", 1), about_the_planted_time);
+    EXPECT_THAT(record("ln -s " + library + " libmpi.so; " + record_with + "./libmpi.so")
+                    .value("mpi_barrier_wait", 1),
+                about_the_planted_time);
+}
+
+TEST_F(Shell, ASendThatNobodyReceivedIsAWarningOfCheck) {
+    sh("waitscope record -o out -- $MPIRUN -n 2 requests unreceived");
+    const Outcome check = sh("waitscope check out");
+    EXPECT_EQ(check.status, 0);
+    EXPECT_THAT(check.out, testing::ContainsRegex("warning: [^\n]*receive"));
+}
+
+// Each shell stands for a rank of a launcher that gives no other variable.
+TEST_F(Shell, RanksAreKnownByTheVariablesOfPalsAndPmix) {
+    for (const std::string variables : {"PALS_APID=a PALS_RANKID", "PMIX_NAMESPACE=a PMIX_RANK"}) {
+        const Analysed a = record("rm -rf out; for rank in 0 1; do " + variables +
+                                  "=$rank waitscope record -o out -- threads join & done; wait; "
+                                  "waitscope analyze out");
+        EXPECT_EQ(a.result.run.ranks, 2) << variables;
+    }
+}
+
+class Application : public Shell {};
 
 TEST_F(Application, Hpcc) {
     if (sh("command -v hpcc && cp /usr/share/doc/hpcc/examples/_hpccinf.txt example").status != 0) {

@@ -213,10 +213,15 @@ TEST_F(Mpi, RanksOnAnotherHostAreRecordedFromOutsideTheLauncher) {
     }
     write_file(folder / "agent", R"(#!/bin/sh
         shift; exec env -i PATH="$PATH" TMPDIR="$TMPDIR" unshare -u sh -c "hostname other; $*")");
-    const Analysed a = record(R"(chmod +x agent; waitscope record --clock-sync -o out -- $MPIRUN \
+    const Outcome run = sh(R"(chmod +x agent; waitscope record --clock-sync -o out -- $MPIRUN \
         --mca plm_rsh_agent $PWD/agent --mca btl self,tcp --mca btl_tcp_if_include lo \
         --mca oob_tcp_if_include lo --mca if_base_do_not_resolve 1 -x TMPDIR \
         --host localhost,other -n 2 $BUILD/tests/programs/planted late_sender)");
+    ASSERT_EQ(run.status, 0) << run.err;
+    // Unlike ssh, the agent empties the environment where the recorder sees it.
+    EXPECT_THAT(run.err, testing::HasSubstr("unshare was started without LD_PRELOAD"));
+    const Analysed a = valid_archive();
+    EXPECT_THAT(a.problems(), testing::ElementsAre(testing::Pair("data_loss", 1)));
     EXPECT_EQ(a.result.run.hosts, 2);
     EXPECT_THAT(a.total("mpi_latesender"), about_the_planted_time);
     EXPECT_FALSE(a.result.clocks.was_estimated);

@@ -1,5 +1,7 @@
 // What becomes of a result: the algebra, the gate, and the exports' command line.
 
+#include <sched.h>
+
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -218,10 +220,14 @@ TEST_F(Shell, DiffOfLammpsShowsTheWaitGoingAway) {
     if (!has("lmp")) {
         GTEST_SKIP() << "LAMMPS is not installed";
     }
-    const Outcome outcome = sh(R"(
-        waitscope record -o before -- $MPIRUN -n 2 lmp -log none -in $SOURCE/examples/imbalanced.lmp >/dev/null
-        waitscope record -o after -- $MPIRUN -n 2 lmp -log none -in $SOURCE/examples/imbalanced.lmp -var balanced 1 >/dev/null
-        waitscope diff before after)");
+    // On one core, both ranks lose alike to whatever else runs. The steps are made few and long, so
+    // that the planted wait outweighs the scheduler's time slices.
+    const Outcome outcome = sh("core=" + std::to_string(::sched_getcpu()) + R"sh(
+        sed -e 's/0 28 0 16/0 24 0 16/' -e 's/cut 2.5/cut 5.0/' $SOURCE/examples/imbalanced.lmp >input
+        lammps="taskset -c $core $MPIRUN -n 2 lmp -log none -in input -var steps 30"
+        waitscope record -o before -- $lammps >/dev/null
+        waitscope record -o after -- $lammps -var balanced 1 >/dev/null
+        waitscope diff before after)sh");
     EXPECT_THAT(
         outcome.out,
         testing::ContainsRegex(

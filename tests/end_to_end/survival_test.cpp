@@ -41,7 +41,7 @@ TEST_F(Survival, ForkSystemAndChdirChangeNothing) {
     EXPECT_EQ(record("forks").status, 0);
     const Analysed a = valid_archive();
     EXPECT_EQ(a.total("comms_recv"), all_messages);
-    EXPECT_TRUE(a.problems().empty());
+    EXPECT_THAT(a.problems(), testing::ElementsAre(testing::Key("unrecorded_child")));
 }
 
 TEST_F(Survival, AnyEndKeepsItsStatusAndAllEvents) {
@@ -94,10 +94,12 @@ TEST_F(Survival, ADeadlockThatIsKilledIsDiagnosedFirst) {
 }
 
 TEST_F(Survival, TimeoutEndsAHungProgramAndDiagnosesIt) {
-    const Outcome outcome =
-        sh("waitscope run --timeout 4 --counters rusage -o out -- $MPIRUN -n 2 awkward deadlocks");
-    EXPECT_NE(outcome.status, 0);
-    EXPECT_THAT(outcome.err, HasSubstr("deadlock: rank 0 in MPI_Recv from 1 (tag 7)"));
+    for (const std::string scenario : {"deadlocks", "deadlocks_and_exits_when_asked"}) {
+        const Outcome outcome =
+            sh("waitscope run --timeout 4 --counters rusage -- $MPIRUN -n 2 awkward " + scenario);
+        EXPECT_NE(outcome.status, 0);
+        EXPECT_THAT(outcome.err, HasSubstr("deadlock: rank 0 in MPI_Recv from 1 (tag 7)"));
+    }
 }
 
 TEST_F(Survival, ASignalReachesTheCommandOnceWhetherSentToWaitscopeOrItsGroup) {

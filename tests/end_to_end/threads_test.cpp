@@ -27,13 +27,44 @@ TEST_P(OpenMp, WaitsAreBlamedOnTheGuiltyFunction) {
         {"barrier", "omp_ebarrier_wait"},
         {"critical", "omp_lock_contention_critical"},
         {"locks", "omp_lock_contention_api"},
-        {"serial", "omp_idle_threads"}};
+        {"serial", "omp_idle_threads"},
+        {"doacross", "omp_ordered_wait"},
+        {"ordered", "omp_ordered_wait"},
+        {"copyprivate", "omp_ibarrier_wait"},
+        {"task_reduction", "omp_ibarrier_wait"},
+        {"teams", "omp_ebarrier_wait"},
+        {"target", "omp_ebarrier_wait"}};
     for (const auto& [scenario, metric] : plants) {
         SCOPED_TRACE(scenario);
         const Analysed a = run(scenario);
         EXPECT_THAT(a.total(metric), about_the_planted_time);
         EXPECT_THAT(first_cause(a), testing::ContainsRegex("^/app/main/.*guilty"));
     }
+}
+
+TEST_P(OpenMp, TheRuntimesHelperThreadsAreLeftOut) {
+    EXPECT_EQ(run("target").result.run.threads, 2);
+}
+
+TEST_P(OpenMp, TimeOffTheCpuInACriticalSectionComesBeforeItsRelease) {
+    ASSERT_EQ(sh("waitscope record -o out -- ./app blocks_in_critical").status, 0);
+    const Analysed a = valid_archive();
+    EXPECT_GT(a.value("time", 0, "(off CPU)") + a.value("time", 1, "(off CPU)"), 0.25);
+    EXPECT_THAT(a.problems(), ElementsAre(testing::Pair("unrecorded_child", 6)));
+}
+
+TEST_P(OpenMp, AChainOfTasksThatFitsTheStackFitsWhenRecorded) {
+    if (sh("ulimit -s 8192; ./app long_chain").status != 0) {
+        GTEST_SKIP() << "the chain is too long for this runtime without waitscope too";
+    }
+    EXPECT_EQ(sh("ulimit -s 8192; waitscope record -o out -- ./app long_chain").status, 0);
+    EXPECT_EQ(valid_archive().result.run.threads, 2);
+}
+
+TEST_P(OpenMp, ADoacrossLoopThatIsTooDeepRunsAndIsSaidToBeMissed) {
+    const Outcome outcome = sh("waitscope run --timeout 30 -o out -- ./app deep_doacross");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("doacross loops are not recorded"));
 }
 
 TEST_P(OpenMp, NestedTeamsKeepTheirLocations) {
@@ -66,7 +97,7 @@ TEST_P(OpenMp, CancellingAndForkingInARegionGoUnharmed) {
     EXPECT_EQ(
         sh("OMP_CANCELLATION=true waitscope record --timeout 30 -o out -- ./app cancels").status,
         0);
-    EXPECT_EQ(valid_archive().result.run.threads, 2);
+    EXPECT_THAT(valid_archive().problems(), testing::IsEmpty());
     EXPECT_EQ(sh("waitscope record --force -o out -- ./app forks").status, 0);
 }
 
@@ -77,6 +108,34 @@ TEST_P(OpenMp, AWindowInsideARegionIsSaidToBeMissed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compilers, OpenMp, testing::Values("gcc", "clang"));
+
+TEST_F(Shell, AnOpenMpRuntimeThatIsLinkedStaticallyIsSaidToBeMissed) {
+    if (sh("gcc -fopenmp -c $PROGRAMS/openmp.c && gcc -pthread -o app openmp.o -l:libgomp.a -ldl")
+            .status != 0) {
+        GTEST_SKIP() << "there is no libgomp.a";
+    }
+    const Outcome outcome = sh("waitscope run -o out -- ./app imbalance");
+    EXPECT_THAT(outcome.err, HasSubstr("its OpenMP runtime is linked statically"));
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("healthy")));
+}
+
+TEST_F(Shell, TheThreadsAndLocksOfC11AreRecorded) {
+    const Analysed a = record("waitscope record -o out -- c11_threads");
+    EXPECT_EQ(a.result.run.threads, 2);
+    EXPECT_THAT(a.value("pthread_lock_contention_mutex_lock", 1), about_the_planted_time);
+    EXPECT_THAT(a.value("pthread_join_wait", 0), about_the_planted_time);
+}
+
+TEST_F(Shell, FortransNestLocksAreThoseOfItsOwnOpenMpVersion) {
+    if (!has("gfortran")) {
+        GTEST_SKIP() << "gfortran is not installed";
+    }
+    const Analysed a = record(
+        "gfortran -fopenmp -o app $PROGRAMS/nest_locks.f90 &&"
+        "waitscope record --timeout 1m -o out -- ./app >total");
+    EXPECT_EQ(read_file(folder / "total"), "100\n");
+    EXPECT_EQ(a.value("visits", 0, "omp_set_nest_lock"), 50);
+}
 
 class Pthreads : public Shell {
 protected:

@@ -74,6 +74,16 @@ static void deadlocks(void) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void exit_cleanly(int signal) {
+    (void)signal;
+    exit(0); /* NOLINT(bugprone-signal-handler): programs do this */
+}
+
+static void deadlocks_and_exits_when_asked(void) {
+    signal(SIGTERM, exit_cleanly);
+    deadlocks();
+}
+
 static pthread_barrier_t has_talked;
 
 static void* talk_and_linger(void* unused) {
@@ -91,14 +101,16 @@ static void leaves_threads_behind(void) {
 }
 
 int main(int argc, char** argv) {
-    const Scenario scenarios[] = {{"forks", forks},
-                                  {"closes_descriptors", closes_descriptors},
-                                  {"exits", exits},
-                                  {"deadlocks", deadlocks},
-                                  {"leaves_threads_behind", leaves_threads_behind},
-                                  {"aborts", aborts},
-                                  {"crashes", crashes},
-                                  {"runs_out_of_space", runs_out_of_space},
-                                  {NULL, NULL}};
+    const Scenario scenarios[] = {
+        {"forks", forks},
+        {"closes_descriptors", closes_descriptors},
+        {"exits", exits},
+        {"deadlocks", deadlocks},
+        {"deadlocks_and_exits_when_asked", deadlocks_and_exits_when_asked},
+        {"leaves_threads_behind", leaves_threads_behind},
+        {"aborts", aborts},
+        {"crashes", crashes},
+        {"runs_out_of_space", runs_out_of_space},
+        {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -99,6 +99,100 @@ static void mutex(void) {
     }
 }
 
+static void doacross(void) {
+#pragma omp parallel for num_threads(2) ordered(1) schedule(static, 1)
+    for (int index = 0; index < 2; ++index) {
+#pragma omp ordered depend(sink : index - 1)
+        if (index == 0) {
+            guilty();
+        }
+#pragma omp ordered depend(source)
+    }
+}
+
+/* With GCC, its wait has more arguments than any other function of the runtime. */
+static void deep_doacross(void) {
+#define ONCE(name) for (int name = 0; name < 1; ++name)
+#define INNER b, c, d, e, f, g, h, i, j, k, l, m
+    int done[4] = {0};
+#pragma omp parallel for num_threads(2) ordered(13) schedule(static, 1)
+    for (int index = 0; index < 4; ++index) {
+        ONCE(b)
+        ONCE(c) ONCE(d) ONCE(e) ONCE(f) ONCE(g) ONCE(h) ONCE(i) ONCE(j) ONCE(k) ONCE(l) ONCE(m) {
+#pragma omp ordered depend(sink : index - 1, INNER)
+            CHECK(index == 0 || done[index - 1]);
+            sleep_ms(10);
+            done[index] = 1;
+#pragma omp ordered depend(source)
+        }
+    }
+}
+
+static void ordered(void) {
+#pragma omp parallel for num_threads(2) ordered schedule(static, 1)
+    for (int index = 0; index < 2; ++index) {
+#pragma omp ordered
+        if (index == 0) {
+            guilty();
+        }
+    }
+}
+
+static void copyprivate(void) {
+#pragma omp parallel num_threads(2)
+    {
+        int value = 0;
+#pragma omp single copyprivate(value)
+        {
+            guilty();
+            value = 7;
+        }
+        CHECK(value == 7);
+    }
+}
+
+/* For a reduction over tasks, GCC starts the loop with GOMP_loop_start. */
+static void task_reduction(void) {
+    static int sum;
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for reduction(task, + : sum) schedule(dynamic)
+        for (int index = 0; index < 2; ++index) {
+            if (index == 0) {
+                guilty();
+            }
+            ++sum;
+        }
+        STAY();
+    }
+    CHECK(sum == 2);
+}
+
+static void add_up_in_teams(int teams) {
+    int sum = 0;
+#pragma omp teams distribute parallel for num_teams(teams) thread_limit(2) reduction(+ : sum)
+    for (int index = 0; index < 100; ++index) {
+        sum += index;
+    }
+    CHECK(sum == 4950);
+}
+
+static void teams(void) {
+    add_up_in_teams(1);
+    add_up_in_teams(2);
+    barrier();
+}
+
+/* LLVM runs this task on helper threads, which it keeps idle from then on. */
+static void target(void) {
+    int value = 0;
+#pragma omp target nowait map(value)
+    ++value;
+#pragma omp taskwait
+    CHECK(value == 1);
+    barrier();
+}
+
 static int fibonacci(int n) {
     int a = n;
     int b = 0;
@@ -127,12 +221,42 @@ static void tasks(void) {
     CHECK(sum == 10);
 }
 
+static int chain(int length) {
+    int rest = 0;
+    if (length > 0) {
+#pragma omp task shared(rest)
+        rest = chain(length - 1) + 1;
+#pragma omp taskwait
+    }
+    return rest;
+}
+
+static void long_chain(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    CHECK(chain(12000) == 12000);
+}
+
+static void blocks_in_critical(void) {
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < 3; ++round) {
+#pragma omp critical
+        CHECK(system("sleep 0.05") == 0);
+    }
+}
+
 static void cancels(void) {
     for (int round = 0; round < 200; ++round) {
 #pragma omp parallel num_threads(2)
-        if (omp_get_thread_num() == round % 2) {
-            compute_ms(0.2);
+        {
+#pragma omp barrier
+            if (omp_get_thread_num() == round % 2) {
+                compute_ms(round % 3 == 0 ? 0.2 : 0);
 #pragma omp cancel parallel
+            }
+            if (round % 4 < 2) {
+#pragma omp barrier
+            }
         }
     }
 }
@@ -162,6 +286,15 @@ int main(int argc, char** argv) {
                                   {"serial", serial},
                                   {"tasks", tasks},
                                   {"mutex", mutex},
+                                  {"doacross", doacross},
+                                  {"deep_doacross", deep_doacross},
+                                  {"ordered", ordered},
+                                  {"copyprivate", copyprivate},
+                                  {"task_reduction", task_reduction},
+                                  {"teams", teams},
+                                  {"target", target},
+                                  {"long_chain", long_chain},
+                                  {"blocks_in_critical", blocks_in_critical},
                                   {"cancels", cancels},
                                   {"forks", forks},
                                   {"region_in_task", region_in_task},

@@ -1,5 +1,6 @@
 // Plays the parts of a CUDA program and of its driver, against the stand-in for libcupti.
 
+#include <cupti_runtime_cbid.h>
 #include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
@@ -10,6 +11,8 @@
 #include <string_view>
 
 #include "scripted_cupti.h"
+
+extern "C" void start_proxy();
 
 namespace {
 
@@ -119,8 +122,30 @@ void graph_and_copies() {
     }
 }
 
+void runtime_call(const char* name, CUpti_CallbackId id) {
+    cupti::call(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_API_ENTER, name, ++last_id, id);
+    cupti::call(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_API_EXIT, name, last_id, id);
+}
+
+// A thousand kernels finish, and the next one never does.
+void hang() {
+    for (int index = 0; index < 1000; ++index) {
+        sleep_until(kernel(call("cudaLaunchKernel"), 7, "quick", cupti::now(), 0));
+    }
+    auto stuck =
+        on_stream<Kernel>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, call("cudaLaunchKernel"), 7);
+    stuck.name = "stuck";
+    cupti::add(&stuck, sizeof(stuck), false);
+}
+
+[[noreturn]] void be_killed_later() {
+    ::sleep(3);
+    std::raise(SIGKILL);
+    std::abort();
+}
+
 void describe_device() {
-    CUpti_ActivityDevice5 device{};
+    CUpti_ActivityDevice4 device{};
     device.kind = CUPTI_ACTIVITY_KIND_DEVICE;
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     device.uuid.bytes[0] = visible == nullptr ? 'x' : visible[0];
@@ -150,8 +175,21 @@ int main(int argc, char** argv) {
         streams();
         return 0;
     }
+    if (way == "hangs") {
+        hang();
+        be_killed_later();
+    }
     graph_and_copies();
-    if (way == "drops") {
+    if (way == "resets") {
+        runtime_call("cudaDeviceReset", CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
+        cupti::destroy_context();
+    } else if (way == "exits_at_once") {
+        ::_exit(0);
+    } else if (way == "clutters") {
+        start_proxy();
+        runtime_call("cudaGetDevice", CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020);
+        ::usleep(20'000);
+    } else if (way == "drops") {
         cupti::drop(41);
         kernel(call("cudaLaunchKernel"), 7, "timeless", 0, 0);
     } else if (way == "pauses") {
@@ -160,7 +198,6 @@ int main(int argc, char** argv) {
         waitscope_resume();
         sleep_until(kernel(id, 7, "unwanted", cupti::now(), 10));
     } else if (way == "killed") {
-        ::sleep(3);
-        std::raise(SIGKILL);
+        be_killed_later();
     }
 }

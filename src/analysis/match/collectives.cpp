@@ -45,7 +45,8 @@ public:
         if (is_new && !partition_.finds_all()) {
             return;
         }
-        if (operation.call == CallKind::Neighbours && operation.grid.empty()) {
+        if (operation.call == CallKind::Neighbours && operation.grid.empty() &&
+            operation.neighbours.empty()) {
             timeline_.problems.note(ProblemKind::MissingRecords, [&] {
                 return membership.describe(hosted.sequence) + ", whose neighbours are not defined";
             });

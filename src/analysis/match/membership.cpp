@@ -45,6 +45,11 @@ std::span<const trace::GridDimension> Membership::grid() const {
                                                  : comm_->grid;
 }
 
+std::span<const std::vector<uint32_t>> Membership::neighbours() const {
+    return comm_ == nullptr || comm_->is_inter() ? std::span<const std::vector<uint32_t>>()
+                                                 : comm_->neighbours;
+}
+
 Partners Membership::as_partners() const {
     return is_world() ? Partners(Partners::Kind::World, series_.id)
                       : Partners(Partners::Kind::Comm, raw(comm_id_));

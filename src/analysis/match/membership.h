@@ -21,6 +21,7 @@ public:
     uint32_t rank_of(ProcessId process) const;
     uint32_t first_group_size() const;
     std::span<const trace::GridDimension> grid() const;
+    std::span<const std::vector<uint32_t>> neighbours() const;
     Partners as_partners() const;
     // Turns the root that a record names into such a rank.
     uint32_t root_of(uint32_t recorded) const;

@@ -66,7 +66,9 @@ void announce(const Partition& partition, ProcessId process, Mail<Arrival>& arri
                               member,
                               membership.root_of(collective->root),
                               collective->op,
-                              partition[thread].traits_of(collective->start).kind};
+                              collective->is_with_neighbours
+                                  ? CallKind::Neighbours
+                                  : partition[thread].traits_of(collective->start).kind};
         outbox.post(host_of(partition, arrival), arrival);
     }
 }
@@ -105,7 +107,7 @@ std::vector<HostedOperation> put_together(const Partition& partition, std::vecto
         }
         operations.push_back(
             {{first->series, first->op, first->call, first->root, std::span(members).subspan(start),
-              membership.first_group_size(), membership.grid()},
+              membership.first_group_size(), membership.grid(), membership.neighbours()},
              first->sequence});
     }
     return operations;

@@ -46,13 +46,28 @@ std::vector<TeamMember> team_members(const Partition& partition, ProcessId proce
     return members;
 }
 
+// A thread may call exit before the others have reached their place in the last parallel region.
+bool was_cut_by_exit(const Partition& partition, std::span<const TeamMember> team) {
+    const Timeline& timeline = partition[team.front().thread];
+    const TeamEvent* end = timeline.team_events.data() + timeline.team_events.size();
+    const auto begins_region = [&](const TeamEvent& later) {
+        return !later.is_barrier && later.team == team.front().event->team;
+    };
+    return partition.definitions().processes[partition.process_of(timeline.location)].has_exited &&
+           std::none_of(team.front().event + 1, end, begins_region);
+}
+
 void match_team(Partition& partition, std::span<const TeamMember> team) {
     const Definitions& definitions = partition.definitions();
     const CommId id = team.front().event->team;
     if (id == none<CommId> || definitions.comms[id].is_self()) {
         return;
     }
-    if (team.size() != definitions.groups[definitions.comms[id].group].size()) {
+    const bool is_whole = team.size() == definitions.groups[definitions.comms[id].group].size();
+    if (!is_whole && was_cut_by_exit(partition, team)) {
+        return;
+    }
+    if (!is_whole) {
         partition[team.front().thread].problems.note(ProblemKind::UnmatchedCollective, [&] {
             return "an OpenMP construct on " + partition.name_of(team.front().thread);
         });

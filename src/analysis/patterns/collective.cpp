@@ -139,7 +139,7 @@ std::vector<Role> if_all_overlap(Members members) {
 }
 
 // MPI numbers the ranks of a grid row by row.
-std::vector<Role> neighbours(Members members, std::span<const trace::GridDimension> grid) {
+std::vector<Role> in_grid(Members members, std::span<const trace::GridDimension> grid) {
     std::vector<Role> roles;
     for (uint32_t rank = 0; rank < members.size() && !grid.empty(); ++rank) {
         uint32_t causer = rank;
@@ -153,6 +153,23 @@ std::vector<Role> neighbours(Members members, std::span<const trace::GridDimensi
                 if (exists && members[neighbour].begin > members[causer].begin) {
                     causer = neighbour;
                 }
+            }
+        }
+        roles.push_back(role_of(members, rank, causer, members[rank].end));
+    }
+    return roles;
+}
+
+// An edge may lead one way only, so a member has not waited for a neighbour that came after it
+// left.
+std::vector<Role> in_graph(Members members, std::span<const std::vector<uint32_t>> neighbours) {
+    std::vector<Role> roles;
+    for (uint32_t rank = 0; rank < neighbours.size(); ++rank) {
+        uint32_t causer = rank;
+        for (const uint32_t neighbour : neighbours[rank]) {
+            const Ticks arrival = members[neighbour].begin;
+            if (arrival > members[causer].begin && arrival <= members[rank].end) {
+                causer = neighbour;
             }
         }
         roles.push_back(role_of(members, rank, causer, members[rank].end));
@@ -227,7 +244,9 @@ Synchronisation on_communicator(const Operation& operation) {
                 counts ? held_up(operation.members) : std::vector<Role>()};
     }
     if (operation.call == CallKind::Neighbours) {
-        return in_pairs("mpi_neighbor_wait"_metric, neighbours(operation.members, operation.grid));
+        return in_pairs("mpi_neighbor_wait"_metric,
+                        operation.grid.empty() ? in_graph(operation.members, operation.neighbours)
+                                               : in_grid(operation.members, operation.grid));
     }
     if (operation.first_group_size < operation.members.size()) {
         const bool is_barrier = operation.op == CollectiveOp::Barrier;

@@ -26,6 +26,7 @@ struct Operation {
     std::span<const Member> members;
     uint32_t first_group_size;  // Less than all only on an inter-communicator.
     std::span<const trace::GridDimension> grid;
+    std::span<const std::vector<uint32_t>> neighbours;  // Of each member, in a graph topology.
 };
 
 // One member's part in a synchronisation.

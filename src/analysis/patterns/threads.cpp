@@ -11,6 +11,8 @@ MetricId contention_in(const RegionTraits& call) {
         return "omp_lock_contention_critical"_metric;
     case raw("omp_lock_api"_metric):
         return "omp_lock_contention_api"_metric;
+    case raw("omp_ordered"_metric):
+        return "omp_ordered_wait"_metric;
     case raw("pthread_lock_api"_metric):
         return "pthread_lock_contention_mutex_lock"_metric;
     case raw("pthread_conditional"_metric):
@@ -110,8 +112,9 @@ void charge_lock_wait(Partition& partition, const LockEvent& acquired, const Loc
         wait.since = Wait::Since::Section;
         wait.detail = raw(taken->place.point.call);
     }
-    const bool is_wanted = metric != none<MetricId> &&
-                           (metric != "pthread_barrier_wait"_metric || partition.finds_all());
+    const bool is_wanted =
+        metric != none<MetricId> &&
+        (partition.finds_all() || profile::spec_of(metric).relation != profile::Relation::NewWait);
     if (wait.duration > 0 && is_wanted && released.place.location != acquired.place.location) {
         timeline.add_wait(wait);
     }

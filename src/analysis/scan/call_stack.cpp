@@ -170,7 +170,13 @@ void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
     for (; !unwound_.empty(); unwound_.pop_back()) {
         enter(contexts[unwound_.back()].region);
         top_->context = unwound_.back();
+        ++timeline_.paths[top_->path].sightings;
     }
+}
+
+void CallStack::enter(ContextId context, uint32_t new_frames) {
+    unwind_to(context, new_frames);
+    --timeline_.paths[top_->path].sightings;
 }
 
 void CallStack::note_unbalanced(RegionKey region, std::string_view what) {
@@ -260,6 +266,10 @@ void CallStack::finish() {
     write_log();
     for (LocalPath& path : timeline_.paths) {
         path.time += path.time_logged;
+        // A sample just before a call's Enter or after its Leave has seen that same call.
+        if (path.visits > path.sightings) {
+            path.visits -= path.sightings;
+        }
     }
     timeline_.last_time = has_begun_ ? now_ : 0;
 }

@@ -70,6 +70,8 @@ public:
     }
     // Makes an unwound stack the current one. Its innermost `new_frames` were entered anew.
     void unwind_to(trace::ContextId context, uint32_t new_frames);
+    // The same for a call that begins now, and is the innermost of at least one new frame.
+    void enter(trace::ContextId context, uint32_t new_frames);
     // Events up to this time were delayed by the recorder, and are not out of order.
     void excuse_until(uint64_t timestamp);
 

@@ -25,9 +25,19 @@ Collective& CollectiveRecords::add(Series series, CollectiveOp op) {
     const Point point = mark_mpi(stack_);
     const Ticks enter = timeline_.calls[point.call].enter;
     const Ticks begin = std::max(enter, std::exchange(begin_, std::nullopt).value_or(enter));
-    return timeline_.collectives.emplace_back() = {
-               series, begin, stack_.now(),   0,  0,
-               point,  point, trace::no_root, op, timeline_.sequence};
+    const bool is_with_neighbours = std::exchange(is_marked_as_with_neighbours_, false) ||
+                                    stack_.kind() == CallKind::Neighbours;
+    return timeline_.collectives.emplace_back() = {series,
+                                                   begin,
+                                                   stack_.now(),
+                                                   0,
+                                                   0,
+                                                   point,
+                                                   point,
+                                                   trace::no_root,
+                                                   op,
+                                                   is_with_neighbours,
+                                                   timeline_.sequence};
 }
 
 void CollectiveRecords::on(const trace::MpiCollectiveEnd& event) {
@@ -47,9 +57,17 @@ void CollectiveRecords::on(const trace::NonBlockingCollectiveComplete& event) {
     const Series its_series = series(Kind::NonBlocking, event.comm);
     const std::optional<size_t> started = open_.take(event.request);
     Collective& collective = started ? timeline_.collectives[*started] : add(its_series, event.op);
-    collective = {
-        its_series,       collective.begin, stack_.now(), event.bytes_sent, event.bytes_received,
-        collective.start, mark_mpi(stack_), event.root,   event.op,         timeline_.sequence};
+    collective = {its_series,
+                  collective.begin,
+                  stack_.now(),
+                  event.bytes_sent,
+                  event.bytes_received,
+                  collective.start,
+                  mark_mpi(stack_),
+                  event.root,
+                  event.op,
+                  collective.is_with_neighbours,
+                  timeline_.sequence};
     polls_.completed(collective.completion);
 }
 

@@ -27,6 +27,8 @@ public:
         add_file_call(event.handle, trace::CollectiveOp::DestroyHandle);
     }
 
+    // The next operation is a neighbourhood collective, though its call has another name.
+    void mark_as_with_neighbours() { is_marked_as_with_neighbours_ = true; }
     // Just before MPI_Init or MPI_Finalize is left.
     void leaving_world_call();
     // Once the calls have ended.
@@ -43,6 +45,7 @@ private:
     CallStack& stack_;
     PollWatch& polls_;
     std::optional<Ticks> begin_;
+    bool is_marked_as_with_neighbours_ = false;
     FlatMap<uint64_t, size_t> open_;  // Non-blocking ones, by request.
 };
 

@@ -21,6 +21,7 @@ LocationScanner::LocationScanner(const ScanSetting& setting, Timeline& timeline,
       is_summary_(setting.partition.is_summary()),
       calls_key_(setting.partition.definitions().attribute(trace::attribute::calls)),
       sequence_key_(setting.partition.definitions().attribute(trace::attribute::sequence)),
+      neighbours_key_(setting.partition.definitions().attribute(trace::attribute::with_neighbours)),
       after_chunk_(std::move(after_chunk)) {}
 
 void LocationScanner::on_translation(const codec::Translation& translation) {
@@ -32,6 +33,8 @@ void LocationScanner::on_attributes(std::span<const trace::Attribute> attributes
     for (const auto& [key, value] : attributes) {
         if (key == sequence_key_) {
             timeline_.sequence = static_cast<uint32_t>(value.bits);
+        } else if (key == neighbours_key_) {
+            collectives_.mark_as_with_neighbours();
         } else if (key == calls_key_ && !stack_.is_empty() && is_summary_) {
             summed_calls_[stack_.path()] += value.bits;
         } else if (key == calls_key_ && !stack_.is_empty() && value.bits > 0) {
@@ -90,7 +93,7 @@ void LocationScanner::on(uint64_t time, const trace::CallingContextEnter& event)
     if (context && *context != none<trace::ContextId>) {
         enter([&] {
             gaps_.charge_until_now();
-            stack_.unwind_to(*context, std::max(event.unwind_distance, 2U) - 1);
+            stack_.enter(*context, std::max(event.unwind_distance, 2U) - 1);
         });
         gaps_.begin(false);
     }
@@ -166,7 +169,13 @@ void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event
     namespace pending = trace::pending;
     stack_.advance(time);
     devices_.on_parameter(event);
-    if (event.parameter == setting_.partition.definitions().parameter(pending::parameter)) {
+    const Definitions& definitions = setting_.partition.definitions();
+    if (event.parameter == definitions.parameter(trace::parameter::unknown_request)) {
+        timeline_.problems.note(ProblemKind::UnknownRequest, [&] {
+            const RegionKey call = timeline_.paths[stack_.any_path()].region;
+            return fmt::format("in {} on {}", setting_.regions.describe(call).name, stack_.where());
+        });
+    } else if (event.parameter == definitions.parameter(pending::parameter)) {
         timeline_.ending.pending.push_back(
             {static_cast<pending::Kind>(event.value),
              messages_.envelope(trace::CommRef{attribute(pending::comm)}, attribute(pending::peer),

@@ -121,6 +121,7 @@ private:
     const bool is_summary_;
     const trace::AttributeRef calls_key_;
     const trace::AttributeRef sequence_key_;
+    const trace::AttributeRef neighbours_key_;
     FlatMap<LocalPathId, uint64_t> summed_calls_;   // In a summary, which has no others.
     std::span<const trace::Attribute> attributes_;  // The latest list.
     std::function<void(size_t)> after_chunk_;

@@ -304,9 +304,10 @@ void ThreadRecords::on(const trace::ThreadBegin& event) {
 
 // A process may end while its other threads sleep or work, and nothing is wrong with that.
 bool ThreadRecords::was_ended_by_exit() const {
-    const Timeline* main =
-        scanned_before(partition_.locations_of(partition_.process_of(timeline_.location)).first);
-    return timeline_.is_pthread && main != nullptr && main->has_program_end;
+    const ProcessId process = partition_.process_of(timeline_.location);
+    const Timeline* main = scanned_before(partition_.locations_of(process).first);
+    return partition_.definitions().processes[process].has_exited ||
+           (timeline_.is_pthread && main != nullptr && main->has_program_end);
 }
 
 void ThreadRecords::finish() {

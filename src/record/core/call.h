@@ -6,13 +6,12 @@ namespace waitscope::record {
 
 // Records a call of a wrapped function, inside which nothing else is recorded. The clock is read
 // twice: events that are written before the real function runs share the Enter's time, and those
-// after it the Leave's.
+// after it the Leave's. The thread is Busy throughout, except within `run`.
 class RuntimeCall {
 public:
     [[gnu::always_inline]] RuntimeCall(Location& location, Region region, const Registers& from,
                                        codec::Attributes attributes = {})
         : location_(location) {
-        const Busy busy;
         time_ = location.now();
         enter(region, from, attributes);
     }
@@ -21,7 +20,6 @@ public:
     [[gnu::always_inline]] RuntimeCall(Location& location, Region region, const Registers& from,
                                        uint64_t start, uint64_t end)
         : location_(location) {
-        const Busy busy;
         time_ = location.not_before_last_event(start);
         enter(region, from);
         time_ = end;
@@ -31,7 +29,6 @@ public:
     RuntimeCall& operator=(const RuntimeCall&) = delete;
 
     [[gnu::always_inline]] ~RuntimeCall() {
-        const Busy busy;
         if (is_current()) [[likely]] {
             location_.leave_through(location_.not_before_last_event(time_), index_);
         }
@@ -40,7 +37,16 @@ public:
     template <class Function, class... Arguments>
     [[gnu::always_inline]] auto run(Function&& function, Arguments... arguments) {
         const Stopwatch stopwatch{*this};
+        busy_.suspend();
         return function(arguments...);
+    }
+
+    // Calls write_events(location), unless the call has returned in a forked child.
+    template <class WriteEvents>
+    [[gnu::always_inline]] void with_location(WriteEvents&& write_events) const {
+        if (is_current()) [[likely]] {
+            write_events(location_);
+        }
     }
 
     template <class Event>
@@ -55,6 +61,7 @@ public:
 private:
     struct Stopwatch {
         [[gnu::always_inline]] ~Stopwatch() {
+            Busy::resume();
             if (call.is_current()) [[likely]] {
                 call.time_ = call.location_.now();
             }
@@ -63,8 +70,7 @@ private:
         RuntimeCall& call;
     };
 
-    // A call that forks returns in the child too, where its location is gone.
-    bool is_current() const { return this_thread.location() == &location_; }
+    bool is_current() const { return is_still_ours(&location_); }
 
     [[gnu::always_inline]] void enter(Region region, const Registers& from,
                                       codec::Attributes attributes = {}) {
@@ -75,9 +81,59 @@ private:
         index_ = location_.path().entered_index();
     }
 
+    Busy busy_;
     Location& location_;
     uint64_t time_;
     uint32_t index_;
+};
+
+// A call whose events depend on its result, and so are written only when it has returned.
+class DeferredCall {
+public:
+    [[gnu::always_inline]] DeferredCall(Location& location, Region region, const Registers& from)
+        : location_(location), region_(region), from_(from) {
+        Frame& guard = location.enter_silently(region, 0, Frame::InRuntime);
+        guard.anchor = from.sp;
+        guard.function = from.pc;
+        index_ = location.path().entered_index();
+        start_ = location.now();
+    }
+
+    template <class Function, class... Arguments>
+    [[gnu::always_inline]] auto run(Function&& function, Arguments... arguments) {
+        busy_.suspend();
+        const auto result = function(arguments...);
+        Busy::resume();
+        if (is_still_ours(&location_)) [[likely]] {
+            end_ = location_.now();
+            location_.leave_through(end_, index_);
+        }
+        return result;
+    }
+
+    // Writes the call, with what write_events(time) adds to it.
+    template <class WriteEvents>
+    [[gnu::always_inline]] void write(WriteEvents&& write_events) const {
+        if (is_still_ours(&location_)) [[likely]] {
+            const RuntimeCall call(location_, region_, from_, start_, end_);
+            write_events(end_);
+        }
+    }
+
+    [[gnu::always_inline]] void write_as_failed_poll() const {
+        if (is_still_ours(&location_)) [[likely]] {
+            location_.add_failed_poll(region_, start_, end_, from_);
+        }
+    }
+
+private:
+    Busy busy_;
+    Location& location_;
+    Region region_;
+    Registers from_;
+    uint32_t index_;
+    uint64_t start_;
+    uint64_t end_ = 0;
 };
 
 // The location, if a call from there is the program's own and is to be recorded.

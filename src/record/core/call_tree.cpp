@@ -70,7 +70,7 @@ void CallTree::forget() {
 
 CallTree::Node& CallTree::look_up(Key key, uintptr_t function, EventFile& file, Recent& recent) {
     if (Node* known = nodes_.find(key)) {
-        recent = {key, known};
+        recent = {key, known, known->number};
         return *known;
     }
     std::fill(std::begin(recent_), std::end(recent_), Recent{});  // The table may move.

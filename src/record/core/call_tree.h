@@ -30,13 +30,13 @@ public:
 
     // Valid until the next call. `function` is where the function with the key's address starts.
     [[gnu::always_inline]] Node& node(const Key& key, uintptr_t function, EventFile& file) {
-        Recent& recent =
-            recent_[(key.address / 4 + key.parent + static_cast<size_t>(key.region) * 64) %
-                    std::size(recent_)];
-        if (recent.node == nullptr || !(recent.key == key)) [[unlikely]] {
-            return look_up(key, function, file, recent);
-        }
-        return *recent.node;
+        Recent& recent = slot_for(key);
+        return recent.is_of(key) ? *recent.node : look_up(key, function, file, recent);
+    }
+
+    [[gnu::always_inline]] uint32_t number(const Key& key, uintptr_t function, EventFile& file) {
+        Recent& recent = slot_for(key);
+        return recent.is_of(key) ? recent.number : look_up(key, function, file, recent).number;
     }
 
     bool has(const Key& key) const { return nodes_.find(key) != nullptr; }
@@ -49,11 +49,19 @@ public:
 private:
     // In front of the table, whose hash takes as long as the rest of an event.
     struct Recent {
+        bool is_of(const Key& wanted) const { return node != nullptr && key == wanted; }
+
         Key key;
         Node* node;
+        uint32_t number;  // The node's, which is all that most calls need.
     };
 
-    Node& look_up(Key key, uintptr_t function, EventFile& file, Recent& recent);
+    Recent& slot_for(const Key& key) {
+        const size_t hash = key.address / 4 + key.parent + static_cast<size_t>(key.region) * 64;
+        return recent_[hash % std::size(recent_)];
+    }
+
+    [[gnu::cold]] Node& look_up(Key key, uintptr_t function, EventFile& file, Recent& recent);
     Node& add(const Key& key, uintptr_t function, EventFile& file);
 
     FlatMap<Key, Node, PageMemory> nodes_;

@@ -9,6 +9,7 @@
 
 #include "record/core/process.h"
 #include "record/layout.h"
+#include "record/system/loader.h"
 
 #ifdef WAITSCOPE_PAPI_LIBRARY
 #include <papi.h>
@@ -46,6 +47,7 @@ class Papi {
 public:
     // Returns why it cannot be counted, or null.
     const char* add(const char* name) {
+        const LoaderCall loader_call;  // PAPI opens libraries too.
         if (library_ == nullptr && !load()) {
             return "PAPI cannot be loaded";
         }
@@ -84,7 +86,7 @@ public:
 private:
     template <class Function, class... Arguments>
     std::invoke_result_t<Function, Arguments...> call(const char* name, Arguments... arguments) {
-        return reinterpret_cast<Function*>(::dlsym(library_, name))(arguments...);
+        return reinterpret_cast<Function*>(definition_in(library_, name))(arguments...);
     }
 
     bool load() {
@@ -95,7 +97,7 @@ private:
             return false;
         }
         call<decltype(PAPI_thread_init)>("PAPI_thread_init", ::pthread_self);
-        read_ = reinterpret_cast<decltype(PAPI_read)*>(::dlsym(library_, "PAPI_read"));
+        read_ = reinterpret_cast<decltype(PAPI_read)*>(definition_in(library_, "PAPI_read"));
         return true;
     }
 

@@ -39,8 +39,10 @@ Crew* Crew::fork(Location& master, const Registers& from, uintptr_t code,
     crew->master_ = crew->members_[0] = &master;
     crew->masters_seat_ = master.seat;
     crew->code_ = code;
+    crew->region_number_ = master.new_request_id();
     crew->life_ = this_process.life();
     crew->size_ = 0;
+    crew->whole_barriers.store(0, std::memory_order_relaxed);
     crew->is_paused_ = master.is_paused();
     const uint64_t time = master.now();
     master.arrive(time, from);
@@ -79,6 +81,9 @@ trace::CommRef Crew::team_of(uint32_t size) {
 }
 
 Location* Crew::begin(uint32_t index, uint32_t size, uintptr_t boundary) {
+    if (life_ != this_process.life()) {
+        return nullptr;
+    }
     size = std::min(size, largest);
     const trace::CommRef team = team_of(size);
     if (index >= size || team == trace::CommRef{} ||
@@ -157,6 +162,7 @@ void begin_task(Location& location, uintptr_t key, uintptr_t code, uintptr_t bou
     location.write(time,
                    trace::ThreadTaskCreate{location.seat.team, location.seat.index, generation});
     switch_task(location, time, generation);
+    ++location.nested_tasks;
     location.enter_root(key).function = interrupted;
     location.enter(time, Region::OmpTask, code).boundary = boundary;
 }
@@ -170,6 +176,7 @@ void end_task(Location& location) {
     const auto interrupted = static_cast<uint32_t>(location.path()[root].function);
     location.leave_through(time, root + 1);
     location.leave_root();
+    --location.nested_tasks;
     const Seat& seat = location.seat;
     location.write(time, trace::ThreadTaskComplete{seat.team, seat.index, seat.task});
     switch_task(location, time, interrupted);

@@ -19,6 +19,12 @@ public:
     void end_workers();
     void join();
 
+    // Tells the current region from all others of the process, and is the same on all its threads.
+    uint64_t region_number() const { return region_number_; }
+
+    // How many of this region's cancellable barriers have been reached by all members.
+    std::atomic<uint32_t> whole_barriers = 0;
+
     // When the master's thread ends.
     static void dismiss(Crew* crews);
 
@@ -33,6 +39,7 @@ private:
     Crew* inner_ = nullptr;
     Seat masters_seat_;  // The one that it had before.
     uintptr_t code_ = 0;
+    uint64_t region_number_ = 0;
     uint32_t size_ = 0;
     uint32_t life_ = 0;
     uint32_t guard_index_ = 0;

@@ -1,6 +1,5 @@
 #include "record/core/event_file.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <utility>
@@ -149,9 +148,9 @@ void EventFile::stop(int error_number) {
         const size_t size = layout::live_header_size + encoder_.used();
         save_live_file();
         if (header_->is_mapped != 0) {
-            ::munmap(header_, layout::live_file_size);
+            PageMemory::release(header_, layout::live_file_size);
         } else {
-            ::madvise(chunk_after(header_), layout::chunk_size, MADV_DONTNEED);
+            PageMemory::discard(chunk_after(header_), layout::chunk_size);
         }
         // Thousands of short-lived threads should not keep a whole chunk of the disk each.
         Text path;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "codec/encoder.h"
 #include "record/core/process.h"
 #include "record/layout.h"
@@ -15,9 +17,12 @@ public:
     void open(uint32_t thread);
     bool is_open() const { return header_ != nullptr; }
 
+    // OTF2 forbids a location's times to decrease. Some events are written after the fact, and one
+    // that would be earlier than the last is given the last one's time.
     template <class Event>
     [[gnu::always_inline]] void write(uint64_t time, const Event& event,
                                       codec::Attributes attributes = {}) {
+        time = std::max(time, encoder_.last_time());
         if (encoder_.append(time, event, attributes)) [[likely]] {
             commit();
         } else {

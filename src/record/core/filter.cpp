@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "record/system/handle_table.h"
+#include "record/system/loader.h"
 #include "record/system/scratch.h"
 
 namespace waitscope::record {
@@ -57,27 +58,26 @@ void load_filter() {
     if (rules == nullptr || filter.judge != nullptr) {
         return;
     }
-    const Unnoticed unnoticed;
-    Text own;
-    append_mapped_path(reinterpret_cast<uintptr_t>(&load_filter), own);
+    const LoaderCall loader_call;
+    const std::string_view own = own_file();
     Text path;
-    path << std::string_view(own.c_str(), own.view().rfind('/') + 1) << filter_module::file_name;
+    path << std::string_view(own.data(), own.rfind('/') + 1) << filter_module::file_name;
     void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     const auto load = module == nullptr
                           ? nullptr
                           : reinterpret_cast<decltype(filter_module::waitscope_filter_load)*>(
-                                ::dlsym(module, "waitscope_filter_load"));
+                                definition_in(module, "waitscope_filter_load"));
     if (load == nullptr || !load(rules)) {
         Text note;
-        note << "the filter is not applied: "
-             << (load == nullptr ? ::dlerror() : "it cannot be read on this host");
+        note << "the filter is not applied: " << (load == nullptr ? path.view() : "its file")
+             << " cannot be loaded on this host";
         this_process.define(JournalLines().add(layout::word::note, note.view()));
         return;
     }
     filter.drops_rank = reinterpret_cast<decltype(filter.drops_rank)>(
-        ::dlsym(module, "waitscope_filter_drops_rank"));
+        definition_in(module, "waitscope_filter_drops_rank"));
     filter.judge =
-        reinterpret_cast<decltype(filter.judge)>(::dlsym(module, "waitscope_filter_judge"));
+        reinterpret_cast<decltype(filter.judge)>(definition_in(module, "waitscope_filter_judge"));
 }
 
 bool is_rank_filtered_out() {

@@ -1,37 +1,69 @@
 // The recorder's part in the loading, forking and end of a process.
 
+#include "record/core/life.h"
+
 #include <cstdlib>
 
 #include "record/core/filter.h"
+#include "record/core/signal_actions.h"
 #include "record/core/thread.h"
+#include "record/system/descriptor.h"
 #include "record/system/next.h"
+#include "record/system/words.h"
 
 namespace waitscope::record {
 namespace {
 
+constinit std::atomic<void (*)()> flush_at_immediate_exit = nullptr;
+
+// Threads that are still working or waiting then end with their process, and have not hung. That
+// does not hold for a failure from within a runtime's call, or for a process that was told to end.
+void note_exit(int status) {
+    if (!was_asked_to_end() && (status == 0 || !this_thread.is_in_runtime())) {
+        this_process.define(JournalLines().add(layout::word::exit));
+    }
+}
+
+void save_last_events() {
+    const Busy busy;
+    EventFile::save_unmapped();
+    this_process.tie_clock();
+}
+
 void on_exit_of_process(int status, void* /*unused*/) {
     if (this_process.is_recording()) {
-        this_thread.end(status);
-        const Busy busy;
-        EventFile::save_unmapped();
-        this_process.tie_clock();
+        note_exit(status);
+        // A call that a handler has interrupted stays open, so that a hang in it is diagnosed.
+        if (!was_asked_to_end() || !this_thread.is_in_runtime()) {
+            this_thread.end(status);
+        }
+        save_last_events();
     }
+}
+
+// A crash handler may call this in the middle of anything, and a child of vfork calls it too.
+void before_immediate_exit(int status) {
+    if (!this_process.is_recording() || busy_state.is_busy || !this_process.is_this_process()) {
+        return;
+    }
+    const Unnoticed unnoticed;
+    if (void (*flush)() = flush_at_immediate_exit) {
+        flush();
+    }
+    note_exit(status);
+    save_last_events();
 }
 
 // The child does not inherit the mappings or the timers, and must not write to its parent's files.
 void in_forked_child() {
     this_thread.forget();
-    this_process.start_over();
+    Descriptor::forget_all();
+    unlock_signal_actions();
     EventFile::forget_unmapped();
     CallTree::forget_modules();
     forget_names();
-}
-
-bool has_openmp() {
-    const Unnoticed unnoticed;
-    const bool found = ::dlsym(RTLD_DEFAULT, "omp_get_thread_num") != nullptr;
-    ::dlerror();
-    return found;
+    flush_at_immediate_exit = nullptr;
+    this_process.start_over();
 }
 
 [[gnu::constructor]] void on_load() {
@@ -39,24 +71,31 @@ bool has_openmp() {
     if (!this_process.is_wanted()) {
         return;
     }
-    const Busy busy;
+    const Unnoticed unnoticed;
     // Registered this early, it runs after the program's own handlers, which may still call MPI.
     ::on_exit(on_exit_of_process, nullptr);
     ::pthread_atfork(nullptr, nullptr, in_forked_child);
     // The serial code before the first parallel region idles threads too, so it needs samples.
-    if (has_openmp()) {
+    if (loaded_definition("omp_get_thread_num") != nullptr) {
         this_thread.begin();
     }
 }
 
 }  // namespace
 
-// Another library may be loaded at the same addresses.
-WAITSCOPE_EXPORTED int dlclose(void* handle) noexcept {
-    static constinit Next<int(void*)> next{"dlclose"};
-    const int result = next(handle);
-    this_process.invalidate_code();
-    return result;
+void at_immediate_exit(void (*flush)()) {
+    flush_at_immediate_exit = flush;
 }
+
+#define WAITSCOPE_EXIT_WRAPPER(name)                   \
+    WAITSCOPE_WRAPPER(name, 1) {                       \
+        static constinit Next<Word(Word)> next{#name}; \
+        before_immediate_exit(static_cast<int>(a));    \
+        return next(a);                                \
+    }
+
+WAITSCOPE_EXIT_WRAPPER(_exit)
+WAITSCOPE_EXIT_WRAPPER(_Exit)
+WAITSCOPE_EXIT_WRAPPER(quick_exit)
 
 }  // namespace waitscope::record

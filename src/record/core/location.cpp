@@ -8,6 +8,8 @@ namespace waitscope::record {
 Location* Location::create() {
     Location* location = PageMemory::make<Location>();
     if (location != nullptr) {
+        // A forked child lacks the mapped files. It finds that the location has no owner.
+        PageMemory::wipe_on_fork(location, sizeof(Location));
         location->number_ = this_process.add_thread();
     }
     return location;
@@ -88,7 +90,7 @@ void Location::write_counters(uint64_t time) {
     }
 }
 
-void Location::take_stack(uint64_t time, const Registers& from) {
+[[gnu::flatten]] void Location::take_stack(uint64_t time, const Registers& from) {
     const Stack stack = this_thread.unwinder().unwind_call(from, path_.entered().boundary);
     callers_boundary_ = stack.frames.empty() ? path_.entered().boundary : stack.innermost_cfa - 1;
     path_.keep_common(stack);

@@ -14,6 +14,9 @@ struct Seat {
     trace::CommRef team{};
     uint32_t index = 0;
     uint32_t task = 0;  // The generation of the task that it runs; 0 for the implicit one.
+    uint32_t doacross_loops = 0;  // In this parallel region so far, and the depth of the last one.
+    uint32_t doacross_depth = 0;
+    uint32_t cancellable_barriers = 0;  // How many it has entered in this parallel region.
 };
 
 // One row of the trace. A Pthread has its own. An OpenMP worker's belongs to its place in the team,
@@ -39,6 +42,8 @@ public:
     template <class Event>
     [[gnu::always_inline]] void write(uint64_t time, const Event& event,
                                       codec::Attributes attributes = {}) {
+        check_for_absence(time);
+        last_event_ = time;
         if (!has_detour_ || take_detour()) [[likely]] {
             file_.write(time, event, attributes);
         }
@@ -47,6 +52,7 @@ public:
     // For the beginning and the end of a thread, which are written also while it is paused.
     template <class Event>
     void write_always(uint64_t time, const Event& event) {
+        check_for_absence(time);
         end_polls();
         file_.write(time, event);
     }
@@ -75,7 +81,8 @@ public:
         check_for_absence(time);
     }
 
-    void check_for_absence(uint64_t time) {
+    // Comes before every event, so that the sample for time off the CPU does too.
+    [[gnu::always_inline]] void check_for_absence(uint64_t time) {
         if (time - last_event_ > longest_quiet_) [[unlikely]] {
             write_absence(time);
         }
@@ -106,7 +113,8 @@ public:
 
     [[gnu::always_inline]] Frame& enter(uint64_t time, Region region, uintptr_t address = 0,
                                         uint8_t flags = 0, codec::Attributes attributes = {}) {
-        return enter(time, node_for(region, address).number, region, address, flags, attributes);
+        const uint32_t node = tree_.number({path_.top().node, region, address}, address, file_);
+        return enter(time, node, region, address, flags, attributes);
     }
 
     // For a region that goes on after its caller has returned from the recorder: the stack's
@@ -123,9 +131,7 @@ public:
     [[gnu::always_inline]] void leave(uint64_t time) {
         const Frame& frame = path_.entered();
         if (!frame.is(Frame::Silent)) {
-            if (!frame.is(Frame::InRuntime)) {
-                check_for_absence(time);
-            }
+            check_for_absence(time);
             write_leave(time, frame.node);
         }
         path_.leave();
@@ -174,6 +180,7 @@ public:
     Seat seat;
     Crew* crews = nullptr;  // Those that it leads, the outermost first.
     uint32_t tasks_run = 0;
+    uint32_t nested_tasks = 0;
     FlatMap<uintptr_t, uint64_t, PageMemory> limited_calls;  // For a filter's limits, by function.
 
 private:

@@ -44,7 +44,8 @@ void Location::write_sample(uint64_t time, uint32_t node, uint32_t depth, bool i
 // No sample has come for a while. The thread has not run for all of it that its CPU time since
 // the last sample does not explain.
 void Location::write_absence(uint64_t time) {
-    if (time < last_event_ || owner() != &this_thread || is_paused_) {
+    if (time < last_event_ || owner() != &this_thread || is_paused_ ||
+        path_.entered().is(Frame::InRuntime)) {
         return;
     }
     const uint64_t quiet = time - last_event_;

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "record/core/regions.h"
+#include "record/launchers.h"
 
 namespace waitscope::record {
 
@@ -22,12 +24,16 @@ struct HostName {
     char text[HOST_NAME_MAX + 1] = {};
 };
 
-// These have threads too, but are not what the user wants to see.
-bool is_launcher(std::string_view program) {
-    constexpr std::string_view names[] = {
-        "mpirun", "mpiexec",    "orterun",         "orted", "prterun", "prted", "prte",
-        "srun",   "slurmstepd", "hydra_pmi_proxy", "aprun", "jsrun",   "ssh",   "waitscope"};
-    return std::find(std::begin(names), std::end(names), before(program, '.')) != std::end(names);
+// The field after the state, which follows the name. The name may hold anything.
+pid_t parent_of(pid_t process) {
+    Text path;
+    path << "/proc/" << static_cast<uint64_t>(process) << "/stat";
+    char buffer[128];
+    std::string_view status = read_small_file(path.c_str(), buffer, sizeof(buffer));
+    status.remove_prefix(std::min(status.size(), status.rfind(')') + std::strlen(") S ")));
+    pid_t parent = 0;
+    std::from_chars(status.begin(), status.end(), parent);
+    return parent;
 }
 
 Settings read_settings(const char* text) {
@@ -59,14 +65,33 @@ void Process::prepare() {
         return;
     }
     const Unnoticed unnoticed;
-    loaded_at_counter_ = read_counter();
-    loaded_at_nanoseconds_ = nanoseconds_of(CLOCK_MONOTONIC_RAW);
+    note_birth();
     const char* folder = std::getenv(folder_variable);
     if (folder != nullptr && std::strlen(folder) < sizeof(folder_) &&
-        !is_launcher(program_invocation_short_name)) {
+        !is_part_of_a_launcher(program_invocation_short_name)) {
         settings_ = read_settings(std::getenv(settings_variable));
         std::memcpy(folder_, folder, std::strlen(folder));
+        if (auto* mark = static_cast<uint8_t*>(PageMemory::allocate(1))) {
+            PageMemory::wipe_on_fork(mark, 1);
+            *mark = 1;
+            fork_mark_ = mark;
+        }
     }
+}
+
+void Process::note_birth() {
+    loaded_at_counter_ = read_counter();
+    loaded_at_nanoseconds_ = nanoseconds_of(CLOCK_MONOTONIC_RAW);
+    id_ = ::getpid();
+    parent_id_ = ::getppid();
+}
+
+bool Process::is_this_process() const {
+    return id_ == ::getpid() && !is_unknown_child();
+}
+
+void Process::note_child() {
+    define(JournalLines().add(layout::word::children, ++children_));
 }
 
 bool Process::start() {
@@ -95,11 +120,13 @@ void Process::note_parallelism() {
 void Process::start_over() {
     ++life_;
     recording_ = started_ = is_parallel_ = false;
-    threads_ = next_file_ = next_counter_ = 0;
+    threads_ = next_file_ = next_counter_ = children_ = 0;
     journal_error_ = 0;
     written_ = unchecked_until_ = 0;
-    loaded_at_counter_ = read_counter();
-    loaded_at_nanoseconds_ = nanoseconds_of(CLOCK_MONOTONIC_RAW);
+    note_birth();
+    if (fork_mark_ != nullptr) {
+        *fork_mark_ = 1;
+    }
 }
 
 // Hosts share the folder, and a long run can use a process id twice.
@@ -122,7 +149,21 @@ void Process::describe(JournalLines& lines) {
     lines.add(layout::word::style, settings_.is_summary != 0 ? "summary" : style,
               settings_.sample_rate);
     list_command(lines);
+    list_ancestors(lines);
+    lines.add(layout::word::children, children_.load());
     define_regions(lines);
+}
+
+// With these, the archive tells which of a process's children are recorded, or lead to one that is.
+void Process::list_ancestors(JournalLines& lines) const {
+    constexpr int most_generations = 8;
+    lines.begin(layout::word::ancestors);
+    pid_t ancestor = parent_id_;
+    for (int generation = 0; generation < most_generations && ancestor > 0; ++generation) {
+        lines.field(ancestor);
+        ancestor = parent_of(ancestor);
+    }
+    lines.end();
 }
 
 void Process::list_command(JournalLines& lines) {
@@ -178,12 +219,12 @@ void Process::report_loss(std::atomic<bool>& is_reported, std::string_view what)
     }
 }
 
-void Process::leave_note(std::string_view note) const {
+void Process::note_unrecorded_program(std::string_view name, std::string_view why) const {
     const Unnoticed unnoticed;
     Text path;
     path << folder_ << "/" << layout::notes_name;
     Text line;
-    line << program_invocation_short_name << " " << note << "\n";
+    line << name << " " << why << "\n";
     append_to_file(path.c_str(), line.view());
 }
 

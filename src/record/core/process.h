@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <climits>
 
@@ -19,13 +21,22 @@ public:
     bool is_wanted() const { return folder_[0] != '\0'; }
     // Returns whether the process is being recorded.
     bool start();
-    bool is_recording() const { return recording_.load(std::memory_order_relaxed); }
+    bool is_recording() const {
+        return recording_.load(std::memory_order_relaxed) && !is_unknown_child();
+    }
     // Until this is called, the archive leaves the process out.
     void note_parallelism();
     // In a forked child, which may start a recording of its own.
     void start_over();
-    // Changes then.
-    uint32_t life() const { return life_; }
+    // A child in which `start_over` has not run: other fork handlers come first, and _Fork and
+    // clone run none. Nothing is recorded in it.
+    bool is_unknown_child() const { return fork_mark_ != nullptr && *fork_mark_ == 0; }
+    // Also false in a child that shares its parent's memory, as after vfork.
+    bool is_this_process() const;
+    // Is another number in a child.
+    uint32_t life() const { return life_ + (is_unknown_child() ? 1 : 0); }
+    // The program has started a child process.
+    void note_child();
 
     const Settings& settings() const { return settings_; }
     const Clock& clock() const { return clock_; }
@@ -42,8 +53,8 @@ public:
     void tie_clock_if_due();
     // Says once that something is missing from the recording.
     void report_loss(std::atomic<bool>& is_reported, std::string_view what);
-    // Tells the user, after the run, why this process was not recorded.
-    void leave_note(std::string_view note) const;
+    // Tells the user after the run. It needs no recording of this process's own.
+    void note_unrecorded_program(std::string_view name, std::string_view why) const;
 
     uint32_t add_thread();
     uint32_t new_comm_ref() { return next_comm_++; }
@@ -68,6 +79,8 @@ private:
     void choose_name();
     void describe(JournalLines& lines);
     void list_command(JournalLines& lines);
+    void list_ancestors(JournalLines& lines) const;
+    void note_birth();
 
     Clock clock_;
     std::atomic<uint32_t> epoch_ = 1;
@@ -79,6 +92,10 @@ private:
     uint64_t loaded_at_nanoseconds_ = 0;
     uint32_t arguments_ = 0;
     uint32_t life_ = 0;
+    pid_t id_ = 0;
+    pid_t parent_id_ = 0;
+    uint8_t* fork_mark_ = nullptr;  // Points to a 1 that the kernel clears in a child.
+    std::atomic<uint32_t> children_ = 0;
     std::atomic<int64_t> rank_ = -1;
     std::atomic<uint32_t> ranks_ = 1;
     std::atomic<bool> started_ = false;

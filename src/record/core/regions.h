@@ -15,6 +15,7 @@
     X(OmpImplicitBarrier, "!$omp implicit barrier", ImplicitBarrier, OpenMp) \
     X(OmpCritical, "!$omp critical", Critical, OpenMp) \
     X(OmpOrdered, "!$omp ordered", Ordered, OpenMp) \
+    X(OmpDoacross, "!$omp ordered depend", Ordered, OpenMp) \
     X(OmpTask, "!$omp task", Task, OpenMp) \
     X(OmpTaskwait, "!$omp taskwait", TaskWait, OpenMp) \
     X(OmpTaskgroup, "!$omp taskgroup", TaskWait, OpenMp) \

@@ -5,17 +5,12 @@
 #include <unistd.h>
 
 #include "record/core/thread.h"
-#include "record/system/next.h"
 
 namespace waitscope::record {
 namespace {
 
-using Action = struct sigaction;
-
-constinit Next<int(int, const Action*, Action*)> next_sigaction{"sigaction"};
-constinit std::atomic<bool> has_handler = false;
-// What the program believes to be in force for our signal, and gets for all but our timers.
-constinit Action programs_action{};
+// Marks the signals of our timers.
+constinit char timer_mark = 0;
 
 Registers registers_of(const ucontext_t& context) {
 #if defined(__x86_64__)
@@ -32,39 +27,20 @@ Registers registers_of(const ucontext_t& context) {
 #endif
 }
 
-void pass_on(int number, siginfo_t* info, void* context) {
-    const Action action = programs_action;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-        return;
-    }
-    if ((action.sa_flags & SA_SIGINFO) != 0) {
-        action.sa_sigaction(number, info, context);
-    } else {
-        action.sa_handler(number);
-    }
-}
-
 void on_signal(int number, siginfo_t* info, void* context) {
-    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &programs_action) {
-        pass_on(number, info, context);
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_mark) {
+        relay_signal(number, info, context);
         return;
     }
     const int error = errno;
     const Registers at = registers_of(*static_cast<ucontext_t*>(context));
-    if (const Access access(Access::If::Sampled, at.sp); access) {
-        access->sample(at);
+    if (!Busy::is_interrupted()) {
+        if (const Access access(Access::If::Sampled, at.sp); access) {
+            access->sample(at);
+        }
     }
     this_thread.take_cpu_time();
     errno = error;
-}
-
-void install_handler() {
-    Action action{};
-    action.sa_sigaction = on_signal;
-    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-    sigfillset(&action.sa_mask);
-    next_sigaction(sampling_signal, &action, &programs_action);
-    has_handler = true;
 }
 
 sigset_t only_sampling_signal() {
@@ -78,6 +54,9 @@ sigset_t only_sampling_signal() {
 // too.
 constexpr size_t signal_stack_size = size_t{256} * 1024;
 constinit thread_local void* signal_stack = nullptr;
+// The one that is in force, which may be the program's.
+constinit thread_local uintptr_t signal_stack_start = 0;
+constinit thread_local size_t signal_stack_bytes = 0;
 
 void install_signal_stack() {
     stack_t current{};
@@ -114,12 +93,12 @@ int start_sampling() {
         return -1;
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    ::pthread_once(&once, install_handler);
+    ::pthread_once(&once, [] { share_sampling_signal(on_signal); });
     install_signal_stack();
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = sampling_signal;
-    event.sigev_value.sival_ptr = &programs_action;
+    event.sigev_value.sival_ptr = &timer_mark;
     event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
     int timer = -1;
     if (::syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
@@ -151,13 +130,17 @@ void stop_sampling(int timer) {
     remove_signal_stack();
 }
 
-bool is_sampling_signal_ours_alone() {
-    return has_handler &&
-           (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN);
+void note_signal_stack(const stack_t& stack) {
+    signal_stack_start = reinterpret_cast<uintptr_t>(stack.ss_sp);
+    signal_stack_bytes = (stack.ss_flags & SS_DISABLE) != 0 ? 0 : stack.ss_size;
+}
+
+bool is_on_signal_stack(uintptr_t address) {
+    return address - signal_stack_start < signal_stack_bytes;
 }
 
 SamplesHeld::SamplesHeld() {
-    if (has_handler) {
+    if (is_sampling_signal_ours_alone()) {
         const sigset_t set = only_sampling_signal();
         sigset_t before;
         ::pthread_sigmask(SIG_BLOCK, &set, &before);
@@ -170,32 +153,6 @@ SamplesHeld::~SamplesHeld() {
         const sigset_t set = only_sampling_signal();
         ::pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
     }
-}
-
-WAITSCOPE_EXPORTED int sigaction(int number, const Action* action, Action* old) noexcept {
-    if (number != sampling_signal || !has_handler) {
-        return next_sigaction(number, action, old);
-    }
-    const SamplesHeld held;
-    const Action before = programs_action;
-    if (action != nullptr) {
-        programs_action = *action;
-    }
-    if (old != nullptr) {
-        *old = before;
-    }
-    return 0;
-}
-
-WAITSCOPE_EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcept {
-    static constinit Next<sighandler_t(int, sighandler_t)> next{"signal"};
-    if (number != sampling_signal || !has_handler) {
-        return next(number, handler);
-    }
-    Action action{};
-    action.sa_handler = handler;
-    sigaction(number, &action, &action);
-    return action.sa_handler;
 }
 
 }  // namespace waitscope::record

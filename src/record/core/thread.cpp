@@ -3,6 +3,7 @@
 #include "record/core/crew.h"
 #include "record/core/filter.h"
 #include "record/core/sampling.h"
+#include "record/core/signal_actions.h"
 
 namespace waitscope::record {
 
@@ -38,8 +39,11 @@ void write_program_begin(Location& location) {
 
 // longjmp, an exception or a cancellation may have ended a call behind our back.
 bool has_ended(const Frame& frame, uintptr_t sp, const Unwinder& unwinder) {
-    if (frame.anchor == 0 || !unwinder.is_on_stack(sp) || !unwinder.is_on_stack(frame.anchor)) {
+    if (frame.anchor == 0 || !unwinder.is_on_stack(sp)) {
         return false;
+    }
+    if (!unwinder.is_on_stack(frame.anchor)) {
+        return is_on_signal_stack(frame.anchor);  // A coroutine's call may yet go on.
     }
     if (!frame.is(Frame::InRuntime) || sp >= frame.anchor) {
         return frame.is(Frame::InRuntime) || sp > frame.anchor;
@@ -78,6 +82,9 @@ bool Thread::equip() {
 }
 
 Location* Thread::begin(uint64_t sequence) {
+    if (this_process.is_unknown_child()) {
+        return nullptr;
+    }
     if (own_ != nullptr || has_ended_) {
         location_ = own_;
         return own_;
@@ -90,6 +97,7 @@ Location* Thread::begin(uint64_t sequence) {
     if (is_first) {
         Counters::choose();
         load_filter();
+        relay_programs_signals();
     }
     location_ = own_ = equip() ? Location::create() : nullptr;
     if (own_ == nullptr) {
@@ -109,6 +117,15 @@ Location* Thread::begin(uint64_t sequence) {
 void Thread::end(int64_t exit_status) {
     const Busy busy;
     const Unnoticed unnoticed;
+    if (this_process.is_unknown_child()) {
+        return;
+    }
+    if (busy.was_busy() && location_ != nullptr) {
+        static constinit std::atomic<bool> is_reported = false;
+        this_process.report_loss(is_reported,
+                                 "a thread's events stop early, since it was cancelled or jumped "
+                                 "out of the recorder");
+    }
     has_ended_ = true;
     location_ = nullptr;
     stop_sampling(std::exchange(timer_, -1));
@@ -133,7 +150,7 @@ void Thread::end(int64_t exit_status) {
 }
 
 bool Thread::adopt(Location* location) {
-    if (location != nullptr && !equip()) {
+    if (location != nullptr && (this_process.is_unknown_child() || !equip())) {
         return false;
     }
     location_ = location != nullptr ? location : own_;
@@ -168,6 +185,10 @@ bool Thread::sort_out(Location& location, uintptr_t sp, bool spares_functions) {
         return false;
     }
     return true;
+}
+
+bool Thread::is_in_runtime() const {
+    return is_still_ours(location_) && location_->path().entered().is(Frame::InRuntime);
 }
 
 void Thread::catch_up() {

@@ -18,9 +18,14 @@ public:
     void end(int64_t exit_status);
     // Lends the thread to a location, or with null returns it to its own. False without memory.
     bool adopt(Location* location);
+    // Keeps a new thread from ever getting a location.
+    void leave_out() { is_left_out_ = has_ended_ = true; }
+    bool is_left_out() const { return is_left_out_; }
     // In a forked child.
     void forget() { *this = {}; }
 
+    // Whether it is inside a call of MPI or another runtime.
+    bool is_in_runtime() const;
     void catch_up();
     // In nanoseconds, since the last call.
     uint64_t take_cpu_time();
@@ -33,14 +38,13 @@ public:
 
 private:
     friend class Access;
-    friend class Busy;
 
     bool equip();
     bool sort_out(Location& location, uintptr_t sp, bool spares_functions);
 
     Location* location_ = nullptr;
-    bool is_busy_ = false;
     bool has_ended_ = false;
+    bool is_left_out_ = false;
     Location* own_ = nullptr;
     Unwinder* unwinder_ = nullptr;
     Counters* counters_ = nullptr;
@@ -52,24 +56,12 @@ private:
 
 extern constinit thread_local Thread this_thread;
 
-// While the recorder runs, a signal handler or a wrapped function that it calls must not enter it.
-class Busy {
-public:
-    Busy() : was_busy_(std::exchange(this_thread.is_busy_, true)) {
-        std::atomic_signal_fence(std::memory_order_seq_cst);
-    }
-    Busy(const Busy&) = delete;
-    Busy& operator=(const Busy&) = delete;
-    ~Busy() {
-        std::atomic_signal_fence(std::memory_order_seq_cst);
-        this_thread.is_busy_ = was_busy_;
-    }
-
-    bool was_busy() const { return was_busy_; }
-
-private:
-    bool was_busy_;
-};
+// Whether this thread may still write to a location that it had a while ago. A call that forks
+// returns in the child too, where the location is gone.
+[[gnu::always_inline]] inline bool is_still_ours(const Location* location) {
+    return location != nullptr && this_thread.location() == location &&
+           location->owner() == &this_thread;
+}
 
 // The way to the thread's location. It is empty if what is happening is not to be recorded.
 class Access {

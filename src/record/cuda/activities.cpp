@@ -126,7 +126,7 @@ void log_synchronisation(const CUpti_ActivitySynchronization& sync) {
 }
 
 // The instances of one GPU under MIG work apart, and count as devices.
-void log_device(const CUpti_ActivityDevice5& device) {
+void log_device(const CUpti_ActivityDevice4& device) {
     const CUuuid uuid = device.isMigEnabled != 0 ? device.migUuid : device.uuid;
     if (device.isCudaVisible != 0) {
         define_device(device.id, std::bit_cast<std::array<uint8_t, 16>>(uuid));
@@ -144,7 +144,7 @@ void log_activity(const CUpti_Activity& activity) {
     const Busy busy;
     switch (activity.kind) {
     case CUPTI_ACTIVITY_KIND_DEVICE:
-        return log_device(as<CUpti_ActivityDevice5>(activity));
+        return log_device(as<CUpti_ActivityDevice4>(activity));
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
         return log_kernel(as<CUpti_ActivityKernel9>(activity));
     case CUPTI_ACTIVITY_KIND_MEMCPY:

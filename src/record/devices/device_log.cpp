@@ -15,7 +15,6 @@ constinit HandleTable<uint64_t, Region> regions{true};
 constinit SpinLock log_lock;
 constinit EventFile log_file;
 constinit bool was_opened = false;
-constinit uint64_t logged_at = 0;
 
 }  // namespace
 
@@ -80,8 +79,8 @@ void log_words(uint32_t kind, std::span<const uint64_t> words) {
     if (!std::exchange(was_opened, true)) {
         log_file.open(layout::device_log);
     }
-    logged_at = std::max(logged_at, this_process.clock().now());
-    log_file.write(logged_at, trace::Metric{trace::MetricRef{kind}, {values, words.size()}});
+    log_file.write(this_process.clock().now(),
+                   trace::Metric{trace::MetricRef{kind}, {values, words.size()}});
 }
 
 }  // namespace waitscope::record::devices

@@ -15,13 +15,17 @@ bool list_and_free(MPI_Group group, Text& list) {
     return all_known;
 }
 
-Comm add(MPI_Comm handle, Comm comm, CommOrigin origin, const Comm& parent, int tag,
-         std::string_view members, std::string_view remote_members) {
+Comm write_definition(Comm comm, CommOrigin origin, const Comm& parent, int tag,
+                      std::string_view members, std::string_view remote_members) {
     comm.ref = trace::CommRef{this_process.new_comm_ref()};
     comm.has_life_events = origin == CommOrigin::Created;
     this_process.define(JournalLines().add(
         layout::word::comm, static_cast<uint32_t>(comm.ref), static_cast<uint64_t>(origin),
         static_cast<uint32_t>(parent.ref), static_cast<uint32_t>(tag), members, remote_members));
+    return comm;
+}
+
+Comm add(MPI_Comm handle, const Comm& comm) {
     state.comms.put(handle, comm);
     return comm;
 }
@@ -32,30 +36,6 @@ Comm add_unrecorded(MPI_Comm handle) {
                              "messages to spawned or connected processes are not recorded");
     state.comms.put(handle, {});
     return {};
-}
-
-// Neighbourhood collectives need it.
-void define_grid(MPI_Comm handle, const Comm& comm) {
-    constexpr int most_dimensions = 32;
-    int topology = MPI_UNDEFINED;
-    int dimensions = 0;
-    state.ask.Topo_test(handle, &topology);
-    if (topology != MPI_CART || state.ask.Cartdim_get(handle, &dimensions) != MPI_SUCCESS ||
-        dimensions == 0 || dimensions > most_dimensions) {
-        return;
-    }
-    int sizes[most_dimensions];
-    int periods[most_dimensions];
-    int coordinates[most_dimensions];
-    state.ask.Cart_get(handle, dimensions, sizes, periods, coordinates);
-    JournalLines line;
-    line.begin(layout::word::grid);
-    line.field(static_cast<uint32_t>(comm.ref));
-    for (int dimension = 0; dimension < dimensions; ++dimension) {
-        line.field(sizes[dimension]);
-        line.field(periods[dimension] != 0 ? 1 : 0);
-    }
-    this_process.define(line.end());
 }
 
 Comm define(MPI_Comm handle, CommOrigin origin, const Comm& parent, int tag) {
@@ -83,16 +63,17 @@ Comm define(MPI_Comm handle, CommOrigin origin, const Comm& parent, int tag) {
     if (!all_known) {
         return add_unrecorded(handle);
     }
-    comm = add(handle, comm, origin, parent, tag, members.view(), remote_members.view());
+    comm = add(handle,
+               write_definition(comm, origin, parent, tag, members.view(), remote_members.view()));
     if (!comm.is_inter) {
-        define_grid(handle, comm);
+        define_topology(handle, comm);
     }
     return comm;
 }
 
 // A copy needs no questions, which MPI does not allow while MPI_Comm_idup is under way.
 Comm define_copy(MPI_Comm handle, CommOrigin origin, const Comm& parent) {
-    return parent.is_recorded() ? add(handle, parent, origin, parent, 0, "=", "=")
+    return parent.is_recorded() ? add(handle, write_definition(parent, origin, parent, 0, "=", "="))
                                 : add_unrecorded(handle);
 }
 
@@ -127,40 +108,51 @@ int create(MPI_Comm parent_handle, Arguments... arguments) {
     return result;
 }
 
-int create_group(MPI_Comm parent_handle, MPI_Group group, int tag, MPI_Comm* handle) {
-    Call<F::Comm_create_group> call;
-    const Comm parent = comm_of(parent_handle);
+// For the calls in which only the new members take part. `parent` and `tag` tell it from others
+// with the same members.
+template <F Create, class... Arguments>
+int create_among_members(Call<Create>& call, const Comm& parent, int tag, Arguments... arguments) {
     call.write(trace::MpiCollectiveBegin{});
-    const int result = call.run(parent_handle, group, tag, handle);
-    const Comm made =
-        result == MPI_SUCCESS ? define(*handle, CommOrigin::Created, parent, tag) : Comm{};
+    const int result = call.run(arguments...);
+    const Comm made = result == MPI_SUCCESS
+                          ? define(*last_of(arguments...), CommOrigin::Created, parent, tag)
+                          : Comm{};
     write_creation(call.time(), made, made);
     return result;
+}
+
+int create_group(MPI_Comm parent, MPI_Group group, int tag, MPI_Comm* handle) {
+    Call<F::Comm_create_group> call;
+    return create_among_members(call, comm_of(parent), tag, parent, group, tag, handle);
 }
 
 // The two sides have different parents, so neither can identify it.
-int intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote_leader, int tag,
-                     MPI_Comm* handle) {
+template <class... Arguments>
+int intercomm_create(Arguments... arguments) {
     Call<F::Intercomm_create> call;
-    call.write(trace::MpiCollectiveBegin{});
-    const int result = call.run(local, leader, bridge, remote_leader, tag, handle);
-    const Comm made =
-        result == MPI_SUCCESS ? define(*handle, CommOrigin::Created, Comm{}, 0) : Comm{};
-    write_creation(call.time(), made, made);
-    return result;
+    return create_among_members(call, Comm{}, 0, arguments...);
 }
 
-int idup(MPI_Comm parent_handle, MPI_Comm* handle, MPI_Request* request) {
-    Call<F::Comm_idup> call;
+template <F Create, size_t NameIndex, class... Arguments>
+int create_from_groups(Arguments... arguments) {
+    Call<Create> call;
+    const char* name = argument_at<NameIndex>(arguments...);
+    const auto tag = static_cast<int>(hash_of(name != nullptr ? name : "") % INT_MAX);
+    return create_among_members(call, Comm{}, tag, arguments...);
+}
+
+template <F Duplicate, class... Arguments>
+int idup(MPI_Comm parent_handle, Arguments... arguments) {
+    Call<Duplicate> call;
     const Comm parent = comm_of(parent_handle);
     const uint64_t start = call.time();
-    const int result = call.run(parent_handle, handle, request);
+    const int result = call.run(parent_handle, arguments...);
     if (result == MPI_SUCCESS) {
-        define_copy(*handle, CommOrigin::Duplicated, parent);
-    }
-    if (result == MPI_SUCCESS && parent.is_recorded()) {
-        start_collective(start, call.time(), *request, trace::CollectiveOp::CreateHandle, parent,
-                         {});
+        define_copy(*argument_at<sizeof...(Arguments) - 2>(arguments...), CommOrigin::Duplicated,
+                    parent);
+        Request request = collective_request(trace::CollectiveOp::CreateHandle, parent, {});
+        start_collective(start, request);
+        remember(call.time(), *last_of(arguments...), request);
     }
     return result;
 }
@@ -199,13 +191,32 @@ Comm discover(MPI_Comm handle) {
     return define(handle, CommOrigin::Found, Comm{}, 0);
 }
 
+// They are used again in turn, or a program that prepares its requests in each step would define
+// communicators without end.
+Comm private_context(const Comm& parent, ContextUse use, uint32_t k) {
+    constexpr uint32_t contexts_for_each_use = 1024;
+    const uint32_t tag =
+        1 + static_cast<uint32_t>(use) * contexts_for_each_use + k % contexts_for_each_use;
+    // Only a duplicate has its parent's topology.
+    const CommOrigin origin =
+        use == ContextUse::Neighbours ? CommOrigin::Duplicated : CommOrigin::Private;
+    const uint64_t key = uint64_t{static_cast<uint32_t>(parent.ref)} << 32 | tag;
+    return state.private_contexts.find_or_put(key, [&] {
+        return write_definition(parent, origin, parent, static_cast<int>(tag), "=", "=");
+    });
+}
+
 void install_communicators() {
     install_constructors<F::Comm_dup, F::Comm_dup_with_info, F::Comm_create, F::Comm_split,
                          F::Comm_split_type, F::Cart_create, F::Cart_sub, F::Graph_create,
                          F::Dist_graph_create, F::Dist_graph_create_adjacent, F::Intercomm_merge>();
     install<F::Comm_create_group>(create_group);
     install<F::Intercomm_create>(intercomm_create);
-    install<F::Comm_idup>(idup);
+    install<F::Comm_create_from_group>(create_from_groups<F::Comm_create_from_group, 1>);
+    install<F::Intercomm_create_from_groups>(
+        create_from_groups<F::Intercomm_create_from_groups, 4>);
+    install<F::Comm_idup>(idup<F::Comm_idup>);
+    install<F::Comm_idup_with_info>(idup<F::Comm_idup_with_info>);
     install<F::Comm_free>(release<F::Comm_free>);
     install<F::Comm_disconnect>(release<F::Comm_disconnect>);
     install_timed<F::Comm_spawn, F::Comm_spawn_multiple, F::Comm_accept, F::Comm_connect,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "record/mpi/functions.h"
 
 // MPI libraries differ in their types and constants, so the exported functions only pass their
@@ -20,13 +22,15 @@ void* library_symbol(const char* name);
 
 // Sends calls of `function` to `wrapper` from now on.
 void route(Function function, void* wrapper);
+// From now on, a call of a function that has no wrapper is a loss.
+void end_routing();
 
 // Each of these routes MPI_Init to its wrappers and returns true, if the library is its own.
 namespace open_mpi {
-bool attach(const char* library_file);
+bool attach(std::string_view soname);
 }
 namespace mpich {
-bool attach(const char* library_file);
+bool attach(std::string_view soname);
 }
 
 }  // namespace waitscope::record::mpi

@@ -76,7 +76,13 @@ int move_file_data(MPI_File handle, Arguments... arguments) {
     Call<Move> call;
     const std::optional<OpenFile> file = state.files.find(handle);
     if (!file) {
-        return call.run(handle, arguments...);
+        const int result = call.run(handle, arguments...);
+        if constexpr (is_immediate) {
+            if (result == MPI_SUCCESS) {
+                remember(call.time(), *last_of(arguments...));
+            }
+        }
+        return result;
     }
     Request request{here().new_request_id(),
                     requested_bytes(arguments...),

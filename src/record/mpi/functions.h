@@ -46,6 +46,7 @@
     X(Testany, 5, Function) \
     X(Testall, 4, Function) \
     X(Testsome, 5, Function) \
+    X(Request_get_status, 3, Function) \
     X(Cancel, 1, Function) \
     X(Request_free, 1, Function) \
     X(Buffer_detach, 2, Function) \
@@ -109,6 +110,41 @@
     BOTH(Ineighbor_alltoallv, 10, OtherCollective) \
     BOTH(Neighbor_alltoallw, 9, OtherCollective) \
     BOTH(Ineighbor_alltoallw, 10, OtherCollective) \
+    X(Session_init, 3, Function) \
+    X(Session_finalize, 1, Function) \
+    X(Comm_create_from_group, 5, OtherCollective) \
+    X(Intercomm_create_from_groups, 8, OtherCollective) \
+    X(Comm_idup_with_info, 4, OtherCollective) \
+    BOTH(Isendrecv, 12, PointToPoint) \
+    BOTH(Isendrecv_replace, 9, PointToPoint) \
+    X(Psend_init, 9, PointToPoint) \
+    X(Precv_init, 9, PointToPoint) \
+    X(Pready, 2, PointToPoint) \
+    X(Pready_range, 3, PointToPoint) \
+    X(Pready_list, 3, PointToPoint) \
+    X(Parrived, 3, PointToPoint) \
+    X(Barrier_init, 3, OtherCollective) \
+    BOTH(Bcast_init, 7, OtherCollective) \
+    BOTH(Scatter_init, 10, OtherCollective) \
+    BOTH(Scatterv_init, 11, OtherCollective) \
+    BOTH(Reduce_init, 9, OtherCollective) \
+    BOTH(Gather_init, 10, OtherCollective) \
+    BOTH(Gatherv_init, 11, OtherCollective) \
+    BOTH(Allreduce_init, 8, OtherCollective) \
+    BOTH(Allgather_init, 9, OtherCollective) \
+    BOTH(Allgatherv_init, 10, OtherCollective) \
+    BOTH(Alltoall_init, 9, OtherCollective) \
+    BOTH(Alltoallv_init, 11, OtherCollective) \
+    BOTH(Alltoallw_init, 11, OtherCollective) \
+    BOTH(Reduce_scatter_init, 8, OtherCollective) \
+    BOTH(Reduce_scatter_block_init, 8, OtherCollective) \
+    BOTH(Scan_init, 8, OtherCollective) \
+    BOTH(Exscan_init, 8, OtherCollective) \
+    BOTH(Neighbor_allgather_init, 9, OtherCollective) \
+    BOTH(Neighbor_allgatherv_init, 10, OtherCollective) \
+    BOTH(Neighbor_alltoall_init, 9, OtherCollective) \
+    BOTH(Neighbor_alltoallv_init, 11, OtherCollective) \
+    BOTH(Neighbor_alltoallw_init, 11, OtherCollective) \
     X(Comm_spawn, 8, OtherCollective) \
     X(Comm_spawn_multiple, 9, OtherCollective) \
     X(Comm_accept, 5, OtherCollective) \

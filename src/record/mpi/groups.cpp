@@ -40,7 +40,9 @@ private:
 bool list_world_ranks(MPI_Group group, Text& list) {
     constexpr int batch = 256;
     MPI_Group world{};
-    state.ask.Comm_group(state.constants.comm_world, &world);
+    if (!state.all_ranks.make_group(world)) {
+        return false;
+    }
     int size = 0;
     state.ask.Group_size(group, &size);
     RankRuns runs(list);

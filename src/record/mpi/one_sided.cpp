@@ -240,6 +240,9 @@ int move_data(Arguments... arguments) {
     const int result = call.run(arguments...);
     if (result == MPI_SUCCESS) {
         write_access(start, M, access_of<M>(arguments...));
+        if constexpr (std::is_same_v<decltype(last_of(arguments...)), MPI_Request*>) {
+            remember(call.time(), *last_of(arguments...));
+        }
     }
     return result;
 }

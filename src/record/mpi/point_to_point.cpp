@@ -1,8 +1,6 @@
 // Sends are written before the real call, so that a send that never returns is in the trace.
 
-#include "record/mpi/state.h"
-#include "record/mpi/wrapper.h"
-#include "record/system/scratch.h"
+#include "record/mpi/messages.h"
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 namespace {
@@ -45,42 +43,6 @@ using F = Function;
                        next_on(channel_of(Channel::Kind::Receive, comm.ref, status.MPI_SOURCE,
                                           status.MPI_TAG)));
     }
-}
-
-std::optional<Request> send_request(int64_t count, MPI_Datatype type, int to, int tag,
-                                    MPI_Comm handle) {
-    const Comm comm = comm_of(handle);
-    if (!comm.can_address(to) || count < 0 || tag < 0) {
-        return std::nullopt;
-    }
-    return Request{0, bytes_of(count, type), comm.ref, to, tag, Request::Kind::Send};
-}
-
-std::optional<Request> receive_request(int from, int tag, MPI_Comm handle) {
-    const Comm comm = comm_of(handle);
-    if (!comm.can_address(from) && !(from == MPI_ANY_SOURCE && comm.is_recorded())) {
-        return std::nullopt;
-    }
-    return Request{0, 0, comm.ref, from, tag, Request::Kind::Receive};
-}
-
-void activate(uint64_t time, Request& request) {
-    request.id = here().new_request_id();
-    request.may_be_cancelled = false;
-    if (!request.is_receive()) {
-        write_numbered(
-            time,
-            trace::MpiIsend{static_cast<uint32_t>(request.peer), request.comm,
-                            static_cast<uint32_t>(request.tag), request.bytes, request.id},
-            next_on(channel_of(Channel::Kind::Send, request.comm, request.peer, request.tag)));
-        return;
-    }
-    // One with a wildcard gets its number when it ends.
-    if (request.peer >= 0 && request.tag >= 0) {
-        request.sequence =
-            next_on(channel_of(Channel::Kind::Receive, request.comm, request.peer, request.tag));
-    }
-    here().write(time, trace::MpiIrecvRequest{request.id});
 }
 
 template <F Send, class Count>
@@ -141,89 +103,78 @@ int sendrecv_replace(void* buffer, Count count, MPI_Datatype type, int to, int o
     return result;
 }
 
+// A start that has been written is taken back if the call fails.
+[[gnu::always_inline]] inline void remember_or_cancel(uint64_t time, int result,
+                                                      const MPI_Request* handle,
+                                                      const Request& request) {
+    if (result == MPI_SUCCESS) [[likely]] {
+        remember(time, *handle, request);
+        return;
+    }
+    for (const uint64_t id : {request.send_id, request.id}) {
+        if (id != 0) {
+            here().write(time, trace::MpiRequestCancelled{id});
+        }
+    }
+}
+
 // Isend and Irecv have the same arguments but for the buffer's constness, which tells them apart.
-template <class Buffer>
-std::optional<Request> request_for(int64_t count, MPI_Datatype type, int peer, int tag,
-                                   MPI_Comm comm) {
-    if constexpr (std::is_const_v<Buffer>) {
-        return send_request(count, type, peer, tag, comm);
-    } else {
-        return receive_request(peer, tag, comm);
-    }
-}
-
 template <F Begin, class Buffer, class Count>
-int immediate(Buffer* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-              MPI_Request* handle) {
+[[gnu::flatten]] int immediate(Buffer* buffer, Count count, MPI_Datatype type, int peer, int tag,
+                               MPI_Comm comm, MPI_Request* handle) {
     Call<Begin> call;
-    std::optional<Request> request = request_for<Buffer>(count, type, peer, tag, comm);
-    if (request) {
-        activate(call.time(), *request);
-    }
+    Request request = std::is_const_v<Buffer> ? send_request(count, type, peer, tag, comm_of(comm))
+                                              : receive_request(peer, tag, comm_of(comm));
+    start_message(call.time(), request);
     const int result = call.run(buffer, count, type, peer, tag, comm, handle);
-    if (request && result == MPI_SUCCESS) {
-        remember(call.time(), *handle, *request);
-    } else if (request) {
-        call.write(trace::MpiRequestCancelled{request->id});
-    }
+    remember_or_cancel(call.time(), result, handle, request);
     return result;
 }
 
-template <F Prepare, class Buffer, class Count>
-int persistent(Buffer* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-               MPI_Request* handle) {
-    Call<Prepare> call;
-    const int result = call.run(buffer, count, type, peer, tag, comm, handle);
-    if (result == MPI_SUCCESS) {
-        if (std::optional<Request> request = request_for<Buffer>(count, type, peer, tag, comm)) {
-            request->is_persistent = true;
-            remember(call.time(), *handle, *request);
-        }
+// Returns the one request that stands for both.
+Request start_both(uint64_t time, Request send, Request receive, int64_t count, MPI_Datatype type) {
+    if (receive.is_receive() && !isendrecv_has_status) {
+        receive.has_status = false;
+        receive.bytes = bytes_of(count, type);
     }
+    start_message(time, send);
+    start_message(time, receive);
+    receive.send_id = send.id;
+    return receive.is_receive() ? receive : send;
+}
+
+template <F Which, class Count>
+int isendrecv(const void* out, Count out_count, MPI_Datatype out_type, int to, int out_tag,
+              void* in, Count in_count, MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
+              MPI_Request* handle) {
+    Call<Which> call;
+    const Request request =
+        start_both(call.time(), send_request(out_count, out_type, to, out_tag, comm_of(comm)),
+                   receive_request(from, in_tag, comm_of(comm)), in_count, in_type);
+    const int result = call.run(out, out_count, out_type, to, out_tag, in, in_count, in_type, from,
+                                in_tag, comm, handle);
+    remember_or_cancel(call.time(), result, handle, request);
     return result;
 }
 
-void start_persistent(uint64_t time, int count, const MPI_Request* handles) {
-    for (int index = 0; handles != nullptr && index < count; ++index) {
-        std::optional<Request> request = state.requests.find(handles[index]);
-        if (request && request->is_persistent) {
-            activate(time, *request);
-            state.requests.put(handles[index], *request);
-        }
-    }
-}
-
-// Starting may replace a handle: Open MPI does so while a buffered send's old one is still in use.
-template <class Run>
-int start_and_follow(uint64_t time, int count, MPI_Request* handles, Run&& run) {
-    const Scratch<MPI_Request> before(handles, count);
-    start_persistent(time, count, handles);
-    const int result = run();
-    for (int index = 0; index < before.size(); ++index) {
-        if (handles[index] != before[index]) {
-            if (const std::optional<Request> request = state.requests.take(before[index])) {
-                state.requests.put(handles[index], *request);
-            }
-        }
-    }
+template <F Which, class Count>
+int isendrecv_replace(void* buffer, Count count, MPI_Datatype type, int to, int out_tag, int from,
+                      int in_tag, MPI_Comm comm, MPI_Request* handle) {
+    Call<Which> call;
+    const Request request =
+        start_both(call.time(), send_request(count, type, to, out_tag, comm_of(comm)),
+                   receive_request(from, in_tag, comm_of(comm)), count, type);
+    const int result = call.run(buffer, count, type, to, out_tag, from, in_tag, comm, handle);
+    remember_or_cancel(call.time(), result, handle, request);
     return result;
-}
-
-int start(MPI_Request* handle) {
-    Call<F::Start> call;
-    return start_and_follow(call.time(), 1, handle, [&] { return call.run(handle); });
-}
-
-int startall(int count, MPI_Request* handles) {
-    Call<F::Startall> call;
-    return start_and_follow(call.time(), count, handles, [&] { return call.run(count, handles); });
 }
 
 // A matched probe is where the message is paired, so it counts as the receive's posting.
 void write_probed(uint64_t time, MPI_Comm comm, MPI_Message message, const MPI_Status& status) {
-    if (std::optional<Request> request = receive_request(status.MPI_SOURCE, status.MPI_TAG, comm)) {
-        activate(time, *request);
-        state.probed_messages.put(message, *request);
+    Request request = receive_request(status.MPI_SOURCE, status.MPI_TAG, comm_of(comm));
+    if (request.is_receive()) {
+        start_message(time, request);
+        state.probed_messages.put(message, request);
     }
 }
 
@@ -286,8 +237,8 @@ int imrecv(void* buffer, Count count, MPI_Datatype type, MPI_Message* message,
     Call<Which> call;
     const std::optional<Request> request = take_probed(message);
     const int result = call.run(buffer, count, type, message, handle);
-    if (request && result == MPI_SUCCESS) {
-        remember(call.time(), *handle, *request);
+    if (result == MPI_SUCCESS) {
+        remember(call.time(), *handle, request.value_or(Request{}));
     }
     return result;
 }
@@ -298,15 +249,13 @@ void install_point_to_point() {
     with_large_counts<F::Send, F::Bsend, F::Ssend, F::Rsend>([]<F G>() { install<G>(send<G>); });
     with_large_counts<F::Isend, F::Ibsend, F::Issend, F::Irsend, F::Irecv>(
         []<F G>() { install<G>(immediate<G>); });
-    with_large_counts<F::Send_init, F::Bsend_init, F::Ssend_init, F::Rsend_init, F::Recv_init>(
-        []<F G>() { install<G>(persistent<G>); });
     with_large_counts<F::Recv>([]<F G>() { install<G>(recv<G>); });
     with_large_counts<F::Sendrecv>([]<F G>() { install<G>(sendrecv<G>); });
     with_large_counts<F::Sendrecv_replace>([]<F G>() { install<G>(sendrecv_replace<G>); });
     with_large_counts<F::Mrecv>([]<F G>() { install<G>(mrecv<G>); });
     with_large_counts<F::Imrecv>([]<F G>() { install<G>(imrecv<G>); });
-    install<F::Start>(start);
-    install<F::Startall>(startall);
+    with_large_counts<F::Isendrecv>([]<F G>() { install<G>(isendrecv<G>); });
+    with_large_counts<F::Isendrecv_replace>([]<F G>() { install<G>(isendrecv_replace<G>); });
     install<F::Probe>(probe);
     install<F::Iprobe>(iprobe);
     install<F::Mprobe>(mprobe);

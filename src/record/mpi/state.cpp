@@ -11,13 +11,12 @@ void State::share_between_threads() {
     windows.share_between_threads();
     files.share_between_threads();
     channels.share_between_threads();
+    private_contexts.share_between_threads();
 }
 
-void write_end_of(uint64_t time, const Request& request) {
+void write_end_of_collective_or_file(uint64_t time, const Request& request) {
     const auto root_or_file = static_cast<uint32_t>(request.peer);
-    if (request.kind == Request::Kind::Send) {
-        here().write(time, trace::MpiIsendComplete{request.id});
-    } else if (request.kind == Request::Kind::File) {
+    if (request.kind == Request::Kind::File) {
         here().write(time, trace::IoOperationComplete{trace::IoHandleRef{root_or_file},
                                                       request.bytes, request.id});
     } else {
@@ -36,6 +35,8 @@ bool Queries::load() {
     complete = complete && name != nullptr;
     WAITSCOPE_MPI_QUERIES(WAITSCOPE_LOAD)
 #undef WAITSCOPE_LOAD
+    Group_from_session_pset = reinterpret_cast<decltype(Group_from_session_pset)>(
+        library_symbol("PMPI_Group_from_session_pset"));
     return complete;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "record/mpi/requests.h"
+#include "record/mpi/world.h"
 #include "record/mpi/wrapper.h"
 #include "record/system/handle_table.h"
 #include "trace/refs.h"
@@ -12,13 +14,15 @@ namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
     X(Comm_rank) X(Comm_size) X(Comm_remote_size) X(Comm_test_inter) X(Comm_group) \
     X(Comm_remote_group) X(Group_size) X(Group_translate_ranks) X(Group_free) X(Type_size_x) \
     X(Test_cancelled) X(Error_class) X(Query_thread) X(Topo_test) X(Cartdim_get) X(Cart_get) \
-    X(Graph_neighbors_count) X(Dist_graph_neighbors_count)
+    X(Graph_neighbors_count) X(Graph_neighbors) X(Dist_graph_neighbors_count) \
+    X(Dist_graph_neighbors) X(Group_rank)
 // clang-format on
 
 struct Queries {
 #define WAITSCOPE_QUERY(name) decltype(::PMPI_##name)* name;
     WAITSCOPE_MPI_QUERIES(WAITSCOPE_QUERY)
 #undef WAITSCOPE_QUERY
+    int (*Group_from_session_pset)(MPI_Session, const char*, MPI_Group*);  // Null before MPI 4.
 
     bool load();
 };
@@ -35,29 +39,19 @@ struct Comm {
     bool can_address(int peer) const { return peer >= 0 && peer < peers; }
 };
 
-inline constexpr uint32_t no_sequence = UINT32_MAX;
-
-// An operation that has a handle.
-struct Request {
-    enum class Kind : uint8_t { Receive, Send, Collective, File };
-
-    uint64_t id = 0;  // 0 while a persistent request is inactive.
-    uint64_t bytes = 0;
-    trace::CommRef comm{};
-    int peer = 0;  // A collective's root; a file's handle.
-    int tag = 0;   // A collective's operation.
-    Kind kind = Kind::Receive;
-    bool is_persistent = false;
-    bool may_be_cancelled = false;
-    uint32_t sequence = no_sequence;
-    uint64_t bytes_received = 0;
-
-    bool is_receive() const { return kind == Kind::Receive; }
-};
-
 // What the analysis pairs in order.
 struct Channel {
-    enum class Kind : uint32_t { Send, Receive, Collective, NonBlocking, Window, File };
+    enum class Kind : uint32_t {
+        Send,
+        Receive,
+        Collective,
+        NonBlocking,
+        Window,
+        File,
+        PartitionedSend,
+        PartitionedReceive,
+        PersistentCollective
+    };
 
     Kind kind;
     uint32_t ref;
@@ -85,13 +79,15 @@ struct State {
     Constants constants{};
     Queries ask{};
     Comm world;
+    World all_ranks;
     bool numbers_channels = false;
     HandleTable<MPI_Comm, Comm> comms;
-    HandleTable<MPI_Request, Request> requests;
+    RequestTable requests;
     HandleTable<MPI_Message, Request> probed_messages;
     HandleTable<MPI_Win, Window> windows;
     HandleTable<MPI_File, OpenFile> files;
     HandleTable<Channel, uint32_t> channels;
+    HandleTable<uint64_t, Comm> private_contexts;
 
     void share_between_threads();
 };
@@ -101,7 +97,15 @@ extern constinit State state;
 // Defines a communicator that no wrapped call has made, when it is first used.
 Comm discover(MPI_Comm handle);
 
-inline Comm comm_of(MPI_Comm handle) {
+void define_topology(MPI_Comm handle, const Comm& comm);
+
+enum class ContextUse : uint8_t { Partitioned, Collective, Neighbours };
+
+// MPI pairs a partitioned message or a persistent collective when it is prepared, not each time
+// that it is started. So in the trace the k-th one on `parent` has a communicator to itself.
+Comm private_context(const Comm& parent, ContextUse use, uint32_t k);
+
+[[gnu::always_inline]] inline Comm comm_of(MPI_Comm handle) {
     if (handle == state.constants.comm_world) {
         return state.world;
     }
@@ -134,16 +138,23 @@ inline Channel channel_of(Channel::Kind kind, trace::CommRef comm, int peer = 0,
     return {kind, static_cast<uint32_t>(comm), peer, tag};
 }
 
+void write_end_of_collective_or_file(uint64_t time, const Request& request);
+
 // The end of anything but a receive, which needs its status.
-void write_end_of(uint64_t time, const Request& request);
-// Operations that finish at once may all be given one handle. The one that had it before is
-// complete.
-[[gnu::always_inline]] inline void remember(uint64_t time, MPI_Request handle,
-                                            const Request& request) {
-    const std::optional<Request> earlier = state.requests.put(handle, request);
-    if (earlier && !earlier->is_receive() && earlier->id != 0) {
-        write_end_of(time, *earlier);
+[[gnu::always_inline]] inline void write_end_of(uint64_t time, const Request& request) {
+    if (request.kind == Request::Kind::Send) {
+        here().write(time, trace::MpiIsendComplete{request.id});
+    } else {
+        write_end_of_collective_or_file(time, request);
     }
+}
+
+// Every request that a wrapped call gives the program is remembered, even if it has no events, so
+// that a wait on any other is known to hide something.
+[[gnu::always_inline]] inline void remember(uint64_t time, MPI_Request handle,
+                                            const Request& request = {}) {
+    state.requests.add(handle, request,
+                       [&](const Request& earlier) { write_end_of(time, earlier); });
 }
 
 using PendingKind = trace::pending::Kind;

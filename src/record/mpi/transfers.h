@@ -246,8 +246,10 @@ inline Transfer neighbor_alltoallw(const Comm& comm, Buffer, Counts out_counts, 
 
 namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI {
 
-// After a non-blocking collective's call has succeeded.
-void start_collective(uint64_t start, uint64_t now, MPI_Request handle, trace::CollectiveOp op,
-                      const Comm& comm, const transfer::Transfer& moved);
+// Of a non-blocking or persistent collective. It is Eventless if the communicator is not recorded.
+Request collective_request(trace::CollectiveOp op, const Comm& comm,
+                           const transfer::Transfer& moved);
+// Gives it an id, and writes its start.
+void start_collective(uint64_t time, Request& request);
 
 }  // namespace waitscope::record::mpi::WAITSCOPE_MPI_ABI

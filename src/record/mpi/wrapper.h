@@ -66,13 +66,13 @@ auto last_of(Arguments... arguments) {
     return argument_at<sizeof...(Arguments) - 1>(arguments...);
 }
 
-// Calls `function` with `first`, and all the arguments but the last.
-template <class Function, class First, class... Arguments>
+// Calls `function` with `first`, and all the arguments but the last `Count`.
+template <size_t Count = 1, class Function, class First, class... Arguments>
 auto without_last(Function&& function, const First& first, Arguments... arguments) {
     return [&]<size_t... Indices>(std::index_sequence<Indices...>) {
         return function(first, argument_at<Indices>(arguments...)...);
     }
-    (std::make_index_sequence<sizeof...(Arguments) - 1>());
+    (std::make_index_sequence<sizeof...(Arguments) - Count>());
 }
 
 // A wrapper runs only on a thread that has one.
@@ -84,6 +84,7 @@ template <Function F>
 class Call : public RuntimeCall {
 public:
     [[gnu::always_inline]] Call() : RuntimeCall(here(), region_of(F), caller()) {}
+    [[gnu::always_inline]] ~Call() = default;
 
     template <class... Arguments>
     [[gnu::always_inline]] int run(Arguments... arguments) {
@@ -96,41 +97,27 @@ private:
 
 // A test or a probe, which is written only once it is known whether it found anything.
 template <Function F>
-class Poll {
+class Poll : DeferredCall {
 public:
-    [[gnu::always_inline]] Poll() : from_(caller()) {
-        const Busy busy;
-        Frame& guard = here().enter_silently(region_of(F), 0, Frame::InRuntime);
-        guard.anchor = from_.sp;
-        guard.function = from_.pc;
-        index_ = here().path().entered_index();
-        start_ = here().now();
-    }
+    [[gnu::always_inline]] Poll() : DeferredCall(here(), region_of(F), caller()) {}
 
     template <class... Arguments>
     [[gnu::always_inline]] int run(Arguments... arguments) {
-        return reinterpret_cast<Signature<F>*>(function_)(arguments...);
+        return DeferredCall::run(reinterpret_cast<Signature<F>*>(function_), arguments...);
     }
 
     // Calls write_events(time) if it has found something.
     template <class WriteEvents>
     [[gnu::always_inline]] void finish(bool has_found, WriteEvents&& write_events) {
-        const Busy busy;
-        const uint64_t end = here().now();
-        here().leave_through(end, index_);
         if (has_found) {
-            const RuntimeCall call(here(), region_of(F), from_, start_, end);
-            write_events(end);
+            write(write_events);
         } else {
-            here().add_failed_poll(region_of(F), start_, end, from_);
+            write_as_failed_poll();
         }
     }
 
 private:
-    Registers from_;
     void* function_ = intended_function;
-    uint64_t start_;
-    uint32_t index_;
 };
 
 inline bool is_set(const int* flag) {
@@ -149,6 +136,7 @@ void install_timed() {
 }
 
 void install_point_to_point();
+void install_persistent();
 void install_completion();
 void install_collectives();
 void install_communicators();

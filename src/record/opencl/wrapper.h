@@ -11,12 +11,12 @@ namespace waitscope::record::opencl {
 
 using Words = std::array<Word, 14>;
 
-// A program may find a wrapper with dlsym where there is no OpenCL, and then has no platform.
 inline Word call_real(Real& real, const Words& words) {
-    constexpr cl_int platform_not_found = -1001;
     auto* function = real.as<Word(WAITSCOPE_WORDS_14(Word))>();
-    return function == nullptr ? static_cast<Word>(platform_not_found)
-                               : std::apply(function, words);
+    if (function == nullptr) {
+        end_for_lack_of(real.name());
+    }
+    return std::apply(function, words);
 }
 
 inline Location* location_for_call(const Registers& from) {

@@ -1,32 +1,11 @@
 // GCC's libgomp has no tool interface, so its entry points are wrapped.
 
-#include <utility>
-
-#include "record/core/call.h"
 #include "record/core/crew.h"
-#include "record/openmp/gomp_runtime.h"
+#include "record/openmp/invocation.h"
 #include "record/threads/locks.h"
 
 namespace waitscope::record::gomp {
 namespace {
-
-using Outlined = void(void*);
-
-struct Invocation {
-    Word operator()() const {
-        const std::array<Word, 11>& w = words;
-        return runtime[function](w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10]);
-    }
-
-    Location* location(Access::If condition = Access::If::Recorded) const {
-        return Access(condition, from.sp).get();
-    }
-
-    Function function;
-    Registers from;
-    const Runtime& runtime;
-    std::array<Word, 11> words;
-};
 
 struct ParallelRegion {
     Word reductions;  // GOMP_parallel_reductions reads this from the start of the data.
@@ -59,12 +38,16 @@ void run_member(void* data) {
     }
     region.body(region.data);
     // After a fork, the child has no part in the region's recording.
-    const bool is_recorded = location != nullptr && this_thread.location() == location;
+    const bool is_recorded = is_still_ours(location);
     if (const Busy busy; is_recorded) {
         const uint64_t time = location->now();
         location->leave_to(time, Region::OmpParallel);
-        location->arrive(time);
-        location->enter(time, Region::OmpImplicitBarrier, 0, Frame::InRuntime);
+        // When a region is cancelled, some threads are in a barrier that the others never reach. It
+        // stands for their last one, so that all members have the same number of barriers.
+        if (location->seat.cancellable_barriers <= region.crew->whole_barriers) {
+            location->arrive(time);
+            location->enter(time, Region::OmpImplicitBarrier, 0, Frame::InRuntime);
+        }
     }
     meet_team(runtime);
     if (const Busy busy; is_recorded) {
@@ -94,12 +77,6 @@ Word parallel(Invocation& call) {
     return result;
 }
 
-template <Region R>
-Word timed(Invocation& call) {
-    Location* location = call.location();
-    return location == nullptr ? call() : RuntimeCall(*location, R, call.from).run(call);
-}
-
 Word begin_loop(Invocation& call) {
     if (const Access access(Access::If::Recorded, call.from.sp); access) {
         enter_loop(*access, call.from);
@@ -125,11 +102,35 @@ Word end_with_barrier(Invocation& call) {
     return timed<Region::OmpImplicitBarrier>(call);
 }
 
-Lock lock_of(const Invocation& call) {
-    const bool is_unnamed = call.function == Function::GOMP_critical_start ||
-                            call.function == Function::GOMP_critical_end;
-    return {trace::Paradigm::OpenMp,
-            is_unnamed ? &call.runtime : pointer_in<const void>(call.words[0])};
+// A thread that wakes late may be told of a cancellation that came after its barrier, so it is the
+// first to wake that says whether a barrier was whole.
+template <Handler* Barrier>
+Word cancellable(Invocation& call) {
+    const Word result = Barrier(call);
+    const bool is_cancelled = static_cast<uint8_t>(result) != 0;
+    if (Location* location = call.location();
+        location != nullptr && location->seat.crew != nullptr) {
+        Seat& seat = location->seat;
+        ++seat.cancellable_barriers;
+        if (!is_cancelled) {
+            seat.crew->whole_barriers.store(seat.cancellable_barriers, std::memory_order_release);
+        }
+    }
+    return result;
+}
+
+// A team's `ordered` blocks follow each other as if they had one lock.
+Lock lock_of(const Invocation& call, const Location& location) {
+    const void* address = pointer_in<const void>(call.words[0]);
+    if (call.function == Function::GOMP_critical_start ||
+        call.function == Function::GOMP_critical_end) {
+        address = &call.runtime;
+    } else if (call.function == Function::GOMP_ordered_start ||
+               call.function == Function::GOMP_ordered_end) {
+        address = location.seat.crew != nullptr ? static_cast<const void*>(location.seat.crew)
+                                                : &location;
+    }
+    return {trace::Paradigm::OpenMp, address};
 }
 
 template <Region R>
@@ -142,76 +143,62 @@ Word acquire(Invocation& call) {
     const Word result = recorded.run(call);
     if ((R != Region::omp_test_lock && R != Region::omp_test_nest_lock) ||
         static_cast<int>(result) != 0) {
-        lock_of(call).acquired(*location, recorded.time());
+        recorded.with_location(
+            [&](Location& own) { lock_of(call, own).acquired(own, recorded.time()); });
     }
     return result;
 }
 
 Word release(Invocation& call) {
     if (const Access access(Access::If::Recorded, call.from.sp); access) {
-        lock_of(call).released(*access, access->now());
+        lock_of(call, *access).released(*access, access->now());
     }
     return call();
 }
 
-// A task's data has a layout that libgomp relies on, so the function to run cannot travel in it.
-// Each such function gets a stand-in of its own instead.
-constexpr size_t most_task_bodies = 256;
-constinit std::atomic<Outlined*> task_bodies[most_task_bodies] = {};
-
-[[gnu::noinline]] void run_task(void* data, size_t slot) {
-    Outlined* body = task_bodies[slot].load(std::memory_order_relaxed);
-    Location* location = nullptr;
-    if (const Access access(Access::If::Owned, 0);
-        access && access->seat.crew != nullptr && !access->path().is_full()) {
-        location = access.get();
-        begin_task(*location, 1, reinterpret_cast<uintptr_t>(body), caller().sp);
+// Only the threads that do not run the block wait here, in a barrier that is not otherwise seen.
+Word await_single(Invocation& call) {
+    Location* location = call.location();
+    if (location == nullptr) {
+        return call();
     }
-    body(data);
-    if (const Busy busy; location != nullptr && this_thread.location() == location) {
-        end_task(*location);
+    DeferredCall barrier(*location, Region::OmpImplicitBarrier, call.from);
+    const Word copied_data = barrier.run(call);
+    if (copied_data != 0) {
+        barrier.write([](uint64_t /*time*/) {});
     }
+    return copied_data;
 }
 
-template <size_t... Slots>
-constexpr std::array<Outlined*, sizeof...(Slots)> make_stand_ins(
-    std::index_sequence<Slots...> /*slots*/) {
-    return {[](void* data) { run_task(data, Slots); }...};
+Word end_task_reduction(Invocation& call) {
+    const bool is_cancelled = static_cast<uint8_t>(call.words[0]) != 0;
+    return is_cancelled ? call() : timed<Region::OmpImplicitBarrier>(call);
 }
 
-constexpr auto stand_ins = make_stand_ins(std::make_index_sequence<most_task_bodies>());
-
-Word make_tasks(Invocation& call) {
-    auto* const body = pointer_in<Outlined>(call.words[0]);
-    for (size_t step = 0; step < most_task_bodies && this_process.is_recording(); ++step) {
-        const size_t slot = (call.words[0] / 16 + step) % most_task_bodies;
-        Outlined* found = task_bodies[slot].load(std::memory_order_relaxed);
-        if ((found == nullptr && task_bodies[slot].compare_exchange_strong(found, body)) ||
-            found == body) {
-            call.words[0] = reinterpret_cast<Word>(stand_ins[slot]);
-            return call();
-        }
+Word end_old_parallel(Invocation& call) {
+    if (call.location(Access::If::Wanted) != nullptr) {
+        static constinit std::atomic<bool> is_reported = false;
+        this_process.note_parallelism();
+        this_process.report_loss(
+            is_reported, "parallel regions that GCC 4.8 or older has compiled are not recorded");
     }
-    static constinit std::atomic<bool> is_reported = false;
-    this_process.report_loss(
-        is_reported, "it has more than 256 task constructs, and the later ones are not recorded");
     return call();
-}
-
-[[gnu::noinline]] Word dispatch(Word (*how)(Invocation&), Function function, const Registers& from,
-                                const std::array<Word, 11>& words) {
-    Invocation call{function, from, runtime_for(from.pc), words};
-    if (call.runtime[function] == nullptr) {
-        return 0;
-    }
-    return call.runtime.is_gnu ? how(call) : call();
 }
 
 }  // namespace
 
-#define WAITSCOPE_GOMP_WRAPPER(name, how)                                       \
-    WAITSCOPE_WRAPPER(name, 11) {                                               \
-        return dispatch(how, Function::name, caller(), {WAITSCOPE_WORDS_11()}); \
+Word dispatch(Handler* how, Runtimes recorded, Function function, const Registers& from,
+              const Arguments& words) {
+    Invocation call{function, from, runtime_for(from.pc), words};
+    if (call.runtime[function] == nullptr) {
+        end_for_lack_of(name_of(function));
+    }
+    return call.runtime.is_gnu || recorded == Runtimes::All ? how(call) : call();
+}
+
+#define WAITSCOPE_GOMP_WRAPPER(name, how)                                                      \
+    WAITSCOPE_WRAPPER(name, 11) {                                                              \
+        return dispatch(how, Runtimes::Gnu, Function::name, caller(), {WAITSCOPE_WORDS_11()}); \
     }
 WAITSCOPE_GOMP_FUNCTIONS(WAITSCOPE_GOMP_WRAPPER)
 

@@ -4,7 +4,7 @@
 
 #include "record/core/thread.h"
 #include "record/system/handle_table.h"
-#include "record/system/private_library.h"
+#include "record/system/loader.h"
 
 namespace waitscope::record::gomp {
 namespace {
@@ -16,61 +16,63 @@ constinit std::atomic<const Runtime*> global_runtime = nullptr;
 constinit HandleTable<uint64_t, const Runtime*> runtimes_by_module{true};
 constinit thread_local const Runtime* threads_runtime = nullptr;
 
-const Runtime* load(void* handle) {
-    constexpr const char* names[] = {
-#define WAITSCOPE_NAME(name, how) #name,
-        WAITSCOPE_GOMP_FUNCTIONS(WAITSCOPE_NAME)
+constexpr const char* names[] = {
+#define WAITSCOPE_NAME(name, ...) #name,
+    WAITSCOPE_ALL_GOMP_FUNCTIONS(WAITSCOPE_NAME)
 #undef WAITSCOPE_NAME
-    };
-    void* found = handle == nullptr ? nullptr : ::dlsym(handle, landmark);
+};
+
+// Null if look_up(name) finds no runtime.
+template <class LookUp>
+const Runtime* load(LookUp&& look_up) {
+    void* found = look_up(landmark);
     Runtime* runtime = found == nullptr ? nullptr : PageMemory::make<Runtime>();
     if (runtime == nullptr) {
         return nullptr;
     }
     for (size_t index = 0; index < std::size(names); ++index) {
-        runtime->entries[index] = reinterpret_cast<Runtime::Entry*>(::dlsym(handle, names[index]));
+        runtime->entries[index] = reinterpret_cast<Runtime::Entry*>(look_up(names[index]));
     }
-    const auto query = [&](const char* name) {
-        return reinterpret_cast<int (*)()>(::dlsym(handle, name));
-    };
+    const auto query = [&](const char* name) { return reinterpret_cast<int (*)()>(look_up(name)); };
     runtime->thread_number = query(landmark);
     runtime->team_size = query("omp_get_num_threads");
-    const std::optional<Module> module = module_at(reinterpret_cast<uintptr_t>(found));
-    // The handle is never closed: this table must outlive the plug-in that brought the runtime.
-    void* own = module ? ::dlopen(module->name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-    runtime->is_gnu = own != nullptr && file_name_of(module->name).starts_with("libgomp") &&
-                      ::dlsym(own, "__kmpc_fork_call") == nullptr;
+    keep_loaded(found);  // This table must outlive the plug-in that brought the runtime.
+    const LibraryNames library = library_at(found);
+    runtime->is_gnu = library.soname.starts_with("libgomp") &&
+                      library_at(look_up("__kmpc_fork_call")).file != library.file;
     const auto can_cancel = runtime->is_gnu ? query("omp_get_cancellation") : nullptr;
     if (can_cancel != nullptr && can_cancel() != 0) {
-        runtime->is_cancelled =
-            reinterpret_cast<bool (*)(int)>(::dlsym(own, "GOMP_cancellation_point"));
+        runtime->is_cancelled = reinterpret_cast<bool (*)(int)>(look_up("GOMP_cancellation_point"));
     }
     return runtime;
 }
 
-const Runtime* load_and_close(void* handle) {
-    const Runtime* runtime = load(handle);
-    if (handle != nullptr) {
-        ::dlclose(handle);
+const Runtime* load_runtime_needed_by(const Module& module) {
+    void* handle =
+        module.name[0] == '\0' ? nullptr : ::dlopen(module.name, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) {
+        return nullptr;
     }
+    const Runtime* runtime = load([&](const char* name) { return definition_in(handle, name); });
+    ::dlclose(handle);
     return runtime;
 }
 
+// In the order in which the loader would search.
 const Runtime* find(const Module& module) {
-    const Busy busy;
-    const Unnoticed unnoticed;
-    const Runtime* runtime = load(RTLD_NEXT);
-    if (runtime != nullptr) {
-        global_runtime = runtime;
-    } else if (module.name[0] != '\0') {
-        runtime = load_and_close(::dlopen(module.name, RTLD_LAZY | RTLD_NOLOAD));
+    const LoaderCall loader_call;
+    if (const Runtime* runtime = load(global_definition)) {
+        return global_runtime = runtime;
     }
-    runtime = runtime != nullptr ? runtime : load_and_close(find_private_library(landmark));
-    ::dlerror();
-    return runtime;
+    const Runtime* runtime = load_runtime_needed_by(module);
+    return runtime != nullptr ? runtime : load(loaded_definition);
 }
 
 }  // namespace
+
+const char* name_of(Function function) {
+    return names[static_cast<size_t>(function)];
+}
 
 const Runtime& runtime_for(uintptr_t address) {
     if (const Runtime* runtime = global_runtime.load(std::memory_order_acquire)) [[likely]] {

@@ -2,6 +2,8 @@
 
 #include <omp-tools.h>
 
+#include <utility>
+
 #include "record/core/call.h"
 #include "record/core/crew.h"
 #include "record/system/next.h"
@@ -12,14 +14,35 @@ namespace {
 
 using If = Access::If;
 
-void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* region,
-                       unsigned requested, int flags, const void* code) {
-    const Registers from = caller();
-    region->ptr = nullptr;
-    const bool is_users = (flags & ompt_parallel_league) == 0 && code != nullptr;
-    if (const Access access(is_users ? If::Wanted : If::Recorded, from.sp); access && is_users) {
-        region->ptr = Crew::fork(*access, from, reinterpret_cast<uintptr_t>(code) - 1, requested);
+// The crew of the region that this thread has forked last, or null if that one is not recorded.
+// libomp does not tell the master of a league with one team which region it begins.
+constinit thread_local Crew* forked_last = nullptr;
+
+// The runtime forks regions of its own: one for each team of a league, which has no code, and one
+// for its hidden helper threads, on a thread that the program has not started.
+bool is_programs_region(uintptr_t code) {
+    const Busy busy;
+    return code != 0 && (this_thread.location() != nullptr || is_users_code(code));
+}
+
+void leave_if_in(Region region) {
+    if (const Access access(If::Owned, 0); access && access->path().entered().region == region) {
+        access->leave(access->now());
     }
+}
+
+// A league of teams is recorded as a region whose members are the teams' masters.
+void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* region,
+                       unsigned requested, int /*flags*/, const void* return_address) {
+    const Registers from = caller();
+    const auto code = reinterpret_cast<uintptr_t>(return_address);
+    forked_last = nullptr;
+    if (is_programs_region(code)) {
+        if (const Access access(If::Wanted, from.sp); access) {
+            forked_last = Crew::fork(*access, from, code - 1, requested);
+        }
+    }
+    region->ptr = forked_last;
 }
 
 // libomp tells a worker that its last barrier has ended either too early or at the next region, so
@@ -31,15 +54,20 @@ void on_parallel_end(ompt_data_t* region, ompt_data_t* /*task*/, int /*flags*/,
         crew->end_workers();
         crew->end(0);
         crew->join();
+    } else {
+        leave_if_in(Region::OmpImplicitBarrier);
     }
 }
 
 void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_data_t* /*task*/,
-                      unsigned size, unsigned index, int flags) {
-    if (endpoint == ompt_scope_begin && (flags & ompt_task_initial) == 0 && region != nullptr &&
-        region->ptr != nullptr) {
+                      unsigned size, unsigned index, int /*flags*/) {
+    if (endpoint != ompt_scope_begin || region == nullptr) {
+        return;
+    }
+    Crew* crew = index == 0 ? std::exchange(forked_last, nullptr) : static_cast<Crew*>(region->ptr);
+    if (crew != nullptr) {
         const Busy busy;
-        static_cast<Crew*>(region->ptr)->begin(index, size, caller().sp);
+        crew->begin(index, size, caller().sp);
     }
 }
 
@@ -52,12 +80,6 @@ Region region_of(ompt_sync_region_t kind) {
         return kind == ompt_sync_region_taskwait ? Region::OmpTaskwait : Region::OmpTaskgroup;
     }
     return Region::OmpImplicitBarrier;
-}
-
-void leave_if_in(Region region) {
-    if (const Access access(If::Owned, 0); access && access->path().entered().region == region) {
-        access->leave(access->now());
-    }
 }
 
 void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* region,
@@ -77,7 +99,10 @@ void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
 void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*region*/,
              ompt_data_t* /*task*/, uint64_t /*count*/, const void* /*code*/) {
     constexpr int first_loop_by_schedule = 10;  // Since OpenMP 5.2.
-    if (kind != ompt_work_loop && static_cast<int>(kind) < first_loop_by_schedule) {
+    // In `distribute parallel for`, libomp reports the loop's end as that of the distribution.
+    const bool ends_distribution = kind == ompt_work_distribute && endpoint == ompt_scope_end;
+    if (kind != ompt_work_loop && static_cast<int>(kind) < first_loop_by_schedule &&
+        !ends_distribution) {
         return;
     }
     const Registers from = caller();
@@ -147,16 +172,13 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void* /*code*
         const uint64_t time = access->now();
         const RuntimeCall call(*access, *region_of(kind), from,
                                std::min(this_thread.locking_since, time), time);
-        if (kind != ompt_mutex_ordered) {
-            lock_of(id).acquired(*access, time);
-        }
+        lock_of(id).acquired(*access, time);
     }
     this_thread.locking_since = 0;
 }
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t id, const void* /*code*/) {
-    if (const Access access(If::Recorded, caller().sp);
-        access && region_of(kind) && kind != ompt_mutex_ordered) {
+    if (const Access access(If::Recorded, caller().sp); access && region_of(kind)) {
         lock_of(id).released(*access, access->now());
     }
 }

@@ -27,17 +27,17 @@ struct Inode {
 // Descriptors come and go in ways that cannot all be seen, so a handle stands for a file.
 constinit HandleTable<Inode, uint32_t> file_handles{true};
 
+[[gnu::constructor]] void forget_files_at_fork() {
+    ::pthread_atfork(nullptr, nullptr, [] { file_handles.abandon(); });
+}
+
 std::optional<trace::IoHandleRef> handle_of(int descriptor) {
-    const Busy busy;
     const Unnoticed unnoticed;
     struct stat status {};
     if (::fstat(descriptor, &status) != 0 || S_ISSOCK(status.st_mode) ||
         (status.st_mode & S_IFMT) == 0) {
         return std::nullopt;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    ::pthread_once(&once,
-                   [] { ::pthread_atfork(nullptr, nullptr, [] { file_handles.abandon(); }); });
     return trace::IoHandleRef{file_handles.find_or_put({status.st_dev, status.st_ino}, [&] {
         Text link;
         link << "/proc/self/fd/" << static_cast<uint64_t>(descriptor);

@@ -1,3 +1,5 @@
+// The program's calls about signals.
+//
 // A sample may be pending on a thread that has blocked all signals. It must not be handed to the
 // program, nor end a wait for which the program lets signals in.
 
@@ -60,7 +62,29 @@ WAITSCOPE_WRAPPER(sigaltstack, 2) {
                                given->ss_size < enough && is_sampling_signal_ours_alone() &&
                                next(nullptr, &current) == 0 &&
                                (current.ss_flags & SS_DISABLE) == 0 && current.ss_size >= enough;
-    return next(keeps_current ? nullptr : given, pointer_in<stack_t>(b));
+    const int result = next(keeps_current ? nullptr : given, pointer_in<stack_t>(b));
+    if (result == 0 && given != nullptr && next(nullptr, &current) == 0) {
+        note_signal_stack(current);
+    }
+    return result;
 }
+
+WAITSCOPE_WRAPPER(sigaction, 3) {
+    return change_action(static_cast<int>(a), pointer_in<const SignalAction>(b),
+                         pointer_in<SignalAction>(c));
+}
+
+#define WAITSCOPE_HANDLER_WRAPPER(name)                                                 \
+    WAITSCOPE_WRAPPER(name, 2) {                                                        \
+        static constinit Next<SetHandler> next{#name};                                  \
+        return reinterpret_cast<Word>(                                                  \
+            change_handler(next.get(), static_cast<int>(a), pointer_in<void(int)>(b))); \
+    }
+
+WAITSCOPE_HANDLER_WRAPPER(signal)
+WAITSCOPE_HANDLER_WRAPPER(sigset)
+WAITSCOPE_HANDLER_WRAPPER(bsd_signal)
+WAITSCOPE_HANDLER_WRAPPER(sysv_signal)
+WAITSCOPE_HANDLER_WRAPPER(__sysv_signal)
 
 }  // namespace waitscope::record

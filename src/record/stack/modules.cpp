@@ -9,6 +9,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "record/system/descriptor.h"
+
 namespace waitscope::record {
 namespace {
 
@@ -60,6 +62,11 @@ ModuleKind Module::kind() const {
     return is_one_of(file, pools) ? ModuleKind::Pool : ModuleKind::User;
 }
 
+bool Module::is_nccl() const {
+    constexpr std::string_view names[] = {"libnccl", "librccl"};
+    return is_one_of(file_name_of(name), names);
+}
+
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
 
 std::optional<Module> module_at(uintptr_t address) {
@@ -107,9 +114,10 @@ void append_mapped_path(uintptr_t address, Text& path) {
     if (buffer == nullptr) {
         return;
     }
-    const int descriptor = ::open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    const Unnoticed unnoticed;
+    const Descriptor maps("/proc/self/maps", O_RDONLY);
     std::string_view rest;
-    for (bool found = false; descriptor >= 0 && !found;) {
+    for (bool found = false; maps.error() == 0 && !found;) {
         const std::string_view line = before(rest, '\n');
         if (line.size() < rest.size()) {
             found = covers(line, address);
@@ -120,13 +128,12 @@ void append_mapped_path(uintptr_t address, Text& path) {
             continue;
         }
         std::copy(rest.begin(), rest.end(), buffer);
-        const ssize_t length = ::read(descriptor, buffer + rest.size(), capacity - rest.size());
+        const ssize_t length = ::read(maps.number(), buffer + rest.size(), capacity - rest.size());
         if (length <= 0) {
             break;
         }
         rest = {buffer, rest.size() + length};
     }
-    ::close(descriptor);
     PageMemory::release(buffer, capacity);
 }
 

@@ -22,6 +22,7 @@ struct Module {
     const char* name;  // As the loader has it: relative perhaps, and empty for the executable.
 
     ModuleKind kind() const;
+    bool is_nccl() const;  // Or AMD's RCCL.
 };
 
 std::optional<Module> module_at(uintptr_t address);

@@ -73,24 +73,7 @@ void Unwinder::Memo::rely_on_fp() {
     }
 }
 
-bool Unwinder::Memo::holds_for(const Registers& now, uintptr_t its_boundary) const {
-    if (now.pc != start.pc || now.sp != start.sp || boundary != its_boundary ||
-        (needs_fp && now.fp != start.fp)) {
-        return false;
-    }
-    uintptr_t changes = 0;
-    for (const Word& word : std::span(words, word_count)) {
-        changes |= *word.address ^ word.value;
-    }
-    return changes == 0;
-}
-
-Stack Unwinder::unwind_call(const Registers& registers, uintptr_t boundary) {
-    Memo& memo =
-        memos_[((registers.pc ^ registers.sp) * 0x9e3779b97f4a7c15U >> 32) % memo_count].value;
-    if (memo.holds_for(registers, boundary)) [[likely]] {
-        return memo.stack;
-    }
+Stack Unwinder::walk_and_remember(const Registers& registers, uintptr_t boundary, Memo& memo) {
     memo.start.pc = 0;
     memo.needs_fp = false;
     memo.word_count = 0;

@@ -45,13 +45,22 @@ public:
     void find_stack();
     bool is_on_stack(uintptr_t address) const { return address >= low_ && address < high_; }
 
+    size_t stack_size() const { return high_ - low_; }
+
     // The frames that lie wholly under `boundary`. A runtime's are left out, but for the function
     // that the program has called, if the stack ends in it.
     Stack unwind(const Registers& registers, uintptr_t boundary) {
         return walk(registers, boundary, nullptr);
     }
     // Without that one: for a call, which mostly has the stack that it had the last time.
-    Stack unwind_call(const Registers& registers, uintptr_t boundary);
+    Stack unwind_call(const Registers& registers, uintptr_t boundary) {
+        const size_t hash = (registers.pc ^ registers.sp) * 0x9e3779b97f4a7c15U >> 32;
+        Memo& memo = memos_[hash % memo_count].value;
+        if (memo.holds_for(registers, boundary)) [[likely]] {
+            return memo.stack;
+        }
+        return walk_and_remember(registers, boundary, memo);
+    }
     // Only the innermost frame.
     Stack top_frame(uintptr_t address);
     // Moves the last stack's innermost frame to the start of its function.
@@ -89,7 +98,17 @@ private:
 
         void rely_on(const Word& word);
         void rely_on_fp();
-        bool holds_for(const Registers& now, uintptr_t its_boundary) const;
+        bool holds_for(const Registers& now, uintptr_t its_boundary) const {
+            if (now.pc != start.pc || now.sp != start.sp || boundary != its_boundary ||
+                (needs_fp && now.fp != start.fp)) {
+                return false;
+            }
+            uintptr_t changes = 0;
+            for (const Word& word : std::span(words, word_count)) {
+                changes |= *word.address ^ word.value;
+            }
+            return changes == 0;
+        }
 
         Registers start;
         uintptr_t boundary;
@@ -105,6 +124,7 @@ private:
 
     static Site look_up(uintptr_t address);
     Stack walk(Registers registers, uintptr_t boundary, Memo* memo);
+    Stack walk_and_remember(const Registers& registers, uintptr_t boundary, Memo& memo);
     bool step(const FrameRule& rule, Registers& registers, Memo* memo) const;
 
     // A union, so that no constructor touches the pages.

@@ -14,9 +14,8 @@ void Clock::choose() {
     while (last.monotonic_nanoseconds < first.monotonic_nanoseconds + 50'000) {
         last = reading();
     }
-    ticks_per_nanosecond_ =
-        static_cast<double>(last.ticks - first.ticks) /
-        static_cast<double>(last.monotonic_nanoseconds - first.monotonic_nanoseconds);
+    ticks_per_nanosecond_ = ((last.ticks - first.ticks) << fraction_bits) /
+                            (last.monotonic_nanoseconds - first.monotonic_nanoseconds);
 }
 
 // The quickest of a few tries is the one that was least interrupted.

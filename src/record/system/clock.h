@@ -35,9 +35,11 @@ class Clock {
 public:
     // Uses the counter if it runs at one rate, and alike on all cores.
     void choose();
-    // Roughly: good for thresholds, but not for results.
+    // Roughly: good for thresholds, but not for results. It is in fixed point, since floating point
+    // would raise the program's exception flags, or its traps.
     uint64_t ticks_in(uint64_t nanoseconds) const {
-        return static_cast<uint64_t>(static_cast<double>(nanoseconds) * ticks_per_nanosecond_);
+        return static_cast<uint64_t>(__uint128_t{nanoseconds} * ticks_per_nanosecond_ >>
+                                     fraction_bits);
     }
 
     uint64_t now() const {
@@ -47,8 +49,10 @@ public:
     bool uses_counter() const { return uses_counter_; }
 
 private:
+    static constexpr int fraction_bits = 20;
+
     bool uses_counter_ = false;
-    double ticks_per_nanosecond_ = 1;
+    uint64_t ticks_per_nanosecond_ = uint64_t{1} << fraction_bits;
 };
 
 }  // namespace waitscope::record

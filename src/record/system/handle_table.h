@@ -91,6 +91,7 @@ private:
         ~Lock() { table_.lock_.unlock(); }
 
     private:
+        Busy busy_;
         HandleTable& table_;
     };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -23,9 +23,7 @@ public:
 
     // A copy of `values`, which may be null.
     Scratch(const T* values, int size) : Scratch(values == nullptr ? 0 : size) {
-        for (int index = 0; index < size_; ++index) {
-            data()[index] = values[index];
-        }
+        std::copy_n(values, size_, data());
     }
 
     Scratch(const Scratch&) = delete;

@@ -7,6 +7,7 @@
 namespace waitscope::record {
 
 // For the few tables that threads share. The recorder wraps the Pthread locks, and cannot use them.
+// Its holder must be Busy, or a signal handler could jump away with it.
 class SpinLock {
 public:
     void lock() {

@@ -5,10 +5,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <charconv>
 #include <cstring>
+
+#include "record/system/descriptor.h"
 
 namespace waitscope::record {
 namespace {
@@ -26,22 +29,60 @@ int write_all(int descriptor, const char* data, size_t size) {
     return 0;
 }
 
-int close_after(int descriptor, int error) {
-    const bool failed = ::close(descriptor) != 0 && errno != EINTR;
-    return error == 0 && failed ? errno : error;
+int close_after(Descriptor& file, int error) {
+    const int late_error = file.close();
+    return error != 0 ? error : late_error;
+}
+
+// Standard error may be a closed pipe, or a file at its size limit. The signals for those would
+// kill the program.
+void write_to_standard_error(std::string_view line) {
+    sigset_t fatal;
+    sigset_t before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    ::pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    const int error = write_all(STDERR_FILENO, line.data(), line.size());
+    if (error == EPIPE || error == EFBIG) {
+        const timespec no_wait{};
+        ::syscall(SYS_rt_sigtimedwait, &fatal, nullptr, &no_wait, sizeof(uint64_t));
+    }
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+// UCX and Open MPI rewrite libc's mmap, munmap and madvise, to hear of every change of memory.
+// Their code spins or takes locks, and would hang if a signal handler interrupted and called it.
+// So the recorder asks the kernel itself.
+void* map_pages(size_t bytes, int flags, int descriptor) {
+    const long address =
+        ::syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE, flags, descriptor, off_t{0});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return address == -1 ? nullptr : reinterpret_cast<void*>(address);
+}
+
+void advise(void* block, size_t bytes, int advice) {
+    const Unnoticed unnoticed;
+    ::syscall(SYS_madvise, block, bytes, advice);
 }
 
 }  // namespace
 
 void* PageMemory::allocate(size_t bytes) {
     const Unnoticed unnoticed;
-    void* block =
-        ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return block == MAP_FAILED ? nullptr : block;
+    return map_pages(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 void PageMemory::release(void* block, size_t bytes) {
-    ::munmap(block, bytes);
+    ::syscall(SYS_munmap, block, bytes);
+}
+
+void PageMemory::discard(void* block, size_t bytes) {
+    advise(block, bytes, MADV_DONTNEED);
+}
+
+void PageMemory::wipe_on_fork(void* block, size_t bytes) {
+    advise(block, bytes, MADV_WIPEONFORK);
 }
 
 Text::~Text() {
@@ -93,69 +134,75 @@ int write_file_at(const char* path, uint64_t offset, const void* data, size_t si
     if (const int error = check_size_limit(offset + size)) {
         return error;
     }
-    const int descriptor = ::open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
+    Descriptor file(path, O_WRONLY | O_CREAT);
+    if (file.error() != 0) {
+        return file.error();
+    }
+    if (::lseek(file.number(), static_cast<off_t>(offset), SEEK_SET) < 0) {
         return errno;
     }
-    if (::lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) < 0) {
-        return close_after(descriptor, errno);
-    }
-    return close_after(descriptor, write_all(descriptor, static_cast<const char*>(data), size));
+    return close_after(file, write_all(file.number(), static_cast<const char*>(data), size));
 }
 
 int append_to_file(const char* path, std::string_view text) {
-    const int descriptor = ::open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        return errno;
-    }
+    Descriptor file(path, O_WRONLY | O_CREAT | O_APPEND);
     struct stat status {};
-    const int error =
-        ::fstat(descriptor, &status) == 0 ? check_size_limit(status.st_size + text.size()) : errno;
-    return close_after(descriptor,
-                       error != 0 ? error : write_all(descriptor, text.data(), text.size()));
+    if (file.error() != 0 || ::fstat(file.number(), &status) != 0) {
+        return file.error() != 0 ? file.error() : errno;
+    }
+    if (const int error = check_size_limit(status.st_size + text.size())) {
+        return error;
+    }
+    return close_after(file, write_all(file.number(), text.data(), text.size()));
 }
 
 void* create_mapped_file(const char* path, size_t size, bool may_map, int& error) {
     error = check_size_limit(size);
-    const int descriptor =
-        error != 0 ? -1 : ::open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        error = error != 0 ? error : errno;
+    if (error != 0) {
         return nullptr;
     }
-    ::flock(descriptor, LOCK_SH | LOCK_NB);
+    const Descriptor file(path, O_RDWR | O_CREAT | O_EXCL);
+    error = file.error();
+    if (error != 0) {
+        return nullptr;
+    }
+    ::flock(file.number(), LOCK_SH | LOCK_NB);
     // A store to a block that the disk cannot supply would raise SIGBUS.
     int refusal = EINTR;
     while (refusal == EINTR) {
-        refusal = ::posix_fallocate(descriptor, 0, static_cast<off_t>(size));
+        refusal = ::posix_fallocate(file.number(), 0, static_cast<off_t>(size));
     }
     error = refusal == ENOSPC || refusal == EDQUOT ? refusal : 0;
-    void* memory = refusal == 0 && may_map
-                       ? ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-                       : MAP_FAILED;
-    ::close(descriptor);
-    if (memory == MAP_FAILED) {
+    void* memory = refusal == 0 && may_map ? map_pages(size, MAP_SHARED, file.number()) : nullptr;
+    if (memory == nullptr) {
         return nullptr;
     }
-    ::madvise(memory, size, MADV_DONTFORK);
+    advise(memory, size, MADV_DONTFORK);
     return memory;
 }
 
 std::string_view read_small_file(const char* path, char* buffer, size_t size) {
-    const int descriptor = ::open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return {};
-    }
-    const ssize_t length = ::read(descriptor, buffer, size);
-    ::close(descriptor);
+    const Descriptor file(path, O_RDONLY);
+    const ssize_t length = file.error() != 0 ? 0 : ::read(file.number(), buffer, size);
     return {buffer, length < 0 ? 0 : static_cast<size_t>(length)};
 }
 
 void complain(std::string_view what, int error_number) {
+    char buffer[128];
     Text line;
     line << "waitscope: process " << static_cast<uint64_t>(::getpid()) << " " << what << ": "
-         << std::strerror(error_number) << "\n";
-    write_all(STDERR_FILENO, line.c_str(), line.view().size());
+         << ::strerror_r(error_number, buffer, sizeof(buffer)) << "\n";
+    write_to_standard_error(line.view());
+}
+
+void end_for_lack_of(const char* function) {
+    constexpr int loaders_status = 127;
+    Text line;
+    line << program_invocation_name << ": symbol lookup error: undefined symbol: " << function
+         << "\n";
+    write_to_standard_error(line.view());
+    ::syscall(SYS_exit_group, loaders_status);
+    __builtin_unreachable();
 }
 
 }  // namespace waitscope::record

@@ -8,6 +8,8 @@
 #include <new>
 #include <string_view>
 
+#include "record/system/busy.h"
+
 // The recorder's use of the operating system. It keeps no descriptor open, since programs close
 // those that they do not know, and it stays off the program's heap.
 namespace waitscope::record {
@@ -24,6 +26,7 @@ public:
     }
 
 private:
+    Busy busy_;
     int errno_ = errno;
     int cancel_state_ = 0;
 };
@@ -32,6 +35,10 @@ private:
 struct PageMemory {
     static void* allocate(size_t bytes);
     static void release(void* block, size_t bytes);
+    // Gives the pages back to the system, and keeps their addresses.
+    static void discard(void* block, size_t bytes);
+    // A forked child finds zeros there, even if it was made in a way that runs no fork handlers.
+    static void wipe_on_fork(void* block, size_t bytes);
 
     // Members without an initialiser stay zero, and their pages untouched.
     template <class T>
@@ -106,5 +113,9 @@ std::string_view read_small_file(const char* path, char* buffer, size_t size);
 
 // One line on the program's standard error, for a loss that cannot be written down.
 void complain(std::string_view what, int error_number);
+
+// The program has called a wrapper, and no library has the function. This ends the program as the
+// loader would have.
+[[noreturn]] void end_for_lack_of(const char* function);
 
 }  // namespace waitscope::record

@@ -89,6 +89,9 @@ void Lock::released(Location& location, uint64_t time) const {
         return;
     }
     uint32_t acquisition = entry_->acquisitions;
+    if (acquisition == 0) {
+        acquisition = ++entry_->acquisitions;  // It was taken before the recording began.
+    }
     if (HeldLocks::Held* held = held_locks.find(entry_)) {
         // Readers share a lock, and the last to release it is the one that a writer waited for.
         acquisition = model_ == trace::Paradigm::Pthread ? acquisition : held->acquisition;

@@ -3,6 +3,8 @@
 #include "record/core/call.h"
 #include "record/system/handle_table.h"
 #include "record/system/next.h"
+#include "record/system/words.h"
+#include "record/threads/c11.h"
 
 namespace waitscope::record {
 namespace {
@@ -17,8 +19,31 @@ struct Start {
     uint64_t sequence;
 };
 
+// The arguments of pthread_create, or of C11's thrd_create, whose results differ.
+struct Creation {
+    int run(Routine* its_routine, void* its_argument) const {
+        static constinit Next<int(pthread_t*, const pthread_attr_t*, Routine*, void*)> posix{
+            "pthread_create"};
+        static constinit Next<int(pthread_t*, Routine*, void*)> c11{"thrd_create"};
+        return is_c11 ? c11(thread, its_routine, its_argument)
+                      : posix(thread, attributes, its_routine, its_argument);
+    }
+
+    int run_as_given() const { return run(routine, argument); }
+
+    pthread_t* thread;
+    const pthread_attr_t* attributes;
+    Routine* routine;
+    void* argument;
+    bool is_c11;
+};
+
 constinit std::atomic<uint64_t> threads_created = 0;
 constinit HandleTable<pthread_t, uint64_t> sequences{true};
+
+[[gnu::constructor]] void forget_threads_at_fork() {
+    ::pthread_atfork(nullptr, nullptr, [] { sequences.abandon(); });
+}
 
 void* run_thread(void* data) {
     const Start start = *static_cast<Start*>(data);
@@ -34,6 +59,42 @@ void* run_thread(void* data) {
     return start.routine(start.argument);
 }
 
+void* run_left_out(void* data) {
+    const Start start = *static_cast<Start*>(data);
+    this_thread.leave_out();
+    std::free(data);
+    return start.routine(start.argument);
+}
+
+int create_left_out(const Creation& creation) {
+    auto* start = static_cast<Start*>(std::malloc(sizeof(Start)));
+    if (start == nullptr) {
+        return creation.run_as_given();
+    }
+    *start = {creation.routine, creation.argument, 0};
+    const int error = creation.run(run_left_out, start);
+    if (error != 0) {
+        std::free(start);
+    }
+    return error;
+}
+
+// NCCL's threads poll the device all the time. Recorded, they would pass for the program's.
+bool is_started_by_nccl(const Registers& from, Routine* routine) {
+    const auto is_nccl = [](uintptr_t address) {
+        const std::optional<Module> module = module_at(address);
+        return module && module->is_nccl();
+    };
+    if (this_thread.is_left_out() || is_nccl(reinterpret_cast<uintptr_t>(routine))) {
+        return true;
+    }
+    // With std::thread, the C++ library lies in between.
+    const Access access(Access::If::Owned, from.sp);
+    const auto callers = access ? this_thread.unwinder().unwind(from, UINTPTR_MAX).frames
+                                : std::span<const StackFrame>();
+    return callers.size() >= 2 && is_nccl(callers[1].address);
+}
+
 Location* location_of_creator(const Registers& from) {
     this_process.prepare();
     if (!this_process.is_wanted() || !is_users_code(from.pc)) {
@@ -41,50 +102,42 @@ Location* location_of_creator(const Registers& from) {
     }
     const Access access(Access::If::Wanted, from.sp);
     if (access) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        ::pthread_once(&once,
-                       [] { ::pthread_atfork(nullptr, nullptr, [] { sequences.abandon(); }); });
         this_process.note_parallelism();
     }
     return access.get();
 }
 
-}  // namespace
-
-WAITSCOPE_EXPORTED int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                                      Routine* routine, void* argument) noexcept {
-    static constinit Next<int(pthread_t*, const pthread_attr_t*, Routine*, void*)> next{
-        "pthread_create"};
-    const Registers from = caller();
+int create(const Registers& from, const Creation& creation) {
+    if (this_process.is_wanted() && is_started_by_nccl(from, creation.routine)) {
+        return create_left_out(creation);
+    }
     Location* location = location_of_creator(from);
     if (location == nullptr) {
-        return next(thread, attributes, routine, argument);
+        return creation.run_as_given();
     }
     RuntimeCall call(*location, Region::pthread_create, from);
     auto* start = static_cast<Start*>(std::malloc(sizeof(Start)));
     if (start == nullptr) {
-        return call.run(next, thread, attributes, routine, argument);
+        return call.run([&] { return creation.run_as_given(); });
     }
     const uint64_t sequence = ++threads_created;
-    *start = {routine, argument, sequence};
+    *start = {creation.routine, creation.argument, sequence};
     call.write(trace::ThreadCreate{contingent, sequence});
     // The new thread may free the memory of its handle, unless somebody is going to join it.
     int state = PTHREAD_CREATE_JOINABLE;
-    if (attributes != nullptr) {
-        ::pthread_attr_getdetachstate(attributes, &state);
+    if (creation.attributes != nullptr) {
+        ::pthread_attr_getdetachstate(creation.attributes, &state);
     }
-    const int error = call.run(next, thread, attributes, run_thread, start);
+    const int error = call.run([&] { return creation.run(run_thread, start); });
     if (error != 0) {
         std::free(start);
     } else if (state == PTHREAD_CREATE_JOINABLE) {
-        sequences.put(*thread, sequence);
+        sequences.put(*creation.thread, sequence);
     }
     return error;
 }
 
-WAITSCOPE_EXPORTED int pthread_join(pthread_t thread, void** result) {
-    static constinit Next<int(pthread_t, void**)> next{"pthread_join"};
-    const Registers from = caller();
+int join(const Registers& from, Next<int(pthread_t, Word)>& next, pthread_t thread, Word result) {
     Location* location = location_for_users_call(from);
     if (location == nullptr) {
         return next(thread, result);
@@ -96,6 +149,30 @@ WAITSCOPE_EXPORTED int pthread_join(pthread_t thread, void** result) {
         call.write(trace::ThreadWait{contingent, *sequence});
     }
     return error;
+}
+
+}  // namespace
+
+WAITSCOPE_EXPORTED int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                      Routine* routine, void* argument) noexcept {
+    return create(caller(), {thread, attributes, routine, argument, false});
+}
+
+// Its routine returns an int, in the register that a pointer would be in.
+WAITSCOPE_WRAPPER(thrd_create, 3) {
+    const Creation creation{pointer_in<pthread_t>(a), nullptr, pointer_in<Routine>(b),
+                            pointer_in<void>(c), true};
+    return are_c11_threads_the_c_librarys() ? create(caller(), creation) : creation.run_as_given();
+}
+
+WAITSCOPE_WRAPPER(pthread_join, 2) {
+    static constinit Next<int(pthread_t, Word)> next{"pthread_join"};
+    return join(caller(), next, a, b);
+}
+
+WAITSCOPE_WRAPPER(thrd_join, 2) {
+    static constinit Next<int(pthread_t, Word)> next{"thrd_join"};
+    return are_c11_threads_the_c_librarys() ? join(caller(), next, a, b) : next(a, b);
 }
 
 }  // namespace waitscope::record

@@ -3,15 +3,13 @@
 #include "record/core/call.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
+#include "record/threads/c11.h"
 #include "record/threads/locks.h"
 
 namespace waitscope::record {
 namespace {
 
 using LockFunction = Next<int(Word, Word, Word, Word)>;
-
-// Without the version, glibc before 2.36 would give the condition variables of 2002.
-constexpr const char* conditions_version = "GLIBC_2.3.2";
 
 constinit LockFunction next_trylock{"pthread_mutex_trylock"};
 
@@ -44,8 +42,10 @@ int acquire(const Registers& from, Region region, LockFunction& next, Word a, Wo
     const Lock lock = lock_at(a);
     if (is_for_mutex(region) && lock.is_hot()) {
         note_throttled_mutex();
-        if (const int result = next_trylock(a, 0, 0, 0);
-            has_acquired(result) || region == Region::pthread_mutex_trylock) {
+        if (region == Region::pthread_mutex_trylock) {
+            return next(a, 0, 0, 0);
+        }
+        if (const int result = next_trylock(a, 0, 0, 0); has_acquired(result)) {
             return result;
         }
     }
@@ -54,7 +54,7 @@ int acquire(const Registers& from, Region region, LockFunction& next, Word a, Wo
     const int result = call.run(next, a, b, c, 0);
     lock.add_waiter(-1);
     if (has_acquired(result)) {
-        lock.acquired(*location, call.time());
+        call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
     }
     return result;
 }
@@ -68,7 +68,7 @@ int release(const Registers& from, Region region, LockFunction& next, Word a) {
         return next(a, 0, 0, 0);
     }
     RuntimeCall call(*location, region, from);
-    lock_at(a).released(*location, call.time());
+    call.with_location([&](Location& own) { lock_at(a).released(own, call.time()); });
     return call.run(next, a, 0, 0, 0);
 }
 
@@ -81,12 +81,12 @@ int await(const Registers& from, Region region, LockFunction& next, Word a, Word
     }
     const Lock lock = lock_at(mutex);
     RuntimeCall call(*location, region, from);
-    lock.released(*location, call.time());
+    call.with_location([&](Location& own) { lock.released(own, call.time()); });
     lock.add_waiter(+1);
     const int result = call.run(next, a, mutex, c, d);
     lock.add_waiter(-1);
     if (has_acquired(result)) {
-        lock.acquired(*location, call.time());
+        call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
     }
     return result;
 }
@@ -99,29 +99,46 @@ int wake(const Registers& from, Region region, LockFunction& next, Word a) {
 
 }  // namespace
 
-#define WAITSCOPE_LOCK_WRAPPER(name, arity, version, how, ...) \
+#define WAITSCOPE_LOCK_WRAPPER(name, arity, how, ...)          \
     WAITSCOPE_WRAPPER(name, arity) {                           \
-        static constinit LockFunction next{#name, version};    \
+        static constinit LockFunction next{#name};             \
         return how(caller(), Region::name, next, __VA_ARGS__); \
     }
 
-WAITSCOPE_LOCK_WRAPPER(pthread_mutex_lock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_mutex_trylock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_mutex_timedlock, 2, nullptr, acquire, a, b, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_mutex_clocklock, 3, nullptr, acquire, a, b, c)
-WAITSCOPE_LOCK_WRAPPER(pthread_mutex_unlock, 1, nullptr, release, a)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_rdlock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_wrlock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_tryrdlock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_trywrlock, 1, nullptr, acquire, a, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedrdlock, 2, nullptr, acquire, a, b, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedwrlock, 2, nullptr, acquire, a, b, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_unlock, 1, nullptr, release, a)
-WAITSCOPE_LOCK_WRAPPER(pthread_cond_wait, 2, conditions_version, await, a, b, 0, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_cond_timedwait, 3, conditions_version, await, a, b, c, 0)
-WAITSCOPE_LOCK_WRAPPER(pthread_cond_clockwait, 4, nullptr, await, a, b, c, d)
-WAITSCOPE_LOCK_WRAPPER(pthread_cond_signal, 1, conditions_version, wake, a)
-WAITSCOPE_LOCK_WRAPPER(pthread_cond_broadcast, 1, conditions_version, wake, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_lock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_trylock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_timedlock, 2, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_clocklock, 3, acquire, a, b, c)
+WAITSCOPE_LOCK_WRAPPER(pthread_mutex_unlock, 1, release, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_rdlock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_wrlock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_tryrdlock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_trywrlock, 1, acquire, a, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedrdlock, 2, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_timedwrlock, 2, acquire, a, b, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_rwlock_unlock, 1, release, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_wait, 2, await, a, b, 0, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_timedwait, 3, await, a, b, c, 0)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_clockwait, 4, await, a, b, c, d)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_signal, 1, wake, a)
+WAITSCOPE_LOCK_WRAPPER(pthread_cond_broadcast, 1, wake, a)
+
+#define WAITSCOPE_C11_WRAPPER(name, recorded_as, how, ...)                 \
+    WAITSCOPE_WRAPPER(name, 3) {                                           \
+        static constinit LockFunction next{#name};                         \
+        return are_c11_threads_the_c_librarys()                            \
+                   ? how(caller(), Region::recorded_as, next, __VA_ARGS__) \
+                   : next(a, b, c, 0);                                     \
+    }
+
+WAITSCOPE_C11_WRAPPER(mtx_lock, pthread_mutex_lock, acquire, a, 0, 0)
+WAITSCOPE_C11_WRAPPER(mtx_trylock, pthread_mutex_trylock, acquire, a, 0, 0)
+WAITSCOPE_C11_WRAPPER(mtx_timedlock, pthread_mutex_timedlock, acquire, a, b, 0)
+WAITSCOPE_C11_WRAPPER(mtx_unlock, pthread_mutex_unlock, release, a)
+WAITSCOPE_C11_WRAPPER(cnd_wait, pthread_cond_wait, await, a, b, 0, 0)
+WAITSCOPE_C11_WRAPPER(cnd_timedwait, pthread_cond_timedwait, await, a, b, c, 0)
+WAITSCOPE_C11_WRAPPER(cnd_signal, pthread_cond_signal, wake, a)
+WAITSCOPE_C11_WRAPPER(cnd_broadcast, pthread_cond_broadcast, wake, a)
 
 // A barrier is mostly made before the first thread, and so before the recording starts.
 WAITSCOPE_WRAPPER(pthread_barrier_init, 3) {
@@ -142,9 +159,10 @@ WAITSCOPE_WRAPPER(pthread_barrier_wait, 1) {
     }
     const Lock barrier = lock_at(a);
     RuntimeCall call(*location, Region::pthread_barrier_wait, from);
-    const uint32_t round = barrier.arrive(*location, call.time());
+    uint32_t round = 0;
+    call.with_location([&](Location& own) { round = barrier.arrive(own, call.time()); });
     const int result = call.run(next, a, 0, 0, 0);
-    barrier.depart(*location, call.time(), round);
+    call.with_location([&](Location& own) { barrier.depart(own, call.time(), round); });
     return result;
 }
 

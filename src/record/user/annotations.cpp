@@ -22,6 +22,10 @@ constinit HandleTable<uint64_t, uint32_t> label_numbers{true};
 constinit HandleTable<uint32_t, Label> labels{true};
 constinit HandleTable<uint64_t, uint32_t> counter_refs{true};
 
+[[gnu::constructor]] void forget_counters_at_fork() {
+    ::pthread_atfork(nullptr, nullptr, [] { counter_refs.abandon(); });
+}
+
 std::string_view copy_of(std::string_view text) {
     const char* copy = ::strndup(text.data(), text.size());
     return copy != nullptr ? copy : "";
@@ -29,7 +33,6 @@ std::string_view copy_of(std::string_view text) {
 
 int define_label(const Label& label) {
     static constinit uint32_t count = 0;
-    const Busy busy;
     const Unnoticed unnoticed;
     return static_cast<int>(
         label_numbers.find_or_put(hash_of(label.name) + 3 * hash_of(label.detail), [&] {
@@ -63,9 +66,6 @@ void end_region(Location& location, std::string_view name) {
 }
 
 void count(Location& location, const Label& label, double value) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    ::pthread_once(&once,
-                   [] { ::pthread_atfork(nullptr, nullptr, [] { counter_refs.abandon(); }); });
     const uint32_t ref = counter_refs.find_or_put(hash_of(label.name), [&] {
         const uint32_t fresh = this_process.new_counter_ref();
         this_process.define(JournalLines().add(layout::word::counter, fresh,
