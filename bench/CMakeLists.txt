@@ -5,6 +5,7 @@ target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"
   PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"
+  HALO="${CMAKE_CURRENT_BINARY_DIR}/halo"
   MEASURE_PAGE="${PROJECT_SOURCE_DIR}/web/bench/measure.js"
   LAMMPS_INPUT="${PROJECT_SOURCE_DIR}/examples/imbalanced.lmp")
 add_dependencies(bench waitscope calls)
@@ -13,6 +14,9 @@ add_executable(calls calls.c)
 target_compile_options(calls PRIVATE -finstrument-functions)
 
 if(OPEN_MPI_FOUND)
-  add_executable(ping_pong ping_pong.c)
-  target_link_libraries(ping_pong PRIVATE mpi::OPEN_MPI)
+  foreach(name halo ping_pong)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE mpi::OPEN_MPI)
+    add_dependencies(bench ${name})
+  endforeach()
 endif()

@@ -64,6 +64,21 @@ void compare_with_eztrace(const Path& scratch, Scorecard& scorecard, const std::
     }
 }
 
+void compare_non_blocking_calls(const Path& scratch, Scorecard& scorecard) {
+    constexpr double calls_per_step = 5.1;
+    const std::string label = "step ";
+    const Command launched{MPIRUN, "-n", "2", HALO};
+    const std::vector<double> times =
+        medians_of({{launched, label},
+                    {{MPIRUN, "-n", "2", "eztrace", "-t", "openmpi", HALO}, label},
+                    {Command{WAITSCOPE, "record", "--"} + launched, label}},
+                   scratch, 15);
+    const auto added = [&](size_t index) { return (times[index] - times[0]) / calls_per_step; };
+    scorecard.at_most("MPI call (halo, stacks on) / EZTrace's", added(2) / added(1), 0.5,
+                      fmt::format("{:.0f} ns / {:.0f} ns, on {:.0f} ns", added(2), added(1),
+                                  times[0] / calls_per_step));
+}
+
 void measure_function_events(const Path& scratch, Scorecard& scorecard) {
     const Command recorded{WAITSCOPE, "record", "--throttle", "off", "--", CALLS};
     const std::vector<double> times =
@@ -105,6 +120,7 @@ void measure_lammps(const Path& scratch, Scorecard& scorecard) {
 void benchmark_recording(const Path& scratch, Scorecard& scorecard) {
     compare_with_eztrace(scratch, scorecard, "pair", 4);
     compare_with_eztrace(scratch, scorecard, "self", 2);
+    compare_non_blocking_calls(scratch, scorecard);
     measure_function_events(scratch, scorecard);
     measure_memory(scratch, scorecard);
     measure_lammps(scratch, scorecard);
