@@ -21,7 +21,7 @@ add_executable(unit_tests
   exchange/network_test.cpp
   codec/differential_test.cpp codec/libotf2_peer.cpp
   otf2/bad_input_test.cpp
-  archive/device_clock_test.cpp archive/finish_test.cpp
+  archive/device_clock_test.cpp archive/finish_test.cpp archive/parallel_test.cpp
   analysis/collective_test.cpp analysis/point_to_point_test.cpp analysis/profile_test.cpp
   analysis/causes_test.cpp analysis/clock_test.cpp analysis/new_patterns_test.cpp
   analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp

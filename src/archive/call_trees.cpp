@@ -1,51 +1,45 @@
 #include "archive/call_trees.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-
-#include <algorithm>
 
 namespace waitscope::archive {
 namespace {
 
 using record::layout::Node;
+using trace::CallingContextRef;
 using trace::Paradigm;
 using trace::RegionRole;
 
-bool is_unchanged(const JournalModule& module) {
-    struct stat status {};
-    return ::stat(module.path.c_str(), &status) == 0 &&
-           static_cast<uint64_t>(status.st_size) == module.size &&
-           static_cast<uint64_t>(status.st_mtime) == module.date;
+symbols::Function function_of(const Node& node, const Code& code) {
+    if (code.function) {
+        return *code.function;
+    }
+    const std::string name =
+        code.module_name.empty()
+            ? "(unknown code)"
+            : fmt::format("{}+{:#x}", code.module_name, node.address - node.into_function);
+    return {name, name, {}};
 }
 
-bool is_language_library(std::string_view file) {
-    constexpr std::string_view names[] = {"libc.so",  "libc-2",    "libm.so",  "libm-2",
-                                          "libmvec",  "libstdc++", "libgcc_s", "libgfortran",
-                                          "ld-linux", "linux-vdso"};
-    return std::any_of(std::begin(names), std::end(names),
-                       [&](std::string_view name) { return file.starts_with(name); });
+// The result lives as long as the journal.
+std::string_view region_name_of(const Journal& journal, const Node& node) {
+    if (const auto listed = journal.regions.find(node.region); listed != journal.regions.end()) {
+        return listed->second.name;
+    }
+    if (node.region == record::layout::named_region && journal.names.contains(node.address)) {
+        return journal.names.at(node.address);
+    }
+    return "(unknown region)";
+}
+
+trace::Region region_of_node(const Journal& journal, const Node& node) {
+    if (const auto listed = journal.regions.find(node.region); listed != journal.regions.end()) {
+        return listed->second;
+    }
+    return {std::string(region_name_of(journal, node)), "", 0, RegionRole::Code, Paradigm::User};
 }
 
 }  // namespace
-
-const CallTrees::Module& CallTrees::module_of(const Journal& journal, uint32_t number) {
-    const auto listed = journal.modules.find(number);
-    const JournalModule module =
-        listed == journal.modules.end() ? JournalModule{"", 0, 0} : listed->second;
-    const auto key = std::tuple(module.path, module.size, module.date);
-    if (const auto known = modules_.find(key); known != modules_.end()) {
-        return known->second;
-    }
-    const bool is_usable = is_unchanged(module);
-    if (!is_usable && module.size > 0) {
-        changed_modules_.insert(module.path);
-    }
-    return modules_
-        .emplace(key, Module{Path(module.path).filename(),
-                             symbols::ModuleSymbols(is_usable ? module.path : "")})
-        .first->second;
-}
 
 trace::RegionRef CallTrees::define(const trace::Region& region, const std::string& symbol) {
     const auto [entry, is_new] =
@@ -56,110 +50,100 @@ trace::RegionRef CallTrees::define(const trace::Region& region, const std::strin
     return entry->second;
 }
 
-trace::RegionRef CallTrees::define(const symbols::Function& function, Paradigm paradigm) {
-    return define(
-        {function.name, function.source.file, function.source.line, RegionRole::Function, paradigm},
-        function.symbol);
+trace::RegionRef CallTrees::define(const symbols::Function& function, Paradigm paradigm,
+                                   RegionRole role) {
+    return define({function.name, function.source.file, function.source.line, role, paradigm},
+                  function.symbol);
 }
 
-CallTrees::Site CallTrees::function_site(const Module& module, const Node& node) {
-    const std::string unknown =
-        module.file_name.empty()
-            ? "(unknown code)"
-            : fmt::format("{}+{:#x}", module.file_name, node.address - node.into_function);
-    const symbols::Function function =
-        module.symbols.function_at(node.address).value_or(symbols::Function{unknown, unknown, {}});
+CallTrees::CallSiteId CallTrees::id_of(const CallSite& site) {
+    const auto [entry, is_new] = site_ids_.try_emplace(site);
+    if (is_new) {
+        entry->second = sites_.add(site);
+    }
+    return entry->second;
+}
+
+CallTrees::Meaning CallTrees::define_function(const Node& node, const Code& code) {
+    const symbols::Function function = function_of(node, code);
     if (node.region == record::layout::instrumented_function) {
-        return {function.name, define(function, Paradigm::Compiler)};
+        return {function.name, id_of({define(function, Paradigm::Compiler)})};
     }
-    if (is_language_library(module.file_name) || module.symbols.is_stub(node.address)) {
-        const symbols::SourceLine& source = function.source;
-        return {function.name, define({function.name, source.file, source.line, RegionRole::Wrapper,
-                                       Paradigm::Sampling},
-                                      function.symbol)};
+    if (code.is_wrapper) {
+        return {function.name, id_of({define(function, Paradigm::Sampling, RegionRole::Wrapper)})};
     }
-    Site site{function.name, define(function, Paradigm::Sampling),
-              module.symbols.line_at(node.address)};
-    for (const symbols::Function& inlined : module.symbols.inlined_at(node.address)) {
+    CallSite site{define(function, Paradigm::Sampling), code.line.file, code.line.line};
+    for (const symbols::Function& inlined : code.inlined) {
         site.inlined.push_back(define(inlined, Paradigm::Sampling));
     }
-    return site;
+    return {function.name, id_of(site)};
 }
 
 // A parallel region or a task is named by its place, and a thread by its function.
-CallTrees::Site CallTrees::construct_site(trace::Region region, const Module& module,
-                                          const Node& node) {
+CallTrees::Meaning CallTrees::define_construct(trace::Region region, const Node& node,
+                                               const Code& code) {
     if (node.module != 0) {
-        const symbols::SourceLine source = module.symbols.line_at(node.address);
-        const std::optional<symbols::Function> function = module.symbols.function_at(node.address);
+        const symbols::SourceLine& source = code.line;
         if (region.paradigm == Paradigm::OpenMp && !source.file.empty()) {
             region.name +=
                 fmt::format(" @{}:{}", Path(source.file).filename().string(), source.line);
-        } else if (function) {
-            region.name += " @" + function->name;
+        } else if (code.function) {
+            region.name += " @" + code.function->name;
         }
         std::tie(region.file, region.line) = std::tie(source.file, source.line);
     }
-    return {region.name, define(region, region.name)};
+    return {region.name, id_of({define(region, region.name)})};
 }
 
-const CallTrees::Site& CallTrees::site_of(const Journal& journal, const Node& node) {
-    const Module& module = module_of(journal, node.module);
-    trace::Region region{"(unknown region)", "", 0, RegionRole::Code, Paradigm::User};
-    if (const auto listed = journal.regions.find(node.region); listed != journal.regions.end()) {
-        region = listed->second;
-    } else if (node.region == record::layout::named_region &&
-               journal.names.contains(node.address)) {
-        region.name = journal.names.at(node.address);
-    }
+const CallTrees::Meaning& CallTrees::meaning_of(const Journal& journal, const NamedTree& tree,
+                                                size_t index) {
+    const Node& node = tree.nodes[index];
+    const bool is_function = node.region < record::layout::named_region;
     const auto [entry, is_new] =
-        sites_.try_emplace({&module, node.address, node.region, region.name});
+        meanings_.try_emplace({tree.codes[index], node.region,
+                               is_function ? std::string_view() : region_name_of(journal, node)});
     if (is_new) {
-        entry->second = node.region < record::layout::named_region
-                            ? function_site(module, node)
-                            : construct_site(region, module, node);
+        const Code& code = names_[tree.codes[index]];
+        entry->second = is_function ? define_function(node, code)
+                                    : define_construct(region_of_node(journal, node), node, code);
     }
     return entry->second;
 }
 
-std::string CallTrees::name_of(const Journal& journal, const Node& node) {
-    return site_of(journal, node).name;
+const std::string& CallTrees::name_of(const Journal& journal, const NamedTree& tree, size_t node) {
+    return meaning_of(journal, tree, node).name;
 }
 
-void CallTrees::add(const Journal& journal, std::span<const Node> nodes,
-                    codec::Translation& translation) {
-    const bool has_contexts = journal.style != Style::Regions;
-    std::vector<uint64_t>& refs =
-        translation.table(has_contexts ? codec::Mapping::CallingContext : codec::Mapping::Region)
-            .dense;
-    for (const Node& node : nodes) {
-        const Site& site = site_of(journal, node);
-        if (!has_contexts) {
-            refs.push_back(raw(site.region));
-            continue;
+std::vector<uint64_t> CallTrees::add(const Journal& journal, const NamedTree& tree) {
+    std::vector<uint64_t> refs(tree.nodes.size());
+    for (size_t index = 0; index < refs.size(); ++index) {
+        const CallSiteId site = meaning_of(journal, tree, index).site;
+        const uint32_t parent = tree.nodes[index].parent;
+        if (journal.style == Style::Regions) {
+            refs[index] = raw(sites_[site].region);
+        } else if (parent == record::layout::no_node) {
+            refs[index] = raw(context(none<CallingContextRef>, site));
+        } else {
+            refs[index] = raw(context(static_cast<CallingContextRef>(refs[parent]), site));
         }
-        const auto parent = node.parent == record::layout::no_node
-                                ? none<trace::CallingContextRef>
-                                : static_cast<trace::CallingContextRef>(refs[node.parent]);
-        refs.push_back(raw(context(parent, site)));
     }
+    return refs;
 }
 
-trace::CallingContextRef CallTrees::context(trace::CallingContextRef parent, const Site& site) {
-    const auto [entry, is_new] = contexts_.try_emplace(
-        {parent, site.region, site.source.file, site.source.line, site.inlined});
-    if (is_new) {
-        entry->second = writer_.add_context(site.region, site.source.file, site.source.line, parent,
-                                            site.inlined);
+CallingContextRef CallTrees::context(CallingContextRef parent, CallSiteId id) {
+    CallingContextRef& ref = *contexts_.insert({parent, id}, none<CallingContextRef>);
+    if (ref == none<CallingContextRef>) {
+        const CallSite& site = sites_[id];
+        ref = writer_.add_context(site.region, site.file, site.line, parent, site.inlined);
     }
-    return entry->second;
+    return ref;
 }
 
 uint32_t CallTrees::root(const Journal& journal, const trace::Region& region,
                          const std::string& symbol) {
-    const Site site{region.name, define(region, symbol)};
-    return journal.style == Style::Regions ? raw(site.region)
-                                           : raw(context(none<trace::CallingContextRef>, site));
+    const trace::RegionRef ref = define(region, symbol);
+    return journal.style == Style::Regions ? raw(ref)
+                                           : raw(context(none<CallingContextRef>, id_of({ref})));
 }
 
 }  // namespace waitscope::archive

@@ -1,64 +1,76 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <tuple>
 
-#include "archive/journal.h"
-#include "codec/translation.h"
+#include "archive/code_names.h"
 #include "otf2/archive_writer.h"
-#include "symbols/module_symbols.h"
 
 namespace waitscope::archive {
 
-// Names the nodes of the threads' call trees, and merges them into regions and calling contexts.
+// One thread's call tree, with the code at each node's address.
+struct NamedTree {
+    std::vector<record::layout::Node> nodes;
+    std::vector<CodeId> codes;
+};
+
+// Merges the threads' call trees into regions and calling contexts. Only one thread may use it.
 class CallTrees {
 public:
-    explicit CallTrees(otf2::ArchiveWriter& writer) : writer_(writer) {}
+    CallTrees(otf2::ArchiveWriter& writer, const CodeNames& names)
+        : writer_(writer), names_(names) {}
 
-    // Maps the nodes to what the journal's style makes of them.
-    void add(const Journal& journal, std::span<const record::layout::Node> nodes,
-             codec::Translation& translation);
+    // Returns each node's ref: a region's or a calling context's, as the journal's style has it.
+    std::vector<uint64_t> add(const Journal& journal, const NamedTree& tree);
     // The ref that events of the journal's style have for a region without callers.
     uint32_t root(const Journal& journal, const trace::Region& region, const std::string& symbol);
-    std::string name_of(const Journal& journal, const record::layout::Node& node);
-
-    // The modules that are no longer as they were in the run, and so have no names.
-    const std::set<std::string>& changed_modules() const { return changed_modules_; }
+    const std::string& name_of(const Journal& journal, const NamedTree& tree, size_t node);
 
 private:
-    struct Module {
-        std::string file_name;
-        symbols::ModuleSymbols symbols;
+    enum class CallSiteId : uint32_t {};
+
+    // A calling context without its parent.
+    struct CallSite {
+        trace::RegionRef region{};
+        std::string file{};
+        uint32_t line = 0;
+        std::vector<trace::RegionRef> inlined{};
+
+        auto operator<=>(const CallSite&) const = default;
     };
 
     // What a node stands for, wherever it is in the tree.
-    struct Site {
+    struct Meaning {
         std::string name;
-        trace::RegionRef region{};
-        symbols::SourceLine source{};
-        std::vector<trace::RegionRef> inlined{};
+        CallSiteId site{};
     };
 
-    const Module& module_of(const Journal& journal, uint32_t number);
-    const Site& site_of(const Journal& journal, const record::layout::Node& node);
-    Site function_site(const Module& module, const record::layout::Node& node);
-    Site construct_site(trace::Region region, const Module& module,
-                        const record::layout::Node& node);
-    trace::CallingContextRef context(trace::CallingContextRef parent, const Site& site);
+    struct ContextKey {
+        trace::CallingContextRef parent;
+        CallSiteId site;
+
+        bool operator==(const ContextKey&) const = default;
+    };
+
+    const Meaning& meaning_of(const Journal& journal, const NamedTree& tree, size_t index);
+    Meaning define_function(const record::layout::Node& node, const Code& code);
+    Meaning define_construct(trace::Region region, const record::layout::Node& node,
+                             const Code& code);
+    CallSiteId id_of(const CallSite& site);
+    trace::CallingContextRef context(trace::CallingContextRef parent, CallSiteId id);
     trace::RegionRef define(const trace::Region& region, const std::string& symbol);
-    trace::RegionRef define(const symbols::Function& function, trace::Paradigm paradigm);
+    trace::RegionRef define(const symbols::Function& function, trace::Paradigm paradigm,
+                            trace::RegionRole role = trace::RegionRole::Function);
 
     otf2::ArchiveWriter& writer_;
-    std::map<std::tuple<std::string, uint64_t, uint64_t>, Module> modules_;
-    std::set<std::string> changed_modules_;
-    std::map<std::tuple<const Module*, uint64_t, uint32_t, std::string>, Site> sites_;
+    const CodeNames& names_;
+    // By code, and the journal's number and name of the region.
+    std::map<std::tuple<CodeId, uint32_t, std::string_view>, Meaning> meanings_;
     std::map<std::tuple<std::string, std::string, uint32_t, trace::Paradigm>, trace::RegionRef>
         regions_;
-    std::map<std::tuple<trace::CallingContextRef, trace::RegionRef, std::string, uint32_t,
-                        std::vector<trace::RegionRef>>,
-             trace::CallingContextRef>
-        contexts_;
+    IdVector<CallSiteId, CallSite> sites_;
+    std::map<CallSite, CallSiteId> site_ids_;
+    FlatMap<ContextKey, trace::CallingContextRef> contexts_;
 };
 
 }  // namespace waitscope::archive

@@ -59,22 +59,60 @@ void read_log(const Path& path, Reader& reader) {
         [&](std::span<const uint8_t> chunk) { return decoder.decode(chunk, visitor); });
 }
 
+using WorkName = std::pair<WorkKind, uint64_t>;
+
+const char* name_of(WorkKind what) {
+    constexpr const char* names[] = {"(unknown kernel)",
+                                     "COPY TO DEVICE",
+                                     "COPY FROM DEVICE",
+                                     "COPY ON DEVICE",
+                                     "COPY BETWEEN DEVICES",
+                                     "COPY",
+                                     "FILL",
+                                     "MAP OR UNMAP"};
+    return names[raw(what) < std::size(names) ? raw(what) : raw(WorkKind::Copy)];
+}
+
+uint32_t define_region_of(const WorkRecord& work, const Journal& journal,
+                          const WorkRegions& regions) {
+    const bool is_kernel = work.what == WorkKind::Kernel;
+    const std::string symbol = is_kernel && journal.names.contains(work.name)
+                                   ? journal.names.at(work.name)
+                                   : name_of(work.what);
+    return regions({symbols::demangle(symbol, ""), "", 0,
+                    is_kernel ? trace::RegionRole::Function : trace::RegionRole::DataTransfer,
+                    work.seen_done_at == 0 ? trace::Paradigm::Cuda : trace::Paradigm::OpenCl},
+                   symbol);
+}
+
+}  // namespace
+
 // The first pass: what the second needs to know of the whole log.
-struct Survey {
+struct DeviceSurvey {
     DeviceClock& clock(uint64_t key) { return clocks.try_emplace(key, rate).first->second; }
 
-    DeviceClock* clock_of(uint64_t stream) {
+    // Null if the journal lacks the stream or its device.
+    const JournalDevice* device_of(uint64_t stream) const {
         const auto found = journal.streams.find(stream);
-        return found == journal.streams.end() || !journal.devices.contains(found->second.device)
-                   ? nullptr
-                   : &clock(journal.devices.at(found->second.device).clock);
+        const auto device = found == journal.streams.end()
+                                ? journal.devices.end()
+                                : journal.devices.find(found->second.device);
+        return device == journal.devices.end() ? nullptr : &device->second;
     }
 
     void take(const WorkRecord& work) {
-        if (DeviceClock* its_clock = work.seen_done_at != 0 ? clock_of(work.stream) : nullptr) {
+        const JournalDevice* device = device_of(work.stream);
+        if (device == nullptr) {
+            return;
+        }
+        if (regions.try_emplace({work.what, work.name}).second) {
+            first_of_each_region.push_back(work);
+        }
+        if (work.seen_done_at != 0) {
+            DeviceClock& its_clock = clock(device->clock);
             const bool has_queued = work.queued != 0 && work.queued <= work.start;
-            its_clock->add_not_before(has_queued ? work.queued : work.start, work.launched_at);
-            its_clock->add_not_after(work.end, work.seen_done_at);
+            its_clock.add_not_before(has_queued ? work.queued : work.start, work.launched_at);
+            its_clock.add_not_after(work.end, work.seen_done_at);
         }
     }
 
@@ -93,56 +131,45 @@ struct Survey {
     long double rate;
     std::map<uint64_t, DeviceClock> clocks{};
     std::map<std::pair<uint64_t, uint64_t>, uint64_t> events{};  // Streams, by event and call.
+    std::vector<WorkRecord> first_of_each_region{};
+    std::map<WorkName, uint32_t> regions{};  // The refs are filled in between the passes.
     LossRecord lost{};
+    std::optional<std::string> early_end{};
 };
 
-const char* name_of(WorkKind what) {
-    constexpr const char* names[] = {"(unknown kernel)",
-                                     "COPY TO DEVICE",
-                                     "COPY FROM DEVICE",
-                                     "COPY ON DEVICE",
-                                     "COPY BETWEEN DEVICES",
-                                     "COPY",
-                                     "FILL",
-                                     "MAP OR UNMAP"};
-    return names[raw(what) < std::size(names) ? raw(what) : raw(WorkKind::Copy)];
-}
+namespace {
 
 // The second pass.
 class Transfer {
 public:
-    Transfer(Survey& survey, const WorkRegions& regions, otf2::DeviceWriter& writer,
-             DeviceLogFacts& facts)
-        : survey_(survey),
-          journal_(survey.journal),
-          regions_(regions),
-          writer_(writer),
-          facts_(facts) {
+    Transfer(DeviceSurvey& survey, otf2::DeviceWriter& writer)
+        : survey_(survey), journal_(survey.journal), writer_(writer) {
         for (const auto& [key, stream] : journal_.streams) {
             if (const auto device = journal_.devices.find(stream.device);
                 device != journal_.devices.end()) {
-                streams_[key] = facts.streams.emplace_back(
-                    writer.add_stream({device->second.name, stream.context_name, stream.name}));
+                streams_[key] =
+                    writer.add_stream({device->second.name, stream.context_name, stream.name});
             }
         }
     }
 
     // Whatever the clocks say, work lies between its launch and the call that saw it done.
     void take(const WorkRecord& work) {
-        const DeviceClock* clock = survey_.clock_of(work.stream);
-        if (clock == nullptr) {
+        const JournalDevice* device = survey_.device_of(work.stream);
+        const auto region = survey_.regions.find({work.what, work.name});
+        if (device == nullptr || region == survey_.regions.end()) {
             return;
         }
+        const DeviceClock& clock = survey_.clock(device->clock);
         const auto earliest = static_cast<int64_t>(work.launched_at);
         const int64_t latest = work.seen_done_at == 0
                                    ? INT64_MAX
                                    : std::max(earliest, static_cast<int64_t>(work.seen_done_at));
-        const int64_t start = std::clamp(clock->ticks_at(work.start), earliest, latest);
-        const int64_t end = std::clamp(clock->ticks_at(work.end), start, latest);
+        const int64_t start = std::clamp(clock.ticks_at(work.start), earliest, latest);
+        const int64_t end = std::clamp(clock.ticks_at(work.end), start, latest);
         writer_.add(
-            otf2::Work{stream(work.stream), region_of(work), start, end, work.launch, work.bytes});
-        facts_.first_time = std::min<uint64_t>(facts_.first_time, start);
-        facts_.last_time = std::max<uint64_t>(facts_.last_time, end);
+            otf2::Work{stream(work.stream), region->second, start, end, work.launch, work.bytes});
+        extent_.include({static_cast<uint64_t>(start), static_cast<uint64_t>(end)});
     }
 
     // A stream that is not defined has had no work, so nothing waits on it or for it.
@@ -172,66 +199,67 @@ public:
         }
     }
 
+    TimeExtent extent() const { return extent_; }
+
 private:
     StreamId stream(uint64_t key) const {
         const auto found = streams_.find(key);
         return found == streams_.end() ? none<StreamId> : found->second;
     }
 
-    uint32_t region_of(const WorkRecord& work) {
-        const auto [entry, is_new] = refs_.try_emplace({work.what, work.name});
-        if (is_new) {
-            const bool is_kernel = work.what == WorkKind::Kernel;
-            const std::string symbol = is_kernel && journal_.names.contains(work.name)
-                                           ? journal_.names.at(work.name)
-                                           : name_of(work.what);
-            entry->second =
-                regions_({symbols::demangle(symbol, ""), "", 0,
-                          is_kernel ? trace::RegionRole::Function : trace::RegionRole::DataTransfer,
-                          work.seen_done_at == 0 ? trace::Paradigm::Cuda : trace::Paradigm::OpenCl},
-                         symbol);
-        }
-        return entry->second;
-    }
-
-    Survey& survey_;
+    DeviceSurvey& survey_;
     const Journal& journal_;
-    const WorkRegions& regions_;
     otf2::DeviceWriter& writer_;
-    DeviceLogFacts& facts_;
     std::map<uint64_t, StreamId> streams_;
-    std::map<std::pair<WorkKind, uint64_t>, uint32_t> refs_;
+    TimeExtent extent_;
 };
 
 }  // namespace
 
-DeviceLogFacts read_device_log(const Journal& journal, long double ticks_per_nanosecond,
-                               const WorkRegions& regions, otf2::DeviceWriter& writer) {
-    DeviceLogFacts facts;
-    const Path live = journal.thread_file(device_log, live_suffix);
+bool has_device_log(const Journal& journal) {
+    return std::filesystem::exists(journal.thread_file(device_log, live_suffix));
+}
+
+DeviceLog::DeviceLog(const Journal& journal, long double ticks_per_nanosecond)
+    : survey_(std::make_unique<DeviceSurvey>(DeviceSurvey{journal, ticks_per_nanosecond})) {
     const Path log = journal.thread_file(device_log, events_suffix);
-    if (!std::filesystem::exists(live)) {
-        return facts;
-    }
-    if (const std::optional<std::string> loss = complete_event_file(log, live).loss) {
-        facts.losses.push_back("the devices' work ends early: " + *loss);
-    }
-    Survey survey{journal, ticks_per_nanosecond};
-    read_log(log, survey);
-    for (auto& [key, clock] : survey.clocks) {
+    survey_->early_end =
+        complete_event_file(log, journal.thread_file(device_log, live_suffix)).loss;
+    read_log(log, *survey_);
+    for (auto& [key, clock] : survey_->clocks) {
         clock.fit();
     }
-    Transfer transfer(survey, regions, writer, facts);
-    read_log(log, transfer);
-    if (survey.lost.dropped > 0) {
-        facts.losses.push_back(counted(survey.lost.dropped, "record") +
-                               " of devices' work dropped");
+}
+
+DeviceLog::DeviceLog(DeviceLog&&) noexcept = default;
+DeviceLog::~DeviceLog() = default;
+
+void DeviceLog::define_regions(const WorkRegions& regions) {
+    for (const WorkRecord& work : survey_->first_of_each_region) {
+        survey_->regions[{work.what, work.name}] =
+            define_region_of(work, survey_->journal, regions);
     }
-    if (survey.lost.unfinished > 0) {
-        facts.losses.push_back(counted(survey.lost.unfinished, "command") +
-                               " of OpenCL still unfinished at the exit");
+}
+
+TimeExtent DeviceLog::hand_to(otf2::DeviceWriter& writer) {
+    Transfer transfer(*survey_, writer);
+    read_log(survey_->journal.thread_file(device_log, events_suffix), transfer);
+    return transfer.extent();
+}
+
+std::vector<std::string> DeviceLog::losses() const {
+    std::vector<std::string> losses;
+    if (const std::optional<std::string>& why = survey_->early_end) {
+        losses.push_back("the devices' work ends early: " + *why);
     }
-    return facts;
+    if (survey_->lost.dropped > 0) {
+        losses.push_back(counted(survey_->lost.dropped, "record") + " of devices' work dropped");
+    }
+    if (survey_->lost.unfinished > 0) {
+        losses.push_back(counted(survey_->lost.unfinished, "command") +
+                         " of OpenCL still unfinished at the exit");
+    }
+    return losses;
 }
 
 }  // namespace waitscope::archive

@@ -1,25 +1,39 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "archive/journal.h"
+#include "archive/time_extent.h"
 #include "otf2/device_writer.h"
 #include "record/device_layout.h"
 
 namespace waitscope::archive {
 
-struct DeviceLogFacts {
-    std::vector<otf2::StreamId> streams;
-    uint64_t first_time = UINT64_MAX;  // On the process's own clock.
-    uint64_t last_time = 0;
-    std::vector<std::string> losses;
-};
-
 // The ref that events have for a region of work.
 using WorkRegions = std::function<uint32_t(const trace::Region& region, const std::string& symbol)>;
 
-// Hands what a process's devices did to the writer, on the process's clock.
-DeviceLogFacts read_device_log(const Journal& journal, long double ticks_per_nanosecond,
-                               const WorkRegions& regions, otf2::DeviceWriter& writer);
+struct DeviceSurvey;
+
+bool has_device_log(const Journal& journal);
+
+// Reads what one process's devices did, in two passes. Only `define_regions`, which comes between
+// them, touches anything that processes share.
+class DeviceLog {
+public:
+    // The first pass, which fits the devices' clocks and finds the regions.
+    DeviceLog(const Journal& journal, long double ticks_per_nanosecond);
+    DeviceLog(DeviceLog&&) noexcept;
+    ~DeviceLog();
+
+    void define_regions(const WorkRegions& regions);
+    // The second pass. The work's times, and their extent, are on the process's clock.
+    TimeExtent hand_to(otf2::DeviceWriter& writer);
+
+    std::vector<std::string> losses() const;
+
+private:
+    std::unique_ptr<DeviceSurvey> survey_;
+};
 
 }  // namespace waitscope::archive

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "archive/parallel.h"
 #include "archive/unify.h"
 #include "base/error.h"
 #include "otf2/placing.h"
@@ -18,7 +19,6 @@ void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archi
     if (journals.empty()) {
         return;
     }
-    ::unsetenv("DEBUGINFOD_URLS");  // Or libdw would ask the network for debug files.
     const Path staging = folder.path() / "staging";
     fs::remove_all(staging);
     fs::create_directory(archive.folder());
@@ -26,9 +26,22 @@ void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archi
     otf2::move_archive(otf2::archive_in(staging), archive);
 }
 
+// Removes the journals and the threads' files. The lock, which has no extension, stays.
+void remove_recorded_files(const RecordingFolder& folder) {
+    const std::vector<Path> files = entries_of(folder.path());
+    for_each_index(files.size(), [&](size_t index) {
+        if (std::error_code ignored; files[index].has_extension()) {
+            fs::remove(files[index], ignored);
+        }
+    });
+}
+
 }  // namespace
 
-Finished finish(const RecordingFolder& folder) {
+Finished finish(const RecordingFolder& folder, uint32_t threads) {
+    // Keeps libdw from asking the network for debug files. unsetenv is safe only before the
+    // threads start.
+    ::unsetenv("DEBUGINFOD_URLS");
     const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
     Finished finished;
     if (std::optional<File> lock = folder.lock()) {
@@ -37,9 +50,12 @@ Finished finish(const RecordingFolder& folder) {
                                     folder.directory().string()));
         }
         finished.notes = folder.notes();
-        if (!fs::exists(archive.anchor)) {
-            make_archive(folder, archive);
-        }
+        run_on_threads(threads, [&] {
+            if (!fs::exists(archive.anchor)) {
+                make_archive(folder, archive);
+            }
+            remove_recorded_files(folder);
+        });
         // NFS keeps an open file, and so its folder; the second try finds it closed.
         std::error_code ignored;
         fs::remove_all(folder.path(), ignored);

@@ -15,7 +15,10 @@ struct Finished {
 // Makes the archive of a recording, whether its run ended or was killed, and removes the recording.
 // If this is interrupted or fails, nothing is lost and it can be repeated. Throws an Error if the
 // run is still going on.
-Finished finish(const RecordingFolder& folder);
+//
+// The work runs on `threads` threads; 0 means one for each core. The archive and the errors are the
+// same for any number. The threads outlive the call, so a caller that forks should do so first.
+Finished finish(const RecordingFolder& folder, uint32_t threads = 0);
 
 // For commands that take a trace: finishes it if it is a recording, and says whether it was one.
 bool finish_if_needed(const Path& trace);

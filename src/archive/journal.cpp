@@ -7,6 +7,7 @@
 #include <charconv>
 #include <tuple>
 
+#include "archive/parallel.h"
 #include "base/error.h"
 
 namespace waitscope::archive {
@@ -280,15 +281,18 @@ Path Journal::thread_file(uint32_t thread, const char* suffix) const {
 }
 
 std::vector<Journal> read_journals(const Path& folder) {
-    std::vector<Journal> journals;
+    std::vector<Path> paths;
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
         if (entry.path().extension() == layout::journal_suffix) {
-            Journal journal = read_journal(entry.path());
-            if (journal.readings.size() >= 2 && journal.threads > 0 && journal.is_parallel) {
-                journals.push_back(std::move(journal));
-            }
+            paths.push_back(entry.path());
         }
     }
+    std::vector<Journal> journals(paths.size());
+    for_each_index(paths.size(),
+                   [&](size_t index) { journals[index] = read_journal(paths[index]); });
+    std::erase_if(journals, [](const Journal& journal) {
+        return journal.readings.size() < 2 || journal.threads == 0 || !journal.is_parallel;
+    });
     std::sort(journals.begin(), journals.end(), [](const Journal& a, const Journal& b) {
         return std::tie(a.readings.front().unix_nanoseconds, a.path) <
                std::tie(b.readings.front().unix_nanoseconds, b.path);

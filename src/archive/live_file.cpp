@@ -175,7 +175,9 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
     return facts;
 }
 
-std::vector<layout::Node> read_nodes(const Path& nodes_path, const Path& live_path) {
+std::vector<layout::Node> read_nodes(const Journal& journal, uint32_t thread) {
+    const Path nodes_path = journal.thread_file(thread, layout::nodes_suffix);
+    const Path live_path = journal.thread_file(thread, layout::live_suffix);
     const layout::LiveHeader header =
         read_header(File::open_if_present(live_path, O_RDONLY), live_path);
     const size_t live_count = header.node_count % layout::live_nodes;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "archive/journal.h"
 #include "base/file.h"
 #include "record/layout.h"
 
@@ -21,6 +22,6 @@ struct EventFileFacts {
 EventFileFacts complete_event_file(const Path& events, const Path& live);
 
 // A thread's call tree. A parent comes before its children.
-std::vector<record::layout::Node> read_nodes(const Path& nodes, const Path& live);
+std::vector<record::layout::Node> read_nodes(const Journal& journal, uint32_t thread);
 
 }  // namespace waitscope::archive

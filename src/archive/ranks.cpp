@@ -5,6 +5,17 @@
 
 namespace waitscope::archive {
 
+std::vector<RankThread> Ranks::all_threads() const {
+    std::vector<RankThread> threads;
+    for (uint32_t rank = 0; rank < ranks.size(); ++rank) {
+        const Journal* journal = ranks[rank].journal;
+        for (uint32_t thread = 0; thread < (journal == nullptr ? 1 : journal->threads); ++thread) {
+            threads.push_back({journal, rank, thread});
+        }
+    }
+    return threads;
+}
+
 // Where two launches look alike, the second process of a rank belongs to the second of them.
 Ranks assign_ranks(const std::vector<Journal>& journals) {
     Ranks result;

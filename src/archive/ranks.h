@@ -22,6 +22,13 @@ inline constexpr uint32_t no_world = UINT32_MAX;
 
 using otf2::location_of;
 
+// A thread of the archive. A rank that left no journal has one.
+struct RankThread {
+    const Journal* journal;
+    uint32_t rank;
+    uint32_t thread;
+};
+
 struct Ranks {
     std::vector<World> worlds;
     std::vector<Rank> ranks;
@@ -29,6 +36,9 @@ struct Ranks {
     uint32_t mpi_count() const {
         return worlds.empty() ? 0 : worlds.back().first_rank + worlds.back().size;
     }
+
+    // By rank, and then by thread.
+    std::vector<RankThread> all_threads() const;
 };
 
 // Numbers the processes: world after world, in the order in which the worlds started, and then

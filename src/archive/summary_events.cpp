@@ -41,8 +41,7 @@ bool is_in_a_team(const Journal& journal, uint32_t thread) {
 void write_summary_events(const Journal& journal, uint32_t thread, const Path& events,
                           EventFileFacts& facts) {
     namespace layout = record::layout;
-    const std::vector<Node> nodes = read_nodes(journal.thread_file(thread, layout::nodes_suffix),
-                                               journal.thread_file(thread, layout::live_suffix));
+    const std::vector<Node> nodes = read_nodes(journal, thread);
     const std::vector<Sum> sums =
         read_sums(journal.thread_file(thread, layout::sums_suffix), nodes.size());
     std::vector<uint32_t> order(nodes.size());

@@ -1,22 +1,10 @@
 #include "archive/unify.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "archive/call_trees.h"
-#include "archive/children.h"
-#include "archive/clocks.h"
-#include "archive/communicators.h"
-#include "archive/device_log.h"
-#include "archive/live_file.h"
-#include "archive/losses.h"
-#include "archive/process_definitions.h"
-#include "archive/summary_events.h"
-#include "archive/teams.h"
-#include "base/text.h"
-#include "trace/properties.h"
+#include "archive/parallel.h"
 
 namespace waitscope::archive {
 namespace {
@@ -26,295 +14,96 @@ namespace layout = record::layout;
 
 static_assert(layout::chunk_size == otf2::ArchiveWriter::event_chunk_size);
 
-size_t longest_list(const std::vector<Journal>& journals, const Ranks& ranks) {
-    size_t all_threads = ranks.ranks.size();
-    size_t longest = 0;
-    for (const Journal& journal : journals) {
-        size_t nodes = 0;
-        for (uint32_t thread = 0; thread < journal.threads; ++thread) {
-            std::error_code missing;
-            const uint64_t bytes =
-                fs::file_size(journal.thread_file(thread, layout::nodes_suffix), missing);
-            nodes = std::max(nodes, missing ? 0 : bytes / sizeof(layout::Node));
-        }
-        const size_t others = journal.comms.size() + journal.teams.size() + journal.groups.size() +
-                              journal.windows.size() + journal.files.size() +
-                              journal.counters.size();
-        longest = std::max(longest, nodes + layout::live_nodes + 2 * others);
-        all_threads += journal.threads;
-    }
-    return std::max(longest, all_threads);
+size_t longest_table_of(const Journal& journal, uint32_t thread) {
+    std::error_code missing;
+    const uint64_t bytes =
+        fs::file_size(journal.thread_file(thread, layout::nodes_suffix), missing);
+    const size_t others = journal.comms.size() + journal.teams.size() + journal.groups.size() +
+                          journal.windows.size() + journal.files.size() + journal.counters.size();
+    return (missing ? 0 : bytes / sizeof(layout::Node)) + layout::live_nodes + 2 * others;
 }
 
-// A runtime's threads are recorded as the program's own only if it is part of the executable.
-bool is_openmp_worker(std::string_view outermost_region) {
-    return outermost_region == "thread @gomp_thread_start" ||
-           outermost_region.starts_with("thread @__kmp_launch_worker");
+// No group or mapping table of the archive has more entries than this.
+size_t longest_list(const Ranks& ranks) {
+    const std::vector<RankThread> threads = ranks.all_threads();
+    std::vector<size_t> tables(threads.size());
+    for_each_index(threads.size(), [&](size_t index) {
+        if (const Journal* journal = threads[index].journal) {
+            tables[index] = longest_table_of(*journal, threads[index].thread);
+        }
+    });
+    return std::max(*std::max_element(tables.begin(), tables.end()),
+                    ranks.ranks.size() + threads.size());
 }
 
-class Unifier {
-public:
-    Unifier(const std::vector<Journal>& journals, const otf2::ArchivePaths& archive,
-            const Path& staging)
-        : archive_(archive),
-          any_journal_(journals.front()),
-          ranks_(assign_ranks(journals)),
-          clocks_(ranks_),
-          writer_(staging, longest_list(journals, ranks_)),
-          devices_(staging) {}
-
-    void run(const CommandFacts& command) {
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            threads_.push_back(complete_event_files(rank));
-        }
-        otf2::define_conventions(writer_);
-        if (const uint64_t rate = any_journal_.sample_rate; rate > 0) {
-            writer_.add_sampling_timer(1'000'000'000 / rate);
-        }
-        read_device_logs();
-        write_clock();
-        write_system_tree();
-        write_translations();
-        if (command.failures.empty()) {
-            mark_clean_exits();
-        }
-        write_properties(command);
-        writer_.close();
+// Returns the archive's first time.
+uint64_t write_clock(const Clocks& clocks, const EventFiles& event_files,
+                     const std::vector<DeviceStreams>& devices, otf2::ArchiveWriter& writer) {
+    TimeExtent extent = extent_of(event_files);
+    for (const DeviceStreams& of_rank : devices) {
+        extent.include(of_rank.extent);
     }
+    const uint64_t first = std::min(extent.first, extent.last);
+    writer.set_clock(
+        {clocks.ticks_per_second(), first, extent.last - first, clocks.unix_nanoseconds_at(first)});
+    return first;
+}
 
-private:
-    // The times in the result are on the archive's clock.
-    std::vector<EventFileFacts> complete_event_files(uint32_t rank) {
-        const Journal* journal = ranks_.ranks[rank].journal;
-        if (journal == nullptr) {
-            complete_event_file(archive_.events(location_of(rank, 0)), "");
-            return {EventFileFacts{}};
-        }
-        const std::vector<codec::ClockOffset> offsets = clocks_.offsets(*journal);
-        codec::ClockInterpolator archive_time(offsets);
-        std::vector<EventFileFacts> threads;
-        for (uint32_t thread = 0; thread < journal->threads; ++thread) {
-            const Path events = archive_.events(location_of(rank, thread));
-            const Path recorded = journal->thread_file(thread, layout::events_suffix);
-            if (fs::exists(recorded)) {
-                fs::rename(recorded, events);
-            }
-            EventFileFacts facts =
-                complete_event_file(events, journal->thread_file(thread, layout::live_suffix));
-            if (journal->style == Style::Summary) {
-                write_summary_events(*journal, thread, events, facts);
-            }
-            if (facts.events > 0) {
-                facts.first_time = archive_time(facts.first_time);
-                facts.last_time = archive_time(facts.last_time);
-                first_time_ = std::min(first_time_, facts.first_time);
-                last_time_ = std::max(last_time_, facts.last_time);
-            }
-            threads.push_back(facts);
-        }
-        return threads;
+void define_threads(uint32_t rank, otf2::LocationGroupRef process,
+                    const std::vector<EventFileFacts>& files, otf2::ArchiveWriter& writer) {
+    for (uint32_t thread = 0; thread < files.size(); ++thread) {
+        const std::string name = thread == 0 ? "Master thread" : fmt::format("Thread {}", thread);
+        writer.add_location(location_of(rank, thread), name, otf2::LocationType::CpuThread,
+                            files[thread].events, process);
     }
+}
 
-    void write_clock() {
-        first_time_ = std::min(first_time_, last_time_);
-        writer_.set_clock({clocks_.ticks_per_second(), first_time_, last_time_ - first_time_,
-                           clocks_.unix_nanoseconds_at(first_time_)});
+void write_system_tree(const Ranks& ranks, const Clocks& clocks, const EventFiles& event_files,
+                       const std::vector<DeviceStreams>& devices, otf2::ArchiveWriter& writer) {
+    otf2::SystemTree tree(writer);
+    std::vector<otf2::StreamOwner> owners;
+    for (uint32_t rank = 0; rank < ranks.ranks.size(); ++rank) {
+        const Journal* journal = ranks.ranks[rank].journal;
+        const otf2::NodeRef host = tree.host(journal ? journal->host : trace::unknown_host);
+        const char* kind = rank < ranks.mpi_count() ? "MPI Rank" : "Process";
+        const auto process = writer.add_process(fmt::format("{} {}", kind, rank), host);
+        define_threads(rank, process, event_files[rank], writer);
+        owners.push_back({rank, process, host, static_cast<uint32_t>(event_files[rank].size()), 0,
+                          journal ? clocks.offsets(*journal) : std::vector<codec::ClockOffset>()});
     }
-
-    void read_device_logs() {
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            const Journal* journal = ranks_.ranks[rank].journal;
-            if (journal == nullptr) {
-                continue;
-            }
-            const auto region_of = [&](const trace::Region& region, const std::string& symbol) {
-                return call_trees_.root(*journal, region, symbol);
-            };
-            const DeviceLogFacts facts = read_device_log(
-                *journal, clocks_.ticks_per_nanosecond(*journal), region_of, devices_);
-            stream_ranks_.resize(stream_ranks_.size() + facts.streams.size(), rank);
-            for (const std::string& loss : facts.losses) {
-                losses_.add(loss, rank);
-            }
-            if (facts.first_time <= facts.last_time) {
-                const std::vector<codec::ClockOffset> offsets = clocks_.offsets(*journal);
-                codec::ClockInterpolator archive_time(offsets);
-                first_time_ = std::min(first_time_, archive_time(facts.first_time));
-                last_time_ = std::max(last_time_, archive_time(facts.last_time));
-            }
-        }
+    for (const otf2::StreamOwner& owner : owners) {
+        otf2::define_lanes(writer, tree, devices[owner.rank].lanes,
+                           [&](otf2::StreamId /*stream*/) { return owner; });
     }
-
-    void write_system_tree() {
-        otf2::SystemTree tree(writer_);
-        std::vector<otf2::StreamOwner> owners;
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            const Journal* journal = ranks_.ranks[rank].journal;
-            const otf2::NodeRef host = tree.host(journal ? journal->host : trace::unknown_host);
-            const char* kind = rank < ranks_.mpi_count() ? "MPI Rank" : "Process";
-            const auto process = writer_.add_process(fmt::format("{} {}", kind, rank), host);
-            owners.push_back(
-                {rank, process, host, static_cast<uint32_t>(threads_[rank].size()), 0,
-                 journal ? clocks_.offsets(*journal) : std::vector<codec::ClockOffset>()});
-            for (uint32_t thread = 0; thread < threads_[rank].size(); ++thread) {
-                const std::string name =
-                    thread == 0 ? "Master thread" : fmt::format("Thread {}", thread);
-                writer_.add_location(location_of(rank, thread), name, otf2::LocationType::CpuThread,
-                                     threads_[rank][thread].events, process);
-            }
-        }
-        using Calls = otf2::DeviceWriter::Calls;
-        devices_.write(writer_, tree,
-                       any_journal_.style == Style::Regions ? Calls::Regions : Calls::Contexts,
-                       [&](otf2::StreamId stream) { return owners[stream_ranks_[stream]]; });
-    }
-
-    void write_translations() {
-        std::vector<codec::Translation> translations(ranks_.ranks.size());
-        Communicators comms(writer_, ranks_);
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            if (ranks_.ranks[rank].journal != nullptr) {
-                comms.add_those_of(ranks_.ranks[rank], translations[rank]);
-            }
-        }
-        add_teams(writer_, ranks_, translations);
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            codec::Translation translation = std::move(translations[rank]);
-            if (const Journal* journal = ranks_.ranks[rank].journal) {
-                define_process(*journal, rank, translation);
-                define_threads(*journal, rank, translation);
-            } else {
-                writer_.write_translation(location_of(rank, 0), translation);
-            }
-        }
-    }
-
-    // After a failure or a timeout, the calls in which threads were waiting may be the cause.
-    void mark_clean_exits() {
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            const Journal* journal = ranks_.ranks[rank].journal;
-            if (journal != nullptr && journal->has_exited) {
-                writer_.add_property(location_of(rank, 0), trace::property::exited, "true");
-            }
-        }
-    }
-
-    void define_process(const Journal& journal, uint32_t rank, codec::Translation& translation) {
-        processes_.add(journal, translation);
-        translation.clock_offsets = clocks_.offsets(journal);
-        for (const JournalMarker& marker : journal.markers) {
-            const uint64_t time = codec::ClockInterpolator(translation.clock_offsets)(marker.time);
-            writer_.add_marker(location_of(rank, marker.thread), time, marker.category,
-                               marker.text);
-        }
-    }
-
-    void define_threads(const Journal& journal, uint32_t rank,
-                        const codec::Translation& of_process) {
-        for (uint32_t thread = 0; thread < journal.threads; ++thread) {
-            const std::vector<layout::Node> nodes =
-                read_nodes(journal.thread_file(thread, layout::nodes_suffix),
-                           journal.thread_file(thread, layout::live_suffix));
-            codec::Translation translation = of_process;
-            call_trees_.add(journal, nodes, translation);
-            writer_.write_translation(location_of(rank, thread), translation);
-            if (!nodes.empty() && is_openmp_worker(call_trees_.name_of(journal, nodes.front()))) {
-                losses_.add("its OpenMP runtime is linked statically, so its waits are not seen",
-                            rank);
-            }
-            for (const auto& [region, its_thread, node] : journal.throttled) {
-                if (journal.regions.contains(region)) {
-                    throttled_.insert(journal.regions.at(region).name);
-                } else if (its_thread == thread && node < nodes.size()) {
-                    throttled_.insert(call_trees_.name_of(journal, nodes[node]));
-                }
-            }
-        }
-    }
-
-    Losses losses() const {
-        Losses losses = losses_;
-        for (uint32_t rank = 0; rank < ranks_.ranks.size(); ++rank) {
-            const Journal* journal = ranks_.ranks[rank].journal;
-            if (journal == nullptr) {
-                losses.add(
-                    "not recorded: it never called MPI_Init, or the launcher did not pass the "
-                    "recorder on to its host",
-                    rank);
-                continue;
-            }
-            for (const std::string& reason : journal->losses) {
-                losses.add(reason, rank);
-            }
-            for (const EventFileFacts& thread : threads_[rank]) {
-                if (thread.loss) {
-                    const auto ticks =
-                        static_cast<double>(std::max(thread.last_time, first_time_) - first_time_);
-                    losses.add(*thread.loss, rank,
-                               ticks / static_cast<double>(clocks_.ticks_per_second()));
-                }
-            }
-        }
-        return losses;
-    }
-
-    std::set<std::string> notes() const {
-        std::set<std::string> notes;
-        for (const Rank& rank : ranks_.ranks) {
-            if (rank.journal != nullptr) {
-                notes.insert(rank.journal->notes.begin(), rank.journal->notes.end());
-            }
-        }
-        for (const std::string& module : call_trees_.changed_modules()) {
-            notes.insert(module +
-                         " is gone or has changed since the run, so its functions have no names");
-        }
-        return notes;
-    }
-
-    void write_properties(const CommandFacts& command) {
-        if (clocks_.rest_on_wall_clocks()) {
-            writer_.set_property(trace::property::wall_clock_offsets, "true");
-        }
-        if (any_journal_.style == Style::Summary) {
-            writer_.set_property(trace::property::summary, "true");
-        }
-        if (const UnrecordedChildren children = find_unrecorded_children(ranks_);
-            children.count > 0) {
-            otf2::set_lines(writer_, trace::property::unrecorded_children,
-                            std::vector{fmt::format("{} started by {}", children.count,
-                                                    rank_ranges(children.parents))});
-        }
-        std::vector<std::string> lost = losses().describe();
-        lost.insert(lost.end(), command.unrecorded_programs.begin(),
-                    command.unrecorded_programs.end());
-        otf2::set_lines(writer_, trace::property::losses, lost);
-        otf2::set_lines(writer_, trace::property::failure, command.failures);
-        otf2::set_lines(writer_, trace::property::notes, notes());
-        otf2::set_lines(writer_, trace::property::throttled, throttled_);
-    }
-
-    const otf2::ArchivePaths& archive_;
-    const Journal& any_journal_;
-    const Ranks ranks_;
-    const Clocks clocks_;
-    otf2::ArchiveWriter writer_;
-    std::vector<std::vector<EventFileFacts>> threads_;  // By rank.
-    uint64_t first_time_ = UINT64_MAX;
-    uint64_t last_time_ = 0;
-    ProcessDefinitions processes_{writer_};
-    CallTrees call_trees_{writer_};
-    otf2::DeviceWriter devices_;
-    IdVector<otf2::StreamId, uint32_t> stream_ranks_;
-    Losses losses_;
-    std::set<std::string> throttled_;
-};
+}
 
 }  // namespace
 
 void unify(const std::vector<Journal>& journals, const CommandFacts& command,
            const otf2::ArchivePaths& archive, const Path& staging) {
-    Unifier(journals, archive, staging).run(command);
+    const Journal& any_journal = journals.front();
+    const Ranks ranks = assign_ranks(journals);
+    const Clocks clocks(ranks);
+    otf2::ArchiveWriter writer(staging, longest_list(ranks));
+    const EventFiles event_files = complete_event_files(ranks, clocks, archive);
+    const CodeNames names(ranks);
+
+    otf2::define_conventions(writer);
+    if (any_journal.sample_rate > 0) {
+        writer.add_sampling_timer(1'000'000'000 / any_journal.sample_rate);
+    }
+    CallTrees call_trees(writer, names);
+    const std::vector<DeviceStreams> devices =
+        write_device_streams(ranks, clocks, call_trees, writer.paths());
+    const uint64_t first_time = write_clock(clocks, event_files, devices, writer);
+    write_system_tree(ranks, clocks, event_files, devices, writer);
+    const CallTreeFacts trees =
+        write_translations(ranks, clocks, names, call_trees, writer, archive);
+    write_run_properties(ranks, clocks,
+                         {command, event_files, devices, trees, names.changed_modules(), first_time,
+                          any_journal.style == Style::Summary},
+                         writer);
+    writer.close();
 }
 
 }  // namespace waitscope::archive

@@ -157,14 +157,19 @@ void ArchiveWriter::add_parameter(ParameterRef ref, const std::string& name) {
 
 void ArchiveWriter::write_translation(LocationRef location,
                                       const codec::Translation& translation) const {
-    File file(paths_.local_definitions(location), O_WRONLY | O_CREAT | O_TRUNC);
-    file.write(codec::encode_translation(translation));
-    file.close();
+    otf2::write_translation(paths_, location, translation);
 }
 
 void ArchiveWriter::close() {
     check_written(OTF2_Archive_CloseGlobalDefWriter(archive_.get(), writer_));
     check_written(OTF2_Archive_Close(archive_.release()));
+}
+
+void write_translation(const ArchivePaths& paths, LocationRef location,
+                       const codec::Translation& translation) {
+    File file(paths.local_definitions(location), O_WRONLY | O_CREAT | O_TRUNC);
+    file.write(codec::encode_translation(translation));
+    file.close();
 }
 
 }  // namespace waitscope::otf2

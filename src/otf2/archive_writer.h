@@ -101,4 +101,8 @@ private:
     std::map<std::string, uint32_t> marker_categories_;
 };
 
+// Writes a location's mapping tables and clock offsets. Threads may do so for different locations.
+void write_translation(const ArchivePaths& paths, trace::LocationRef location,
+                       const codec::Translation& translation);
+
 }  // namespace waitscope::otf2

@@ -32,7 +32,8 @@ StackId Awaits::first_from(StreamId stream, StackId from) const {
 // would otherwise be marked again at each synchronisation of its device.
 void Awaits::resolve() {
     for (auto& [stream, launches] : launches_) {
-        std::sort(launches.begin(), launches.end());
+        // They are nearly in order, which can drive std::sort into its slow heap sort.
+        std::stable_sort(launches.begin(), launches.end());
     }
     for (; !awaits_.empty(); awaits_.pop_front()) {
         const Await& await = awaits_.front();

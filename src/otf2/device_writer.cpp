@@ -57,12 +57,13 @@ void write_work(EventWriter<>& events, const Work& work, int64_t shift, DeviceWr
 // The lanes of one stream after another.
 class Lanes {
 public:
-    Lanes(ArchiveWriter& writer, SystemTree& tree) : writer_(writer), tree_(tree) {}
+    explicit Lanes(const ArchivePaths& paths) : paths_(paths) {}
 
-    void begin_stream(const Stream& stream, StreamOwner owner) {
+    void begin_stream(StreamId id, const Stream& stream, LaneOwner owner) {
         end_stream();
+        stream_id_ = id;
         stream_ = &stream;
-        owner_ = std::move(owner);
+        owner_ = owner;
     }
 
     int64_t shift() const { return owner_.shift; }
@@ -73,41 +74,33 @@ public:
         if (lane == lanes_.end()) {
             const LocationRef ref =
                 location_of(owner_.rank, owner_.threads + lanes_of_rank_[owner_.rank]++);
-            lanes_.emplace_back(ref, writer_.paths().events(ref));
+            lanes_.emplace_back(ref, paths_.events(ref));
             lane = lanes_.end() - 1;
         }
         lane->free_from = work.end;
         return lane->events;
     }
 
-    void end_stream() {
-        for (size_t number = 1; !lanes_.empty(); lanes_.pop_front(), ++number) {
-            const std::string name =
-                number == 1 ? stream_->name : stream_->name + lane_infix + std::to_string(number);
-            Lane& lane = lanes_.front();
-            writer_.add_location(lane.ref, name, LocationType::AcceleratorStream,
-                                 lane.events.close(), context());
-            writer_.write_translation(lane.ref, {{}, owner_.clock_offsets});
-        }
+    std::vector<WrittenLane> close() {
+        end_stream();
+        return std::move(written_);
     }
 
 private:
-    LocationGroupRef context() {
-        const NodeRef device = tree_.device(owner_.host, stream_->device);
-        const auto [entry, is_new] = contexts_.try_emplace({owner_.rank, device, stream_->context});
-        if (is_new) {
-            entry->second = writer_.add_device_context(stream_->context, device, owner_.process);
+    void end_stream() {
+        for (size_t number = 1; !lanes_.empty(); lanes_.pop_front(), ++number) {
+            Lane& lane = lanes_.front();
+            written_.push_back({stream_id_, *stream_, number, lane.ref, lane.events.close()});
         }
-        return entry->second;
     }
 
-    ArchiveWriter& writer_;
-    SystemTree& tree_;
+    const ArchivePaths& paths_;
+    StreamId stream_id_{};
     const Stream* stream_ = nullptr;
-    StreamOwner owner_{};
+    LaneOwner owner_{};
     std::deque<Lane> lanes_;
     std::map<uint32_t, uint32_t> lanes_of_rank_;
-    std::map<std::tuple<uint32_t, NodeRef, std::string>, LocationGroupRef> contexts_;
+    std::vector<WrittenLane> written_;
 };
 
 }  // namespace
@@ -119,16 +112,44 @@ void DeviceWriter::add(const Work& work) {
 
 void DeviceWriter::write(ArchiveWriter& writer, SystemTree& tree, Calls calls,
                          const std::function<StreamOwner(StreamId)>& owner_of) {
+    const auto lane_owner_of = [&](StreamId stream) {
+        const StreamOwner owner = owner_of(stream);
+        return LaneOwner{owner.rank, owner.threads, owner.shift};
+    };
+    define_lanes(writer, tree, write_events(writer.paths(), calls, lane_owner_of), owner_of);
+}
+
+std::vector<WrittenLane> DeviceWriter::write_events(
+    const ArchivePaths& paths, Calls calls, const std::function<LaneOwner(StreamId)>& owner_of) {
     awaits_.resolve();
-    Lanes lanes(writer, tree);
+    Lanes lanes(paths);
     StreamId current = none<StreamId>;
     work_.drain([&](const Work& work) {
         if (std::exchange(current, work.stream) != work.stream) {
-            lanes.begin_stream(streams_[current], owner_of(current));
+            lanes.begin_stream(current, streams_[current], owner_of(current));
         }
         write_work(lanes.place(work), work, lanes.shift(), calls, awaits_.of(work));
     });
-    lanes.end_stream();
+    return lanes.close();
+}
+
+void define_lanes(ArchiveWriter& writer, SystemTree& tree, std::span<const WrittenLane> lanes,
+                  const std::function<StreamOwner(StreamId)>& owner_of) {
+    std::map<std::tuple<uint32_t, NodeRef, std::string>, LocationGroupRef> contexts;
+    for (const WrittenLane& lane : lanes) {
+        const StreamOwner owner = owner_of(lane.stream_id);
+        const Stream& stream = lane.stream;
+        const NodeRef device = tree.device(owner.host, stream.device);
+        const auto [context, is_new] = contexts.try_emplace({owner.rank, device, stream.context});
+        if (is_new) {
+            context->second = writer.add_device_context(stream.context, device, owner.process);
+        }
+        const std::string name =
+            lane.number == 1 ? stream.name : stream.name + lane_infix + std::to_string(lane.number);
+        writer.add_location(lane.ref, name, LocationType::AcceleratorStream, lane.events,
+                            context->second);
+        writer.write_translation(lane.ref, {{}, owner.clock_offsets});
+    }
 }
 
 }  // namespace waitscope::otf2

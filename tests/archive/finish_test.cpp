@@ -91,6 +91,27 @@ TEST_F(Finish, CanBeRepeatedAfterAFailure) {
     EXPECT_EQ(finish_and_analyze().result.run.events, 3);
 }
 
+TEST_F(Finish, AFullDiskGivesTheSameErrorOnAnyNumberOfThreadsAndLosesNothing) {
+    constexpr int ranks = 20;
+    for (int rank = 0; rank < ranks; ++rank) {
+        journal(std::to_string(rank), fmt::format("job {} {}", rank, ranks));
+        barriers(std::to_string(rank), {10, 20});
+    }
+    fs::create_directory(scratch / "traces");
+    const Path unwritable[] = {scratch / "traces/13.def", scratch / "traces/14.def"};
+    for (const Path& file : unwritable) {
+        fs::create_symlink("/dev/full", file);
+    }
+    for (const uint32_t threads : {4, 1}) {
+        EXPECT_THAT([&] { archive::finish(folder, threads); },
+                    testing::ThrowsMessage<Error>(HasSubstr("13.def: No space left on device")));
+    }
+    for (const Path& file : unwritable) {
+        fs::remove(file);
+    }
+    EXPECT_EQ(finish_and_analyze().result.run.events, 3 * ranks);
+}
+
 TEST_F(Finish, PutsHostsWithOtherClocksOnOneTimeline) {
     journal("a", "job 0 2", 5000, 1000, "n1");
     barriers("a", {5000 + 1000, 5000 + 9000});

@@ -1,7 +1,10 @@
 // However a run ends, the program is not harmed and what it did is not lost.
 
+#include <sys/resource.h>
+
 #include <cstring>
 
+#include "archive/finish.h"
 #include "end_to_end/shell.h"
 
 namespace waitscope::test {
@@ -10,6 +13,21 @@ namespace {
 using testing::HasSubstr;
 
 constexpr double all_messages = 30000;
+
+class DescriptorLimit {
+public:
+    explicit DescriptorLimit(rlim_t most) {
+        ::getrlimit(RLIMIT_NOFILE, &before_);
+        const rlimit lower{most, before_.rlim_max};
+        ::setrlimit(RLIMIT_NOFILE, &lower);
+    }
+    DescriptorLimit(const DescriptorLimit&) = delete;
+    DescriptorLimit& operator=(const DescriptorLimit&) = delete;
+    ~DescriptorLimit() { ::setrlimit(RLIMIT_NOFILE, &before_); }
+
+private:
+    rlimit before_{};
+};
 
 class Survival : public Shell {
 protected:
@@ -128,6 +146,32 @@ TEST_F(Survival, AfterSigkillOfAllAnalyzeFinishesTheRecordingButNotBefore) {
     EXPECT_THAT(outcome.err, HasSubstr("out is still being recorded"));
     EXPECT_THAT(outcome.err, HasSubstr("made an archive of the unfinished recording"));
     expect_every_finished_message();
+}
+
+// The command kills its waitscope, so that copies of one recording can be finished in three ways.
+TEST_F(Survival, TheArchiveIsTheSameOnAnyNumberOfThreadsAndWithFewDescriptors) {
+    write_file(folder / "job", R"(
+        threads many_threads; instrumented; openmp tasks
+        $MPIRUN -n 3 coverage communicators
+        for copy in 1 2 3; do opencl many & scripted_cuda graph & done; wait
+        kill -KILL $PPID)");
+    sh("MPIRUN=$MPIRUN waitscope record -o out -- sh job; cp -a out parallel; cp -a out limited");
+    archive::finish(archive::RecordingFolder(folder / "out"), 1);
+    archive::finish(archive::RecordingFolder(folder / "parallel"), 8);
+    {
+        const DescriptorLimit limit(24);
+        archive::finish(archive::RecordingFolder(folder / "limited"), 64);
+    }
+    EXPECT_GT(valid_archive().result.run.threads, 1000);
+    // libotf2 gives each anchor a random identifier.
+    const auto anchor_of = [&](const std::string& copy) {
+        return sh("otf2-print -I " + copy + "/traces.otf2 | grep -v 'Trace identifier'").out;
+    };
+    for (const std::string copy : {"parallel", "limited"}) {
+        const Outcome difference = sh("diff -rq -x traces.otf2 out " + copy);
+        EXPECT_EQ(difference.status, 0) << difference.out << difference.err;
+        EXPECT_EQ(anchor_of(copy), anchor_of("out"));
+    }
 }
 
 }  // namespace
