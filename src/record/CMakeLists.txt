@@ -22,10 +22,11 @@ add_library(waitscope_record SHARED
   system/busy.cpp system/clock.cpp system/descriptor.cpp system/loaded_object.cpp
   system/loader.cpp system/scope.cpp system/system.cpp
   stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
-  core/call_tree.cpp core/counters.cpp core/crew.cpp core/event_file.cpp
-  core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/location_pauses.cpp
-  core/location_polls.cpp core/location_samples.cpp core/process.cpp
-  core/sampling.cpp core/signal_actions.cpp core/summary.cpp core/thread.cpp
+  core/call_recorder.cpp core/call_recorder_pauses.cpp core/call_recorder_samples.cpp
+  core/call_tree.cpp core/counters.cpp core/event_file.cpp core/event_output.cpp
+  core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp
+  core/sampling.cpp core/signal_actions.cpp core/summary.cpp core/team.cpp core/thread.cpp
+  core/window_watch.cpp
   threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
   openmp/doacross.cpp openmp/gomp.cpp openmp/gomp_runtime.cpp openmp/gomp_tasks.cpp
   loading/launcher_command.cpp loading/lookups.cpp loading/open_mpi_launcher.cpp

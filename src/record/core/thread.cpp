@@ -1,9 +1,9 @@
 #include "record/core/thread.h"
 
-#include "record/core/crew.h"
 #include "record/core/filter.h"
 #include "record/core/sampling.h"
 #include "record/core/signal_actions.h"
+#include "record/core/team.h"
 
 namespace waitscope::record {
 
@@ -131,7 +131,7 @@ void Thread::end(int64_t exit_status) {
     stop_sampling(std::exchange(timer_, -1));
     // In the middle of an event, or of a parallel region, the location is left as a kill leaves it.
     if (Location* own = std::exchange(own_, nullptr);
-        own != nullptr && !busy.was_busy() && own->seat.crew == nullptr) {
+        own != nullptr && !busy.was_busy() && own->team() == nullptr) {
         own->leave_through(own->now(), 1);
         own->catch_up();
         const uint64_t time = own->now();
@@ -141,7 +141,7 @@ void Thread::end(int64_t exit_status) {
         } else {
             own->write_always(time, trace::ThreadEnd{all_threads, sequence_});
         }
-        Crew::dismiss(own->crews);
+        Team::dismiss(own->openmp.outermost_led);
         own->close();
         PageMemory::destroy(own);
     }
@@ -175,7 +175,7 @@ bool Thread::sort_out(Location& location, uintptr_t sp, bool spares_functions) {
     if (location.owner() != this) {
         return false;
     }
-    if (location.is_behind()) {
+    if (location.must_catch_up()) {
         location.catch_up();
     }
     if (location.path().is_full()) {

@@ -84,7 +84,7 @@ public:
             std::atomic_thread_fence(std::memory_order_acquire);
             if (location->owner() == &this_thread) [[likely]] {
                 const bool is_usual =
-                    is_plain && !location->is_behind() && !location->path().is_full();
+                    is_plain && !location->must_catch_up() && !location->path().is_full();
                 const bool is_ready = is_usual || condition == If::Owned ||
                                       this_thread.sort_out(*location, sp, condition == If::Sampled);
                 location_ = is_ready ? location : nullptr;

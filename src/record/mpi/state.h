@@ -165,7 +165,7 @@ using PendingKind = trace::pending::Kind;
     const auto or_any = [](int value) {
         return value < 0 ? trace::pending::any : static_cast<uint32_t>(value);
     };
-    here().note({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
+    here().note_pending({kind, static_cast<uint32_t>(comm), or_any(peer), or_any(tag)});
 }
 
 // The program's status, or one of ours in place of MPI_STATUS_IGNORE.

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "record/core/crew.h"
+#include "record/core/team.h"
 #include "record/openmp/invocation.h"
 
 namespace waitscope::record::gomp {
@@ -22,15 +22,15 @@ struct IterationLock {
 
 // All threads arrive at the same numbers without sharing anything. The id's top bit keeps it apart
 // from real locks.
-IterationLock lock_of(const Seat& seat, const Word* iteration) {
+IterationLock lock_of(const TeamMembership& membership, const Word* iteration) {
     uint64_t hash = 0;
     const auto mix = [&](uint64_t word) {
         hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
         hash ^= hash >> 29;
     };
-    mix(seat.crew->region_number());
-    mix(seat.doacross_loops);
-    for (const Word index : std::span(iteration, seat.doacross_depth)) {
+    mix(membership.team->region_number());
+    mix(membership.doacross_loops);
+    for (const Word index : std::span(iteration, membership.doacross_depth)) {
         mix(index);
     }
     return {static_cast<uint32_t>(hash >> 32) | 1U << 31,
@@ -38,8 +38,8 @@ IterationLock lock_of(const Seat& seat, const Word* iteration) {
 }
 
 bool is_in_doacross_loop(const Location* location) {
-    return location != nullptr && location->seat.crew != nullptr &&
-           location->seat.doacross_depth > 0 && !has_deeper_loop;
+    return location != nullptr && location->team() != nullptr &&
+           location->openmp.membership.doacross_depth > 0 && !has_deeper_loop;
 }
 
 void begin_doacross(const Invocation& call, uint32_t depth) {
@@ -48,8 +48,8 @@ void begin_doacross(const Invocation& call, uint32_t depth) {
                                  "doacross loops are not recorded, since one is more than 11 deep");
     }
     if (const Access access(Access::If::Recorded, call.from.sp); access) {
-        ++access->seat.doacross_loops;
-        access->seat.doacross_depth = depth;
+        ++access->openmp.membership.doacross_loops;
+        access->openmp.membership.doacross_depth = depth;
         if (call.runtime.is_gnu) {
             enter_loop(*access, call.from);
         }
@@ -71,7 +71,7 @@ Word await_iteration(Invocation& call, const Word* iteration) {
     if (!is_in_doacross_loop(location)) {
         return call();
     }
-    const IterationLock lock = lock_of(location->seat, iteration);
+    const IterationLock lock = lock_of(location->openmp.membership, iteration);
     RuntimeCall recorded(*location, Region::OmpDoacross, call.from);
     const Word result = recorded.run(call);
     recorded.write(trace::ThreadAcquireLock{trace::Paradigm::OpenMp, lock.id, lock.release + 1});
@@ -91,7 +91,7 @@ Word post_iteration(Invocation& call) {
     if (const Access access(Access::If::Recorded, call.from.sp);
         is_in_doacross_loop(access.get())) {
         const IterationLock lock =
-            lock_of(access->seat, pointer_in<const Word>(call.words[IterationIndex]));
+            lock_of(access->openmp.membership, pointer_in<const Word>(call.words[IterationIndex]));
         access->write(access->now(),
                       trace::ThreadReleaseLock{trace::Paradigm::OpenMp, lock.id, lock.release});
     }

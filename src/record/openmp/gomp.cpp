@@ -1,6 +1,6 @@
 // GCC's libgomp has no tool interface, so its entry points are wrapped.
 
-#include "record/core/crew.h"
+#include "record/core/team.h"
 #include "record/openmp/invocation.h"
 #include "record/threads/locks.h"
 
@@ -12,7 +12,7 @@ struct ParallelRegion {
     Outlined* body;
     void* data;
     const Runtime* runtime;
-    Crew* crew;
+    Team* team;
 };
 
 // A thread that has cancelled its region must not complete a barrier that the others are leaving.
@@ -29,12 +29,12 @@ void meet_team(const Runtime& runtime) {
 void run_member(void* data) {
     const ParallelRegion region = *static_cast<ParallelRegion*>(data);
     const Runtime& runtime = *region.runtime;
-    const auto index = static_cast<uint32_t>(runtime.thread_number());
+    const auto thread_number = static_cast<uint32_t>(runtime.thread_number());
     set_threads_runtime(runtime);
     Location* location = nullptr;
     {
         const Busy busy;
-        location = region.crew->begin(index, runtime.team_size(), caller().sp);
+        location = region.team->begin(thread_number, runtime.team_size(), caller().sp);
     }
     region.body(region.data);
     // After a fork, the child has no part in the region's recording.
@@ -44,36 +44,36 @@ void run_member(void* data) {
         location->leave_to(time, Region::OmpParallel);
         // When a region is cancelled, some threads are in a barrier that the others never reach. It
         // stands for their last one, so that all members have the same number of barriers.
-        if (location->seat.cancellable_barriers <= region.crew->whole_barriers) {
+        if (location->openmp.membership.cancellable_barriers <= region.team->whole_barriers) {
             location->arrive(time);
             location->enter(time, Region::OmpImplicitBarrier, 0, Frame::InRuntime);
         }
     }
     meet_team(runtime);
     if (const Busy busy; is_recorded) {
-        region.crew->end(index);
+        region.team->end(thread_number);
     }
 }
 
 Word parallel(Invocation& call) {
     this_process.prepare();
-    Crew* crew = nullptr;
+    Team* team = nullptr;
     if (const Access access(Access::If::Wanted, call.from.sp); access) {
-        crew = Crew::fork(*access, call.from, call.words[0], static_cast<uint32_t>(call.words[2]));
+        team = Team::fork(*access, call.from, call.words[0], static_cast<uint32_t>(call.words[2]));
     }
-    if (crew == nullptr) {
+    if (team == nullptr) {
         set_threads_runtime(call.runtime);
         return call();
     }
     const Word reductions =
         call.function == Function::GOMP_parallel_reductions ? *pointer_in<Word>(call.words[1]) : 0;
     ParallelRegion region{reductions, pointer_in<Outlined>(call.words[0]),
-                          pointer_in<void>(call.words[1]), &call.runtime, crew};
+                          pointer_in<void>(call.words[1]), &call.runtime, team};
     call.words[0] = reinterpret_cast<Word>(run_member);
     call.words[1] = reinterpret_cast<Word>(&region);
     const Word result = call();
     const Busy busy;
-    crew->join();
+    team->join();
     return result;
 }
 
@@ -108,12 +108,12 @@ template <Handler* Barrier>
 Word cancellable(Invocation& call) {
     const Word result = Barrier(call);
     const bool is_cancelled = static_cast<uint8_t>(result) != 0;
-    if (Location* location = call.location();
-        location != nullptr && location->seat.crew != nullptr) {
-        Seat& seat = location->seat;
-        ++seat.cancellable_barriers;
+    if (Location* location = call.location(); location != nullptr && location->team() != nullptr) {
+        TeamMembership& membership = location->openmp.membership;
+        ++membership.cancellable_barriers;
         if (!is_cancelled) {
-            seat.crew->whole_barriers.store(seat.cancellable_barriers, std::memory_order_release);
+            membership.team->whole_barriers.store(membership.cancellable_barriers,
+                                                  std::memory_order_release);
         }
     }
     return result;
@@ -127,8 +127,8 @@ Lock lock_of(const Invocation& call, const Location& location) {
         address = &call.runtime;
     } else if (call.function == Function::GOMP_ordered_start ||
                call.function == Function::GOMP_ordered_end) {
-        address = location.seat.crew != nullptr ? static_cast<const void*>(location.seat.crew)
-                                                : &location;
+        address =
+            location.team() != nullptr ? static_cast<const void*>(location.team()) : &location;
     }
     return {trace::Paradigm::OpenMp, address};
 }

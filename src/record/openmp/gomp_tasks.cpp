@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "record/core/crew.h"
+#include "record/core/team.h"
 #include "record/openmp/invocation.h"
 
 namespace waitscope::record::gomp {
@@ -18,7 +18,7 @@ bool are_tasks_too_deep() {
     constexpr size_t least_tasks = 8;
     const Location* location = this_thread.location();
     if (!is_still_ours(location) ||
-        location->nested_tasks <
+        location->openmp.nested_tasks <
             std::clamp(this_thread.unwinder().stack_size() / stack_for_each_task, least_tasks,
                        most_tasks)) {
         return false;
@@ -38,7 +38,7 @@ constinit std::atomic<Outlined*> task_bodies[most_task_bodies] = {};
 [[gnu::noinline]] void run_recorded(void* data, Outlined* body) {
     Location* location = nullptr;
     if (const Access access(Access::If::Owned, 0);
-        access && access->seat.crew != nullptr && !access->path().is_full()) {
+        access && access->team() != nullptr && !access->path().is_full()) {
         location = access.get();
         begin_task(*location, 1, reinterpret_cast<uintptr_t>(body), caller().sp);
     }
@@ -88,7 +88,7 @@ template <Handler* How, Function F, class... Words>
     const Runtime& runtime = runtime_for(caller);
     const Location* location = this_thread.location();
     const bool is_recorded = runtime.is_gnu && is_still_ours(location) &&
-                             location->seat.crew != nullptr && !are_tasks_too_deep();
+                             location->team() != nullptr && !are_tasks_too_deep();
     return is_recorded ? nullptr : reinterpret_cast<void*>(runtime[function]);
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "record/core/call.h"
-#include "record/core/crew.h"
+#include "record/core/team.h"
 #include "record/system/next.h"
 #include "record/threads/locks.h"
 
@@ -14,9 +14,9 @@ namespace {
 
 using If = Access::If;
 
-// The crew of the region that this thread has forked last, or null if that one is not recorded.
+// The team of the region that this thread has forked last, or null if that one is not recorded.
 // libomp does not tell the master of a league with one team which region it begins.
-constinit thread_local Crew* forked_last = nullptr;
+constinit thread_local Team* forked_last = nullptr;
 
 // The runtime forks regions of its own: one for each team of a league, which has no code, and one
 // for its hidden helper threads, on a thread that the program has not started.
@@ -39,7 +39,7 @@ void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, omp
     forked_last = nullptr;
     if (is_programs_region(code)) {
         if (const Access access(If::Wanted, from.sp); access) {
-            forked_last = Crew::fork(*access, from, code - 1, requested);
+            forked_last = Team::fork(*access, from, code - 1, requested);
         }
     }
     region->ptr = forked_last;
@@ -49,25 +49,26 @@ void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, omp
 // the master ends the region for all.
 void on_parallel_end(ompt_data_t* region, ompt_data_t* /*task*/, int /*flags*/,
                      const void* /*code*/) {
-    if (auto* crew = static_cast<Crew*>(region->ptr)) {
+    if (auto* team = static_cast<Team*>(region->ptr)) {
         const Busy busy;
-        crew->end_workers();
-        crew->end(0);
-        crew->join();
+        team->end_workers();
+        team->end(0);
+        team->join();
     } else {
         leave_if_in(Region::OmpImplicitBarrier);
     }
 }
 
 void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_data_t* /*task*/,
-                      unsigned size, unsigned index, int /*flags*/) {
+                      unsigned size, unsigned thread_number, int /*flags*/) {
     if (endpoint != ompt_scope_begin || region == nullptr) {
         return;
     }
-    Crew* crew = index == 0 ? std::exchange(forked_last, nullptr) : static_cast<Crew*>(region->ptr);
-    if (crew != nullptr) {
+    Team* team =
+        thread_number == 0 ? std::exchange(forked_last, nullptr) : static_cast<Team*>(region->ptr);
+    if (team != nullptr) {
         const Busy busy;
-        crew->begin(index, size, caller().sp);
+        team->begin(thread_number, size, caller().sp);
     }
 }
 
@@ -121,7 +122,7 @@ void on_task_create(ompt_data_t* /*parent*/, const ompt_frame_t* /*frame*/, ompt
 // Tasks nest on a thread. An untied one that gives way comes back as another.
 void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next) {
     const Access access(If::Owned, 0);
-    if (!access || access->seat.crew == nullptr || next == nullptr) {
+    if (!access || access->team() == nullptr || next == nullptr) {
         return;
     }
     const auto key_of = [](ompt_data_t* task) {

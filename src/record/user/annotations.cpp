@@ -44,7 +44,7 @@ int define_label(const Label& label) {
 void begin_region(Location& location, const Registers& from, std::string_view name) {
     const uintptr_t key = hash_of(name);
     location.arrive(location.now(), from);
-    if (!location.knows(Region::Named, key)) {
+    if (!location.has_node_for(Region::Named, key)) {
         define_name(name);
     }
     const uintptr_t boundary = location.callers_boundary();

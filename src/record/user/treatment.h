@@ -28,7 +28,7 @@ void weigh_probe(Location& location, uint64_t time);
     }
     const uint32_t number = node.number;
     const uint64_t time = location.now();
-    location.check_for_absence(time);
+    location.check_for_off_cpu_time(time);
     Frame& frame = location.enter(time, number, region, address, flags);
     frame.function = time;
     return frame;

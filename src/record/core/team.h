@@ -5,17 +5,20 @@
 
 namespace waitscope::record {
 
-// The locations that work for one master at one level of nesting, and the parallel region that they
-// are in. Both OpenMP adapters record through this. The caller must be Busy.
-class Crew {
+// An OpenMP team: the locations that work for one master at one level of nesting, and the parallel
+// region that they are in. It is used again for that master's next region at that level.
+// Both OpenMP adapters record through this. The caller must be Busy.
+class Team {
 public:
-    // On the master. Null if the region cannot be recorded. `code` tells one region from another.
-    static Crew* fork(Location& master, const Registers& from, uintptr_t code,
+    // The master calls this as a region starts. Returns null if the region cannot be recorded.
+    // `code` tells one region from another.
+    static Team* fork(Location& master, const Registers& from, uintptr_t code,
                       uint32_t requested_threads);
-    // On each thread. What lies under `boundary` on its stack is in the region.
-    Location* begin(uint32_t index, uint32_t size, uintptr_t boundary);
-    // On a member, or on the master once all have reached the last barrier.
-    void end(uint32_t index);
+    // Each thread calls this as it joins the region. What lies under `boundary` on its stack is in
+    // the region.
+    Location* begin(uint32_t thread_number, uint32_t size, uintptr_t boundary);
+    // A member calls this for itself, or the master does once all have reached the last barrier.
+    void end(uint32_t thread_number);
     void end_workers();
     void join();
 
@@ -25,19 +28,19 @@ public:
     // How many of this region's cancellable barriers have been reached by all members.
     std::atomic<uint32_t> whole_barriers = 0;
 
-    // When the master's thread ends.
-    static void dismiss(Crew* crews);
+    // Closes the workers' locations, also those of nested teams, when the master's thread ends.
+    static void dismiss(Team* team);
 
 private:
     static constexpr uint32_t largest = 4096;
 
-    trace::CommRef team_of(uint32_t size);
-    uint32_t define_team(uint32_t size);
+    trace::CommRef comm_for(uint32_t size);
+    uint32_t define_comm(uint32_t size);
 
     SpinLock lock_;
     Location* master_ = nullptr;
-    Crew* inner_ = nullptr;
-    Seat masters_seat_;  // The one that it had before.
+    Team* inner_ = nullptr;
+    TeamMembership masters_membership_;  // In the enclosing team.
     uintptr_t code_ = 0;
     uint64_t region_number_ = 0;
     uint32_t size_ = 0;
@@ -45,7 +48,8 @@ private:
     uint32_t guard_index_ = 0;
     bool is_paused_ = false;
     Location* members_[largest];
-    uint32_t teams_[largest + 1];  // By size; 0 until it is defined.
+    // The trace has a communicator for each size of the team. An entry is 0 until it is defined.
+    uint32_t comms_[largest + 1];
 };
 
 // A worksharing loop, which goes on after the runtime has returned to `from`.

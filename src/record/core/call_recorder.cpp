@@ -1,0 +1,60 @@
+#include "record/core/call_recorder.h"
+
+#include "record/core/sampling.h"
+#include "record/core/thread.h"
+
+namespace waitscope::record {
+
+void CallRecorder::open(uint32_t location) {
+    const Settings& settings = this_process.settings();
+    output_.open(location, clock_);
+    takes_stacks_ = settings.takes_stacks != 0 && !is_paused();
+    if (settings.sample_rate > 0) {
+        longest_gap_on_cpu_ = this_process.clock().ticks_in(2 * sampling_period());
+    }
+}
+
+void CallRecorder::forget_addresses() {
+    tree_.forget();
+    path_.drop_stack();
+}
+
+[[gnu::flatten]] void CallRecorder::take_stack(uint64_t time, const Registers& from) {
+    const Stack stack = this_thread.unwinder().unwind_call(from, path_.entered().boundary);
+    callers_boundary_ = stack.frames.empty() ? path_.entered().boundary : stack.innermost_cfa - 1;
+    path_.keep_common(stack);
+    check_for_off_cpu_time(time);
+    path_.follow(stack, tree_, output_.file());
+}
+
+void CallRecorder::skip_to(uint64_t time) {
+    output_.set_last_event_time(time);
+    if (path_.entered_index() == 0) {
+        output_.skip_in_summary(time);
+    }
+}
+
+Frame& CallRecorder::enter_task_root(uintptr_t key) {
+    Frame& root = path_.enter_silently(Region::OmpTask, key, 0);
+    root.node = layout::no_node;
+    root.depth = 0;
+    path_.set_known_depth(0);
+    return root;
+}
+
+void CallRecorder::leave_task_root() {
+    path_.leave();
+    path_.set_known_depth(path_.top().depth);
+}
+
+void CallRecorder::add_failed_poll(Region region, uint64_t start, uint64_t end,
+                                   const Registers& from) {
+    if (!output_.polls().extend(region, start, end) && !is_paused()) {
+        arrive(start, from);
+        output_.begin_polls({1, start, end, enter(start, region).node, region});
+        path_.leave();
+    }
+    output_.set_last_event_time(end);
+}
+
+}  // namespace waitscope::record
