@@ -53,6 +53,7 @@ function(waitscope_library name)
 endfunction()
 
 add_subdirectory(src/base)
+add_subdirectory(src/store)
 add_subdirectory(src/trace)
 add_subdirectory(src/codec)
 add_subdirectory(src/otf2)

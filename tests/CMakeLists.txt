@@ -18,7 +18,7 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 # Everything that needs no MPI. These also run under the sanitizers.
 add_executable(unit_tests
   base/base_test.cpp base/memory_test.cpp
-  exchange/network_test.cpp
+  exchange/network_test.cpp store/store_test.cpp
   codec/differential_test.cpp codec/libotf2_peer.cpp
   otf2/bad_input_test.cpp
   archive/device_clock_test.cpp archive/finish_test.cpp archive/parallel_test.cpp
@@ -31,7 +31,7 @@ add_executable(unit_tests
   formats/kineto_waits_test.cpp formats/perfetto_test.cpp formats/rocpd_test.cpp
   profile/algebra_test.cpp profile/alignment_test.cpp
   filter/filter_test.cpp
-  report/report_test.cpp report/timeline_test.cpp)
+  report/agreement_test.cpp report/report_test.cpp report/timeline_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "profile/metric_table.h"
+#include "profile/profile.h"
 
 namespace {
 
@@ -28,7 +29,10 @@ void print_pattern(const MetricSpec& metric) {
     if (metric.relation == waitscope::profile::Relation::NewWait) {
         fmt::print(" Not found with `--patterns scalasca`.");
     }
-    fmt::print("\n\n```\n{}\n```\n\nTry {}.\n", metric.sketch, metric.advice);
+    fmt::print("\n\n```\n{}\n```\n\nTry {}.\n", metric.sketch,
+               waitscope::profile::Advice{std::string(metric.advice.balancing),
+                                          std::string(metric.advice.other)}
+                   .text());
 }
 
 void print_subtree(const MetricSpec& metric, size_t depth) {

@@ -1,19 +1,21 @@
 waitscope_library(analysis
   SOURCES
     analyze.cpp device_traits.cpp efficiency_figures.cpp partition.cpp region_catalog.cpp region_traits.cpp
+    wait_states.cpp
     scan/call_stack.cpp scan/collective_records.cpp scan/counter_records.cpp
-    scan/device_records.cpp scan/location_scanner.cpp scan/message_records.cpp scan/one_sided_records.cpp
-    scan/poll_watch.cpp scan/record_growth.cpp scan/scan.cpp scan/thread_records.cpp
-    patterns/collective.cpp patterns/host_waits.cpp patterns/stream_gaps.cpp
-    patterns/threads.cpp patterns/wrong_order.cpp
-    match/collectives.cpp match/dependencies.cpp match/epochs.cpp match/membership.cpp
-    match/device_collectives.cpp match/devices.cpp match/launches.cpp
-    match/message_waits.cpp match/messages.cpp match/one_sided.cpp match/operations.cpp
-    match/pairing.cpp match/send_queues.cpp match/threads.cpp
+    scan/device_records.cpp scan/location_scanner.cpp scan/loose_ends.cpp scan/message_records.cpp
+    scan/one_sided_records.cpp scan/poll_watch.cpp scan/scan.cpp scan/thread_records.cpp
+    match/collectives.cpp match/epochs.cpp match/launches.cpp match/locks.cpp match/membership.cpp
+    match/messages.cpp match/operations.cpp match/send_queues.cpp match/synchronisation.cpp match/teams.cpp
+    patterns/active_target.cpp patterns/barriers.cpp patterns/collective_waits.cpp
+    patterns/device_collectives.cpp patterns/host_waits.cpp patterns/merge.cpp patterns/message_waits.cpp
+    patterns/passive_target.cpp patterns/process_work.cpp patterns/request_waits.cpp patterns/stream_gaps.cpp
+    patterns/thread_beginnings.cpp patterns/threads.cpp patterns/wrong_order.cpp
     clocks/correction.cpp clocks/estimate.cpp clocks/observe.cpp clocks/pair_fit.cpp
-    causes/critical_path.cpp causes/debts.cpp causes/delay_costs.cpp causes/idle_threads.cpp
-    causes/impact.cpp causes/intervals.cpp causes/propagation.cpp
+    causes/cost_sweep.cpp causes/critical_path.cpp causes/critical_times.cpp causes/delay_costs.cpp
+    causes/delays.cpp causes/explanation.cpp causes/extra_work.cpp causes/idle_threads.cpp causes/impact.cpp
+    causes/intervals.cpp causes/net_times.cpp causes/propagation.cpp
     findings/findings.cpp findings/groups.cpp findings/tally.cpp
-    summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
-    summary/device_use.cpp summary/keep_details.cpp summary/of_profile.cpp summary/statistics.cpp
-  LINKS waitscope_otf2 waitscope_profile waitscope_exchange TBB::tbb)
+    summary/device_use.cpp summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
+    summary/of_profile.cpp summary/statistics.cpp
+  LINKS waitscope_otf2 waitscope_profile waitscope_exchange waitscope_store TBB::tbb)

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/vocabulary.h"
+#include "analysis/tables/calls.h"
 #include "base/flat_map.h"
 
 namespace waitscope::analysis {
@@ -55,5 +55,15 @@ private:
 };
 
 using Ledger = BasicLedger<CallPathId>;
+
+// The profile in the making. Passes only add to it.
+using Ledgers = ByLocation<Ledger>;
+
+// The part of a parallel region's own time that goes into forking and joining it.
+inline double management_time(const CallTable& calls, LocalPathId path, const Ledger& ledger) {
+    return calls.paths[path].is_threaded
+               ? ledger.amount("omp_management"_metric, calls.global_paths[path])
+               : 0;
+}
 
 }  // namespace waitscope::analysis

@@ -3,21 +3,22 @@
 #include <cstdint>
 #include <functional>
 
+#include "store/store.h"
+
 namespace waitscope::analysis {
 
 enum class Patterns : uint8_t { All, Scalasca };
 enum class ClockCorrection : uint8_t { Auto, Off };
 
-// The progress of an analysis that has read all events, and of one that has only its result to
-// build.
+// The progress of an analysis that has read all events.
 inline constexpr double progress_after_reading = 0.6;
-inline constexpr double progress_after_causes = 0.95;
 
 struct Options {
     Patterns patterns = Patterns::All;
     ClockCorrection clock_correction = ClockCorrection::Auto;
-    uint32_t threads = 0;        // 0: one for each core.
-    bool keeps_details = false;  // Only with one partition.
+    uint32_t threads = 0;         // 0: one for each core.
+    bool keeps_timeline = false;  // The single calls too, and the worst waits of each finding.
+    store::Budget budget{};
     // Told what fraction of the work is done. Any thread may call it.
     std::function<void(double)> progress{};
 };

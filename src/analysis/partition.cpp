@@ -3,14 +3,27 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
+#include <tbb/parallel_invoke.h>
 #include <algorithm>
 #include <numeric>
 
 namespace waitscope::analysis {
 namespace {
 
-// A process goes to the partition in whose share of the total weight its middle falls.
-std::vector<ProcessId> split(const IdVector<ProcessId, uint64_t>& weights, uint32_t partitions) {
+IdVector<ProcessId, uint64_t> bytes_per_process(const otf2::ArchiveReader& archive) {
+    const Definitions& definitions = archive.definitions();
+    IdVector<ProcessId, uint64_t> bytes(definitions.processes.size());
+    for (const LocationId location : definitions.locations.ids()) {
+        bytes[definitions.locations[location].process] += archive.event_bytes(location);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+// A process goes to the partition in whose share of all bytes its middle falls.
+std::vector<IdRange<ProcessId>> share_out(const otf2::ArchiveReader& archive, uint32_t partitions) {
+    const IdVector<ProcessId, uint64_t> weights = bytes_per_process(archive);
     const auto total = static_cast<double>(std::accumulate(weights.begin(), weights.end(), 1UL));
     std::vector<ProcessId> ends;
     double before = 0;
@@ -21,44 +34,53 @@ std::vector<ProcessId> split(const IdVector<ProcessId, uint64_t>& weights, uint3
         before += weight;
     }
     ends.resize(partitions, weights.next_id());
-    return ends;
+    std::vector<IdRange<ProcessId>> shares;
+    shares.reserve(ends.size());
+    for (const ProcessId end : ends) {
+        shares.push_back({shares.empty() ? ProcessId{} : shares.back().last, end});
+    }
+    return shares;
 }
-
-}  // namespace
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
     tbb::parallel_for(size_t{0}, count, work);
 }
 
-Partition::Partition(const Definitions& definitions, const Options& options,
-                     exchange::Exchange& exchange, const IdVector<ProcessId, uint64_t>& weights)
-    : definitions_(definitions),
+Partition::Partition(const otf2::ArchiveReader& archive, const Options& options,
+                     exchange::Exchange& exchange, store::Store& store)
+    : definitions_(archive.definitions()),
       options_(options),
       exchange_(exchange),
-      ends_(split(weights, exchange.size())) {
-    const uint32_t self = exchange.self();
-    processes_ = {self == 0 ? ProcessId{} : ends_[self - 1], ends_[self]};
+      store_(store),
+      shares_(share_out(archive, exchange.size())),
+      processes_(shares_[exchange.self()]) {
     if (processes_.size() > 0) {
         locations_ = {locations_of(processes_.first).first,
                       locations_of(processes_[processes_.size() - 1]).last};
     }
-    timelines_.resize(locations_.size());
-    for (const LocationId location : locations_) {
-        (*this)[location].location = location;
-    }
 }
 
 uint32_t Partition::owner_of(ProcessId process) const {
-    const auto end = std::upper_bound(ends_.begin(), ends_.end(), process);
-    return static_cast<uint32_t>(end - ends_.begin());
+    const auto share = std::ranges::upper_bound(shares_, process, {}, &IdRange<ProcessId>::last);
+    return static_cast<uint32_t>(share - shares_.begin());
 }
 
-void Partition::for_each_timeline(const std::function<void(Timeline&)>& work) {
-    parallel_for(timelines_.size(), [&](size_t index) { work(timelines_[index]); });
+void Partition::for_each_location(const std::function<void(LocationId)>& work) const {
+    parallel_for(locations_.size(), [&](size_t index) { work(locations_[index]); });
 }
 
 void Partition::for_each_process(const std::function<void(ProcessId)>& work) const {
     parallel_for(processes_.size(), [&](size_t index) { work(processes_[index]); });
+}
+
+void Partition::side_by_side(const std::function<void()>& first,
+                             const std::function<void()>& second) const {
+    if (exchange_.size() == 1) {
+        tbb::parallel_invoke(first, second);
+    } else {
+        first();
+        second();
+    }
 }
 
 std::string Partition::name_of(LocationId id) const {

@@ -41,6 +41,11 @@ std::string name_of(Artificial region) {
 
 }  // namespace
 
+trace::Region describe(Artificial region) {
+    return artificial(name_of(region), is_copy(region) ? trace::RegionRole::DataTransfer
+                                                       : trace::RegionRole::Artificial);
+}
+
 RegionCatalog::RegionCatalog(const Definitions& definitions) : definitions_(definitions) {
     for (const trace::Region& region : definitions.regions) {
         traits_.add(traits_of(region));
@@ -78,9 +83,7 @@ trace::Region RegionCatalog::describe(RegionKey key) const {
     case KeyOrigin::Undefined:
         return artificial(fmt::format("(undefined region {})", key.id));
     case KeyOrigin::Artificial:
-        return artificial(name_of(Artificial{key.id}), is_copy(Artificial{key.id})
-                                                           ? trace::RegionRole::DataTransfer
-                                                           : trace::RegionRole::Artificial);
+        return analysis::describe(Artificial{key.id});
     case KeyOrigin::Program:
         break;
     }

@@ -16,6 +16,8 @@ enum class Artificial : uint32_t {
     StreamIdle,
 };
 
+trace::Region describe(Artificial region);
+
 // Names any region that a call path can hold, with the same value in every partition.
 struct RegionKey {
     enum class Origin : uint32_t { Defined, Undefined, Program, Artificial };

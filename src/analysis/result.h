@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/details.h"
 #include "analysis/options.h"
+#include "analysis/tables/delays.h"
 #include "analysis/vocabulary.h"
 
 // Times are in seconds here.
@@ -96,10 +96,12 @@ struct Cause {
     bool is_sampled = false;
 };
 
-// One of the waits in `Details`.
-struct WaitName {
-    LocationId location{};
-    uint32_t number = 0;
+// What to try against a finding. `report` puts it into words.
+enum class Cure : uint8_t {
+    OfPattern,      // The advice of its metric.
+    UnloadRanks,    // The cause's ranks have more of that work all along.
+    BalanceSteps,   // The work is uneven in single steps, but not in sum.
+    FewerLaunches,  // A stream is idle between launches.
 };
 
 // Waiting that matters, and that has one explanation.
@@ -113,8 +115,8 @@ struct Finding {
     std::vector<LocationId> waiters;
     std::vector<LocationId> waited_for;
     std::optional<Cause> cause;
-    std::string advice;
-    // With details: the waits at `wait_path` of which the cause has most, in that order.
+    Cure cure = Cure::OfPattern;
+    // With a timeline: the waits at `wait_path` to which the cause contributed most, in that order.
     std::vector<WaitName> worst_waits;
 };
 
@@ -133,7 +135,6 @@ struct Result {
     std::vector<Finding> findings;    // Largest first.
     std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
-    std::optional<Details> details;
     std::vector<ComparedRun> compared;  // Of a difference: before and after.
 
     // What shares are shares of: the time of threads and streams, with that in which they idle for
@@ -142,6 +143,11 @@ struct Result {
         return profile.total("time"_metric) + profile.total("omp_idle_threads"_metric) +
                profile.total("device_late_launch"_metric) +
                profile.total("device_stream_wait"_metric) - run.paused_seconds;
+    }
+
+    // Whether its time is known only from samples.
+    bool is_sampled(const trace::Region& region) const {
+        return run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;
     }
 
     // Ascending and distinct.

@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "profile/metric_table.h"
 #include "profile/profile.h"
+#include "store/column.h"
 #include "trace/definitions.h"
 #include "trace/problems.h"
 
@@ -11,6 +12,9 @@ namespace waitscope::analysis {
 
 using profile::CallPathId;
 using profile::MetricId;
+using store::Column;
+using store::RowRef;
+using store::Rows;
 using trace::CommId;
 using trace::Definitions;
 using trace::GroupId;

@@ -36,7 +36,10 @@ private:
         uint32_t line = 0;
         std::vector<trace::RegionRef> inlined{};
 
-        auto operator<=>(const CallSite&) const = default;
+        bool operator<(const CallSite& other) const {
+            return std::tie(region, file, line, inlined) <
+                   std::tie(other.region, other.file, other.line, other.inlined);
+        }
     };
 
     // What a node stands for, wherever it is in the tree.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <tuple>
 
 #include "archive/ranks.h"
 #include "base/flat_map.h"
@@ -43,7 +44,10 @@ private:
         Use use;
         uint64_t offset;
 
-        auto operator<=>(const Address&) const = default;
+        bool operator==(const Address&) const = default;
+        bool operator<(const Address& other) const {
+            return std::tie(module, use, offset) < std::tie(other.module, other.use, other.offset);
+        }
     };
 
     struct Module {

@@ -64,7 +64,7 @@ public:
     Value& operator[](const Key& key) { return *insert(key); }
 
     // Removes the key, and returns its value.
-    std::optional<Value> take(const Key& key) {
+    [[gnu::always_inline]] std::optional<Value> take(const Key& key) {
         size_t hole = size_ == 0 ? 0 : probe(key);
         if (size_ == 0 || !slots_[hole].used) {
             return std::nullopt;

@@ -78,12 +78,13 @@ uint64_t available_memory(const Path& root) {
     return room;
 }
 
-uint64_t used_memory() {
+ResidentMemory resident_memory() {
     uint64_t whole = 0;
     uint64_t resident = 0;
     uint64_t of_files = 0;
     std::ifstream("/proc/self/statm") >> whole >> resident >> of_files;
-    return (resident - std::min(resident, of_files)) * ::getpagesize();
+    const uint64_t page = ::getpagesize();
+    return {(resident - std::min(resident, of_files)) * page, of_files * page};
 }
 
 }  // namespace waitscope

@@ -10,7 +10,14 @@ namespace waitscope {
 // `root` is what /proc and /sys lie under.
 uint64_t available_memory(const Path& root = "/");
 
-// The bytes that it holds, without the mapped files that the kernel can drop.
-uint64_t used_memory();
+// The process's resident size, in bytes.
+struct ResidentMemory {
+    uint64_t anonymous = 0;
+    uint64_t of_files = 0;  // Mapped pages, which the kernel can drop or write out.
+
+    uint64_t total() const { return anonymous + of_files; }
+};
+
+ResidentMemory resident_memory();
 
 }  // namespace waitscope

@@ -75,8 +75,7 @@ public:
             open();
         }
         if (!result_) {
-            options_.keeps_details = !paths_.html.empty();
-            result_ = analyze_trace(*trace_, options_, memory_);
+            analyze(options_);
         }
         return conclude(*result_);
     }
@@ -119,35 +118,43 @@ private:
         }
     }
 
-    // An import lies in rank 0's temporary folder, so that is left to rank 0, like a profile.
+    // The tables go when it returns, which leaves their room to the outputs.
+    void analyze(analysis::Options options, exchange::Exchange* exchange = nullptr) {
+        options.keeps_timeline = !paths_.html.empty();
+        const std::unique_ptr<analysis::Analysis> analysis =
+            analyze_trace(*trace_, options, memory_, exchange);
+        if (options.keeps_timeline) {
+            trace_parts_ = report::digest_trace(*analysis);
+        }
+        result_ = analysis->take_result();
+    }
+
+    // A profile needs no analysis, and is left to rank 0.
     void analyze_together(exchange::Exchange& exchange) {
         require_same_call(exchange);
         const uint32_t ranks_on_host = count_ranks_on_host(exchange);
-        memory_.start({exchange.size(), ranks_on_host});
-        std::vector<uint64_t> event_bytes;
+        memory_.start({ranks_on_host});
         if (exchange.self() == 0) {
             open();
-            if (trace_ && !trace_->is_imported()) {
-                event_bytes = (**trace_).event_bytes();
-            }
         }
-        event_bytes = exchange.broadcast(std::move(event_bytes));
-        if (event_bytes.empty()) {
+        if (exchange.sum(trace_ ? 1 : 0) == 0) {
             return;
         }
-        if (!trace_) {
-            trace_.emplace(traces_.front(), event_bytes);
+        if (trace_) {
+            trace_->share(exchange);
+        } else {
+            trace_.emplace(traces_.front(), exchange);
         }
         if (!is_same_on_all(exchange, (**trace_).fingerprint())) {
             throw Error(traces_.front() + " is not the same trace on all hosts");
         }
         analysis::Options options = options_;
         options.threads = options.threads > 0 ? options.threads : threads_for_rank(ranks_on_host);
-        result_ = analyze_trace(*trace_, options, memory_, &exchange);
+        analyze(options, &exchange);
     }
 
     ExitStatus conclude(const analysis::Result& result) {
-        files_->write({traces_.front(), result, trace_ ? &**trace_ : nullptr});
+        files_->write({traces_.front(), result, trace_parts_ ? &*trace_parts_ : nullptr});
         if (!files_->takes_standard_output()) {
             print(report::diagnosis(result, report::wants_colour(STDOUT_FILENO)));
         }
@@ -155,7 +162,7 @@ private:
         return test_conditions(result);
     }
 
-    // One that holds outweighs one that cannot be tested.
+    // A condition that holds (status 3) takes priority over one that cannot be evaluated.
     ExitStatus test_conditions(const analysis::Result& result) const {
         ExitStatus status = done;
         for (const report::Condition& condition : conditions_) {
@@ -183,6 +190,7 @@ private:
     std::optional<ResultFiles> files_;
     std::optional<OpenTrace> trace_;
     std::optional<analysis::Result> result_;
+    std::optional<report::TraceParts> trace_parts_;
 };
 
 }  // namespace

@@ -5,34 +5,14 @@
 
 #include <cstdio>
 
-#include "analysis/analyze.h"
-#include "archive/finish.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/cube/cube.h"
-#include "formats/import/import.h"
 #include "report/html/html.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
 
 namespace waitscope::cli {
-namespace {
-
-double largest_share_of_events(const otf2::ArchiveReader& archive) {
-    const trace::Definitions& definitions = archive.definitions();
-    IdVector<trace::ProcessId, uint64_t> bytes(definitions.processes.size());
-    uint64_t all = 0;
-    uint64_t largest = 0;
-    for (const trace::LocationId location : definitions.locations.ids()) {
-        uint64_t& own = bytes[definitions.locations[location].process];
-        own += archive.event_bytes(location);
-        all += archive.event_bytes(location);
-        largest = std::max(largest, own);
-    }
-    return all > 0 ? static_cast<double>(largest) / static_cast<double>(all) : 1;
-}
-
-}  // namespace
 
 void print(std::string_view text) {
     OutputFile out("-");
@@ -60,39 +40,22 @@ launch::Recorded record_and_warn(const launch::RecordOptions& options) {
     return recorded;
 }
 
-Path OpenTrace::prepare(const std::vector<Path>& inputs) {
-    const Path& first = inputs.front();
-    if (formats::is_cube(first)) {
-        throw Error(first.string() + " is a profile, and has no events; this needs a trace");
-    }
-    if (inputs.size() == 1 && archive::finish_if_needed(first)) {
-        tell(fmt::format("made an archive of the unfinished recording {}", first.string()));
-    }
-    if (inputs.size() == 1 && !formats::is_importable(first)) {
-        return first;
-    }
-    formats::import_traces(inputs, imported_.emplace().path());
-    return imported_->path();
-}
-
-analysis::Result analyze_trace(const OpenTrace& trace, analysis::Options options,
-                               MemoryGuard& memory, exchange::Exchange* exchange) {
-    const otf2::ArchiveReader& archive = *trace;
+std::unique_ptr<analysis::Analysis> analyze_trace(const OpenTrace& trace, analysis::Options options,
+                                                  const MemoryGuard& memory,
+                                                  exchange::Exchange* exchange) {
     const bool is_first = exchange == nullptr || exchange->self() == 0;
     report::ProgressBar bar(is_first ? STDERR_FILENO : -1, "analysing");
-    memory.begin_analysis({archive.definitions().processes.size(), largest_share_of_events(archive),
-                           trace.is_imported(), options.keeps_details});
-    options.progress = [&](double fraction) {
-        memory.note_progress(fraction);
-        bar.show(fraction);
-    };
-    return exchange != nullptr ? analysis::analyze_partition(archive, options, *exchange)
-                               : analysis::analyze(archive, options);
+    options.budget = memory.budget();
+    options.progress = [&](double fraction) { bar.show(fraction); };
+    return std::make_unique<analysis::Analysis>(*trace, std::move(options), exchange);
 }
 
-analysis::Result load_result(const Path& input, MemoryGuard& memory) {
-    return formats::is_cube(input) ? formats::read_cube(input)
-                                   : analyze_trace(OpenTrace({input}), {}, memory);
+analysis::Result load_result(const Path& input, const MemoryGuard& memory) {
+    if (formats::is_cube(input)) {
+        return formats::read_cube(input);
+    }
+    const OpenTrace trace({input});
+    return analyze_trace(trace, {}, memory)->take_result();
 }
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead) {

@@ -38,11 +38,11 @@ std::string window_around_the_worst(const formats::Scene& scene, uint64_t size) 
     const analysis::Result& result = scene.result();
     const auto worst = result.findings.empty()
                            ? std::nullopt
-                           : formats::worst_wait(result, result.findings.front());
+                           : formats::longest_wait(scene, result.findings.front());
     const auto length =
         static_cast<double>(std::min(scene.cut().to, scene.length()) - scene.cut().from) *
         static_cast<double>(largest_for_a_browser) / static_cast<double>(size) / 2;
-    const double middle = worst ? static_cast<double>(scene.nanoseconds(worst->second.end)) : 0;
+    const double middle = worst ? static_cast<double>(worst->end) : 0;
     const double from = std::max(0.0, middle - length / 2);
     return fmt::format("{} --window {:.6f}:{:.6f}", worst ? "around the worst finding, try" : "try",
                        from / 1e9, (from + length) / 1e9);
@@ -111,14 +111,14 @@ private:
                                             counted(ranks, "rank")));
             }
         }
-        const analysis::Result result = analyze_trace(trace, {.keeps_details = true}, memory_);
-        const formats::Scene scene(*trace, result, cut_, !*is_for_perfetto_);
+        const auto analysis = analyze_trace(trace, {.keeps_timeline = true}, memory_);
+        const formats::Scene scene(*analysis, cut_);
         if (cut_.from > scene.length()) {
             throw WrongCall(fmt::format("--window begins after the trace's end, at {:.6f} s",
                                         static_cast<double>(scene.length()) / 1e9));
         }
         write(scene);
-        warn_of_problems(result);
+        warn_of_problems(scene.result());
     }
 
     static void write_perfetto(const formats::Scene& scene, OutputFile& file) {

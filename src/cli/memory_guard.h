@@ -1,28 +1,20 @@
 #pragma once
 
-#include <atomic>
 #include <string>
 #include <thread>
 
-#include "base/file.h"
 #include "cli/subcommand.h"
+#include "store/store.h"
 
 namespace waitscope::cli {
 
-// Stops an analysis that outgrows --memory-limit, before the kernel does so without a word.
+// Turns --memory-limit into a budget for the analysis's tables. If what cannot go to disk outgrows
+// the limit, it ends the process with a message, before the kernel does so without one.
 class MemoryGuard {
 public:
     struct Setting {
-        uint32_t ranks = 1;
         uint32_t ranks_on_host = 1;
         int exit_status = unusable;  // If it has to end the process.
-    };
-
-    struct Task {
-        size_t processes = 0;      // As many ranks can share the work.
-        double largest_share = 0;  // Of one of them in the events, which cannot be shared out.
-        bool is_imported = false;
-        bool has_timeline = false;
     };
 
     // Must be declared last.
@@ -36,24 +28,17 @@ public:
     void start() { start(Setting()); }
     void stop() { watcher_ = {}; }
 
-    void begin_analysis(const Task& task);
-    // Any thread may call it. Throws an Error if the rest cannot fit.
-    void note_progress(double fraction);
+    // Of what is left of the limit now.
+    store::Budget budget() const { return store::Budget::within(limit_); }
 
 private:
-    void watch(const std::stop_token& stop);
-    double shared_need() const;
+    void watch(const std::stop_token& stop) const;
     std::string complaint() const;
 
     uint64_t asked_ = 0;
     uint64_t limit_ = UINT64_MAX;
     Setting setting_;
     Path leftover_;
-    Task task_;  // The watcher reads it only once there is progress.
-    std::atomic<uint64_t> used_before_ = 0;
-    std::atomic<uint64_t> used_ = 0;
-    std::atomic<uint64_t> used_by_reading_ = 0;
-    std::atomic<double> progress_ = 0;
     std::jthread watcher_;
 };
 

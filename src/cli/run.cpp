@@ -45,7 +45,8 @@ private:
         const Path trace = otf2::archive_in(directory).anchor;
         std::fputs(fmt::format("\nTrace: {}\n", printable(trace.string())).c_str(), stderr);
         const OpenTrace archive({trace});
-        const analysis::Result result = analyze_trace(archive, {.keeps_details = true}, memory_);
+        const auto analysis = analyze_trace(archive, {.keeps_timeline = true}, memory_);
+        const analysis::Result& result = analysis->result();
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
         warn_of_problems(result);
@@ -56,7 +57,8 @@ private:
                 page.string()));
             return;
         }
-        ResultFiles({"", "", page}).write({directory, result, &*archive});
+        const report::TraceParts parts = report::digest_trace(*analysis);
+        ResultFiles({"", "", page}).write({directory, result, &parts});
         std::fputs(fmt::format("Report: {}\n", printable(page.string())).c_str(), stderr);
     }
 

@@ -18,7 +18,8 @@ public:
 
     int run() override {
         memory_.start();
-        const analysis::Result result = analyze_trace(OpenTrace({trace_}), {}, memory_);
+        const OpenTrace trace({trace_});
+        const analysis::Result result = analyze_trace(trace, {}, memory_)->take_result();
         const report::Score score(result);
         if (!output_.empty()) {
             OutputFile file(output_);

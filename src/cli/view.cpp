@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include "base/host.h"
 #include "cli/common.h"
@@ -35,7 +34,7 @@ public:
         memory_.start();
         prepare();
         memory_.stop();
-        malloc_trim(0);  // Of the analysis, nothing is needed any more.
+
         print(server.url() + "\n");
         tell(
             fmt::format("open that URL in a browser; from another machine, first run: ssh -N -L "
@@ -52,22 +51,26 @@ private:
             report::write_html({traces_.front(), formats::read_cube(traces_.front())}, to_page);
             return;
         }
-        const OpenTrace trace({traces_.begin(), traces_.end()});
-        const analysis::Result result = analyze_trace(trace, {.keeps_details = true}, memory_);
+        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
+        analysis_ = analyze_trace(*trace_, {.keeps_timeline = true}, memory_);
+        const analysis::Result& result = analysis_->result();
         warn_of_problems(result);
-        const report::PageSubject subject{traces_.front(), result, &*trace};
-        if (subject.why_no_timeline().empty()) {
-            const formats::Scene scene(*trace, result, {});
-            report::write_served_html(subject, scene, index_.emplace(scene), to_page);
-        } else {
-            report::write_html(subject, to_page);
+        report::TraceParts parts;
+        if (!result.run.is_summary) {
+            index_.emplace(scene_.emplace(*analysis_));
+            parts = report::served_trace(*scene_);
         }
+        report::write_html({traces_.front(), result, &parts}, to_page);
+        trace_->remove_import();  // Not even a kill of the server may leave it behind.
     }
 
     std::vector<std::string> traces_;
     uint32_t port_ = 0;
     MemoryGuard memory_;
     std::string page_;
+    std::optional<OpenTrace> trace_;
+    std::unique_ptr<analysis::Analysis> analysis_;
+    std::optional<formats::Scene> scene_;
     std::optional<report::TimelineIndex> index_;
 };
 

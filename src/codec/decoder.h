@@ -33,7 +33,8 @@ public:
                                            : decode_records<std::endian::little>(chunk, visitor);
     }
 
-    uint64_t events() const { return events_; }
+    // During an event, the number of those before it.
+    const uint64_t& events() const { return events_; }
     // Where in the last chunk the decoding stopped.
     size_t offset() const { return offset_; }
 
@@ -46,7 +47,8 @@ private:
         Outcome outcome;
     };
 
-    // Timestamps, Enter and Leave are nine records in ten, so only they are inlined here.
+    // Timestamps and the two kinds of Enter and Leave are most records, so only they are inlined
+    // here.
     template <std::endian Order, class Visitor>
     ChunkEnd decode_records(std::span<const uint8_t> chunk, Visitor& visitor) {
         const uint8_t* const limit = chunk.data() + chunk.size();
@@ -68,6 +70,10 @@ private:
                 step = read_event<Order, trace::Enter>(position + 1, limit, visitor);
             } else if (id == record_id<trace::Leave>) {
                 step = read_event<Order, trace::Leave>(position + 1, limit, visitor);
+            } else if (id == record_id<trace::CallingContextEnter>) {
+                step = read_event<Order, trace::CallingContextEnter>(position + 1, limit, visitor);
+            } else if (id == record_id<trace::CallingContextLeave>) {
+                step = read_event<Order, trace::CallingContextLeave>(position + 1, limit, visitor);
             } else if (id == marker::end_of_chunk || id == marker::end_of_file) {
                 return id == marker::end_of_file ? ChunkEnd::EndOfFile : ChunkEnd::MoreChunks;
             } else {
@@ -84,7 +90,7 @@ private:
         switch (*record) {
 #define WAITSCOPE_READ_EVENT(name, id) \
     case id:                           \
-        return read_event<Order, trace::name>(record + 1, limit, visitor);
+        return read_apart<Order, trace::name>(record + 1, limit, visitor);
             WAITSCOPE_EVENT_RECORDS(WAITSCOPE_READ_EVENT)
 #undef WAITSCOPE_READ_EVENT
         case marker::attribute_list:
@@ -94,6 +100,13 @@ private:
         default:
             return read_unknown<Order>(record, limit, visitor);
         }
+    }
+
+    // As a function of its own, each kind of record saves only the registers that it needs.
+    template <std::endian Order, class Record, class Visitor>
+    [[gnu::noinline]] Step read_apart(const uint8_t* start, const uint8_t* limit,
+                                      Visitor& visitor) {
+        return read_event<Order, Record>(start, limit, visitor);
     }
 
     template <std::endian Order, class Record, class Visitor>
@@ -111,7 +124,8 @@ private:
         // A flush is always read, because its stop time moves the clock's interval on.
         constexpr bool is_flush = std::is_same_v<Record, trace::BufferFlush>;
         if constexpr (wanted || is_flush || !has_length<Record>) {
-            for_each_field(record, [&](auto& field) { read(in, end, field); });
+            for_each_field(
+                record, [&](auto& field) __attribute__((always_inline)) { read(in, end, field); });
             if (in.malformed || in.position > end) [[unlikely]] {
                 return {start,
                         in.malformed || has_length<Record> ? Outcome::Corrupt : Outcome::Truncated};
@@ -128,7 +142,8 @@ private:
     }
 
     template <std::endian Order, class Visitor>
-    Step read_unknown(const uint8_t* record, const uint8_t* limit, Visitor& visitor) {
+    [[gnu::noinline]] Step read_unknown(const uint8_t* record, const uint8_t* limit,
+                                        Visitor& visitor) {
         if (*record < record_id<trace::BufferFlush>) {
             return {record, Outcome::Corrupt};
         }
@@ -144,7 +159,8 @@ private:
     }
 
     template <std::endian Order, class Visitor>
-    Step read_attributes(const uint8_t* start, const uint8_t* limit, Visitor& visitor) {
+    [[gnu::noinline]] Step read_attributes(const uint8_t* start, const uint8_t* limit,
+                                           Visitor& visitor) {
         ByteReader<Order> in{start};
         const uint8_t* end = in.record_end(limit);
         if (end == nullptr) {

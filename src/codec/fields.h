@@ -54,7 +54,12 @@ constexpr auto fields_of([[maybe_unused]] Record& record) {
 
 template <class Record, class Visit>
 [[gnu::always_inline]] inline void for_each_field(Record& record, Visit&& visit) {
-    std::apply([&](auto&... field) { (visit(field), ...); }, fields_of(record));
+    // Unlike std::apply, this is always inlined.
+    const auto fields = fields_of(record);
+    [&]<size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+        (visit(std::get<Index>(fields)), ...);
+    }
+    (std::make_index_sequence<std::tuple_size_v<decltype(fields)>>());
 }
 
 // The unsigned integer that carries a field of type T.

@@ -8,7 +8,7 @@ waitscope_library(formats
     kineto/chrome_trace.cpp kineto/event_fields.cpp kineto/json_stream.cpp
     kineto/trace_events.cpp kineto/tracks.cpp
     perfetto/packet_file.cpp perfetto/perfetto.cpp perfetto/sequence.cpp perfetto/tracks.cpp
-    replay/scene.cpp
+    replay/arrows.cpp replay/call_walker.cpp replay/scene.cpp
     rocpd/database.cpp rocpd/rocpd.cpp
   LINKS waitscope_analysis)
 target_link_libraries(waitscope_formats PRIVATE

@@ -34,9 +34,13 @@ public:
     uint64_t fingerprint() const;
 
     // Shows a location's events to a visitor of codec::EventDecoder, and returns their number.
-    // If the visitor has them, on_translation(translation) is called first, and on_chunk(bytes)
-    // after each chunk. A missing or damaged
-    // file is added to `problems`, and the events before the damage are still shown.
+    // A missing or damaged file is added to `problems`, and the events before the damage are still
+    // shown. The visitor may also have
+    //
+    //     void on_translation(const codec::Translation&)   called first
+    //     void on_start(const uint64_t& events)            the count, to look at during any event
+    //     void on_chunk(size_t bytes)                      called after each chunk
+    //     void on_end()                                    called last, while the count is valid
     template <class Visitor>
     uint64_t read_events(trace::LocationId location, Visitor& visitor, ChunkBuffer& buffer,
                          trace::Problems& problems) const {
@@ -45,6 +49,9 @@ public:
             visitor.on_translation(translation);
         }
         codec::EventDecoder decoder(translation);
+        if constexpr (requires { visitor.on_start(decoder.events()); }) {
+            visitor.on_start(decoder.events());
+        }
         const auto decode = [&](std::span<const uint8_t> chunk) {
             const codec::ChunkEnd end = decoder.decode(chunk, visitor);
             if constexpr (requires { visitor.on_chunk(chunk.size()); }) {
@@ -53,6 +60,9 @@ public:
             return end;
         };
         read_event_chunks(location, decoder, decode, buffer, problems);
+        if constexpr (requires { visitor.on_end(); }) {
+            visitor.on_end();
+        }
         return decoder.events();
     }
 

@@ -253,7 +253,7 @@ private:
                 comm.group = group->members.empty() ? comm.rank_space : resolve_group(*group);
                 comm.second_group = second == nullptr ? none<GroupId> : resolve_group(*second);
             }
-            out_.comm_ids[ref] = out_.comms.add(std::move(comm));
+            out_.comm_ids.set(ref, out_.comms.add(std::move(comm)));
         }
     }
 

@@ -106,7 +106,7 @@ void add_context(const RawContext& context, ContextId parent, const Inlined& inl
     if (const auto found = inlined.find(context.self); found != inlined.end()) {
         std::for_each(found->second.begin(), found->second.end(), add);
     }
-    out.context_ids[context.self] = parent;
+    out.context_ids.set(context.self, parent);
 }
 
 // Parents may be defined after their children. A cycle is cut where it closes.

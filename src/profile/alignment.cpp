@@ -34,13 +34,15 @@ public:
                     metric.parent == none<MetricId>
                         ? metric.parent
                         : *all_.find_metric(profile.metrics[metric.parent].name);
-                all_.metrics.add({metric.name,
-                                  metric.unit,
-                                  parent,
-                                  metric.relation,
-                                  {},
-                                  metric.fold,
-                                  metric.explanation});
+                all_.add_metric({.name = metric.name,
+                                 .unit = metric.unit,
+                                 .parent = parent,
+                                 .relation = metric.relation,
+                                 .fold = metric.fold,
+                                 .explanation = metric.explanation,
+                                 .title = metric.title,
+                                 .advice = metric.advice,
+                                 .sketch = metric.sketch});
             }
         }
         for_each_seat(profile, [&](const Seat& seat, Location location) {

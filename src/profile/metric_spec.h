@@ -17,6 +17,17 @@ enum class Relation : uint8_t {
     NewWait,  // A part that is a wait state of our own, found only with `--patterns all`.
 };
 
+// What to try against a wait state, to follow the word "try".
+struct AdviceSpec {
+    constexpr AdviceSpec(const char* text = "") : other(text) {}
+    constexpr AdviceSpec(const char* balancing_text, const char* other_text)
+        : balancing(balancing_text), other(other_text) {}
+
+    std::string_view
+        balancing;  // A finding that knows which work is uneven says that in its place.
+    std::string_view other;
+};
+
 struct MetricSpec {
     std::string_view name;
     std::string_view parent;
@@ -24,7 +35,7 @@ struct MetricSpec {
     Unit unit;
     std::string_view title;
     std::string_view explanation;
-    std::string_view advice{};
+    AdviceSpec advice{};
     std::string_view sketch{};  // A timeline of the pattern, for the manual.
 
     constexpr bool is_wait() const {

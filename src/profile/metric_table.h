@@ -82,7 +82,7 @@ inline constexpr MetricSpec metrics[] = {
  "Time in MPI_Barrier."},
 {"mpi_barrier_wait", "mpi_sync_collective", Wait, Seconds, "wait at barrier",
  "A rank reaches a barrier before the last one.",
- "evening out the work before the barrier, or removing the barrier if nothing needs it",
+ {"evening out the work before the barrier", "removing the barrier if nothing needs it"},
  "rank 0  ==work==========|Barrier|\n"
  "rank 1  ==work==|........Barrier|"},
 {"mpi_barrier_completion", "mpi_sync_collective", Part, Seconds, "barrier completion",
@@ -98,8 +98,8 @@ inline constexpr MetricSpec metrics[] = {
  "Time in MPI_Win_fence, _post, _start, _complete, _wait and _test."},
 {"mpi_rma_wait_at_fence", "mpi_rma_sync_active", NewWait, Seconds, "wait at fence",
  "A rank reaches a fence before the last one.",
- "evening out the work before this call, or synchronising only neighbours with MPI_Win_post and "
- "MPI_Win_start",
+ {"evening out the work before this call",
+  "synchronising only neighbours with MPI_Win_post and MPI_Win_start"},
  "rank 0  ==work==========|Win_fence|\n"
  "rank 1  ==work==|........Win_fence|"},
 {"mpi_rma_early_fence", "mpi_rma_wait_at_fence", Part, Seconds, "early fence",
@@ -172,7 +172,7 @@ inline constexpr MetricSpec metrics[] = {
  "Time in collective calls other than barriers."},
 {"mpi_earlyreduce", "mpi_collective", Wait, Seconds, "early reduce",
  "The root of a Reduce or Gather arrives before the last rank that sends.",
- "evening out the work before this call, or using MPI_Ireduce or MPI_Igather",
+ {"evening out the work before this call", "using MPI_Ireduce or MPI_Igather"},
  "root    ==work==|........Reduce|\n"
  "rank 1  ==work==========|Reduce|"},
 {"mpi_earlyscan", "mpi_collective", Wait, Seconds, "early scan",
@@ -187,19 +187,19 @@ inline constexpr MetricSpec metrics[] = {
  "rank 1  ==work==|........Bcast|"},
 {"mpi_wait_nxn", "mpi_collective", Wait, Seconds, "wait at N x N",
  "A rank reaches an Allreduce, Allgather, Alltoall or Reduce_scatter before the last one.",
- "evening out the work before this call, or overlapping it with work in its non-blocking form",
+ {"evening out the work before this call", "overlapping it with work in its non-blocking form"},
  "rank 0  ==work==========|Allreduce|\n"
  "rank 1  ==work==|........Allreduce|"},
 {"mpi_nxn_completion", "mpi_collective", Part, Seconds, "N x N completion",
  "Time in such a call after the first rank has left it."},
 {"mpi_alltoallv_wait", "mpi_collective", NewWait, Seconds, "wait at irregular all-to-all",
  "A rank reaches an Alltoallv or Alltoallw before the last one.",
- "evening out the work before this call, or exchanging with the real partners alone",
+ {"evening out the work before this call", "exchanging with the real partners alone"},
  "rank 0  ==work==========|Alltoallv|\n"
  "rank 1  ==work==|........Alltoallv|"},
 {"mpi_neighbor_wait", "mpi_collective", NewWait, Seconds, "wait for a neighbour",
  "A rank reaches a neighbourhood collective before the last of its neighbours.",
- "evening out the work before this call, or using its non-blocking form",
+ {"evening out the work before this call", "using its non-blocking form"},
  "rank 0  ==work==========|Neighbor_alltoall|\n"
  "rank 1  ==work==|........Neighbor_alltoall|"},
 {"mpi_intercomm_wait", "mpi_collective", NewWait, Seconds, "wait for the other group",
@@ -226,7 +226,7 @@ inline constexpr MetricSpec metrics[] = {
 {"mpi_file_wait", "mpi_io_collective", NewWait, Seconds, "wait at collective I/O",
  "A rank reaches a collective read or write before the last one, and is still there when that "
  "one comes.",
- "evening out the work before this call, or using its non-blocking form",
+ {"evening out the work before this call", "using its non-blocking form"},
  "rank 0  ==work==========|File_write_all|\n"
  "rank 1  ==work==|........File_write_all|"},
 
@@ -318,7 +318,7 @@ inline constexpr MetricSpec metrics[] = {
  "Time in `pthread_barrier_wait`."},
 {"pthread_barrier_wait", "pthread_barrier", NewWait, Seconds, "wait at a Pthread barrier",
  "A thread waits for the last one to reach the barrier.",
- "evening out the threads' work, or meeting less often",
+ {"evening out the threads' work", "meeting less often"},
  "thread 0  ==work==========|barrier|\n"
  "thread 1  ==work==|........barrier|"},
 
@@ -348,7 +348,7 @@ inline constexpr MetricSpec metrics[] = {
  "Time in the kernels of NCCL and RCCL."},
 {"device_collective_wait", "device_collectives", NewWait, Seconds, "wait in a collective kernel",
  "A rank's NCCL or RCCL kernel starts before the last rank's.",
- "evening out the work before this collective, or overlapping it with kernels on another stream",
+ {"evening out the work before this collective", "overlapping it with kernels on another stream"},
  "stream of rank 0  ==kernel========|AllReduce|\n"
  "stream of rank 1  ==kernel==|......AllReduce|"},
 {"device_copies", "device_time", Summand, Seconds, "device copies",

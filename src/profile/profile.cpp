@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "profile/metric_table.h"
 
 namespace waitscope::profile {
@@ -28,8 +30,14 @@ Profile::Profile() {
     for (const MetricSpec& spec : table::metrics) {
         const std::optional<MetricId> parent = find_metric(spec.parent);
         assert(parent || spec.parent.empty());
-        metrics.add({std::string(spec.name), symbol_of(spec.unit), parent.value_or(none<MetricId>),
-                     spec.relation});
+        add_metric({.name = std::string(spec.name),
+                    .unit = symbol_of(spec.unit),
+                    .parent = parent.value_or(none<MetricId>),
+                    .relation = spec.relation,
+                    .explanation = std::string(spec.explanation),
+                    .title = std::string(spec.title),
+                    .advice = {std::string(spec.advice.balancing), std::string(spec.advice.other)},
+                    .sketch = std::string(spec.sketch)});
     }
 }
 
@@ -63,14 +71,14 @@ void Profile::mark_as_held(MetricId metric) {
     }
 }
 
-std::string Profile::title_of(MetricId metric) const {
-    return raw(metric) < built_in_metric_count ? std::string(spec_of(metric).title)
-                                               : metrics[metric].name;
-}
-
-std::string Profile::explanation_of(MetricId metric) const {
-    return raw(metric) < built_in_metric_count ? std::string(spec_of(metric).explanation)
-                                               : metrics[metric].explanation;
+MetricId Profile::add_metric(Metric metric) {
+    assert(metric.parent == none<MetricId> || metrics.ids().contains(metric.parent));
+    if (metrics.next_id() == none<MetricId>) {
+        throw Error("there are more than " + with_separators(metrics.size()) +
+                    " metrics, which is waitscope's limit");
+    }
+    metric.title = metric.title.empty() ? metric.name : metric.title;
+    return metrics.add(std::move(metric));
 }
 
 bool is_named(const trace::Region& region, std::string_view name) {

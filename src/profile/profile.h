@@ -25,6 +25,15 @@ struct Location {
     trace::DeviceId device = none<trace::DeviceId>;  // Of a stream.
 };
 
+// As AdviceSpec.
+struct Advice {
+    std::string balancing{};
+    std::string other{};
+
+    std::string text() const { return balancing.empty() ? other : balancing + ", or " + other; }
+};
+
+// All outputs describe a metric from this alone, whether it is built in or was added at run time.
 struct Metric {
     std::string name;
     std::string unit;
@@ -34,8 +43,12 @@ struct Metric {
     // made on demand: stored, they would be most of the profile.
     std::vector<Cell> own_cells{};
     Fold fold = Fold::Sum;
-    std::string explanation{};  // Of one that is not built in.
-    bool is_held = true;        // If not, its input says nothing of it, which is not to say 0.
+    std::string explanation{};
+    bool is_held = true;  // If not, its input says nothing of it, which is not to say 0.
+
+    std::string title{};
+    Advice advice{};
+    std::string sketch{};  // A timeline of its pattern.
 
     bool is_wait() const { return relation == Relation::Wait || relation == Relation::NewWait; }
 };
@@ -57,8 +70,8 @@ struct Profile {
     // With those above it.
     void mark_as_held(MetricId metric);
 
-    std::string title_of(MetricId metric) const;
-    std::string explanation_of(MetricId metric) const;
+    // Without a title, it gets its name for one.
+    MetricId add_metric(Metric metric);
 
     std::optional<MetricId> find_metric(std::string_view name) const;
     const trace::Region& region_of(CallPathId path) const { return regions[paths[path].region]; }

@@ -3,9 +3,9 @@ waitscope_library(report
     comparison.cpp finding_words.cpp gate.cpp json.cpp json_writer.cpp page.cpp phrases.cpp
     progress_bar.cpp score.cpp server.cpp terminal.cpp verdict.cpp
     html/communication.cpp html/html.cpp html/overview.cpp html/packed.cpp html/structure.cpp
-    timeline/digest.cpp timeline/index.cpp timeline/index_file.cpp timeline/instances.cpp
-    timeline/marks.cpp timeline/own_times.cpp timeline/piece.cpp timeline/pyramid.cpp
-    timeline/span.cpp timeline/tracks.cpp
+    timeline/digest.cpp timeline/index.cpp timeline/instances.cpp
+    timeline/links.cpp timeline/own_times.cpp timeline/piece.cpp timeline/pyramid.cpp
+    timeline/span.cpp timeline/tracks.cpp timeline/why.cpp
   LINKS waitscope_formats waitscope_check)
 target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB)
 target_compile_definitions(waitscope_report PRIVATE ZLIB_CONST)

@@ -146,7 +146,7 @@ private:
                 fmt::format("{:>9}  ", (is_better ? "-" : "+") +
                                            duration_phrase(std::abs(seconds[1] - seconds[0])));
             const std::string pattern =
-                metric == "time"_metric ? "" : profile.title_of(metric) + ", ";
+                metric == "time"_metric ? "" : profile.metrics[metric].title + ", ";
             const char* gone = metric != "time"_metric && seconds[1] < 0.1 * seconds[0]
                                    ? (seconds[1] > 0 ? ", nearly gone" : ", gone")
                                    : "";

@@ -27,8 +27,12 @@ public:
     explicit Narrator(const Result& result) : result_(result), all_time_(result.all_time()) {}
 
     FindingWords tell(const Finding& finding) const {
-        FindingWords words{capitalised(headline(finding)), "", "",
-                           because(finding) + basis_of(finding), gain(finding)};
+        FindingWords words{capitalised(headline(finding)),
+                           "",
+                           "",
+                           because(finding) + basis_of(finding),
+                           advice(finding),
+                           gain(finding)};
         if (finding.metric != "omp_idle_threads"_metric) {
             const std::string elsewhere =
                 finding.other_places > 0
@@ -38,10 +42,11 @@ public:
                 is_idle(finding.wait_path)
                     ? ""
                     : path_phrase(result_.profile, finding.wait_path, item_columns) + elsewhere;
+            const std::string& title = result_.profile.metrics[finding.metric].title;
             words.pattern =
                 result_.run.is_profile
-                    ? std::string(profile::spec_of(finding.metric).title)
-                    : fmt::format("{}, {}", profile::spec_of(finding.metric).title,
+                    ? title
+                    : fmt::format("{}, {}", title,
                                   counted(std::max<uint64_t>(1, finding.instances), "time"));
         }
         return words;
@@ -202,6 +207,24 @@ private:
             return ", off the CPU";
         }
         return finding.cause->is_sampled ? " (by samples)" : "";
+    }
+
+    std::string advice(const Finding& finding) const {
+        const profile::Advice& of_pattern = result_.profile.metrics[finding.metric].advice;
+        const std::string alternative =
+            (of_pattern.balancing.empty() ? "; or " : ", or ") + of_pattern.other;
+        switch (finding.cure) {
+        case analysis::Cure::FewerLaunches:
+            return "making fewer and larger launches, or launching them as one graph";
+        case analysis::Cure::UnloadRanks:
+            return fmt::format("giving {} less of this work{}",
+                               rank_ranges(result_.ranks_of(finding.cause->locations)),
+                               alternative);
+        case analysis::Cure::BalanceSteps:
+            return "evening out this work in every step" + alternative;
+        default:
+            return of_pattern.text();
+        }
     }
 
     // Balancing is no cure for a lock, or for what a rank and its own device do to each other.

@@ -12,6 +12,7 @@ struct FindingWords {
     std::string waits_in;
     std::string pattern;
     std::string because;
+    std::string advice;
     std::string gain;
 };
 

@@ -1,4 +1,5 @@
 #include "report/json.h"
+#include "report/finding_words.h"
 
 namespace waitscope::report {
 namespace {
@@ -166,7 +167,7 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
     json.key("seconds").value(finding.seconds);
     json.key("chained_seconds").value(finding.chained_seconds);
     json.key("instances").value(finding.instances);
-    json.key("advice").value(finding.advice);
+    json.key("advice").value(words_for(result, finding).advice);
     json.key("wait").object(
         [&] { write_whereabouts(json, result, finding.wait_path, finding.waiters); });
     if (!finding.cause) {

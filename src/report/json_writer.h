@@ -23,6 +23,13 @@ public:
         close('}');
     }
 
+    template <std::invocable Items>
+    void array(Items&& write_items) {
+        open('[');
+        write_items();
+        close(']');
+    }
+
     template <class Range, class WriteItem>
     void array(const Range& items, WriteItem&& write_item) {
         open('[');
@@ -60,6 +67,12 @@ public:
     template <class T>
     void value(const std::vector<T>& values) {
         array(values, [&](const T& item) { value(item); });
+    }
+
+    // A value that another writer has written.
+    void written(std::string_view json) {
+        separate();
+        append(json);
     }
 
     // Starts the next value or key on a line of its own.

@@ -158,7 +158,7 @@ private:
         page_.paragraph(words.headline, Style::Strong, lead);
         for (const auto& [label, text] :
              {std::pair("waits in", words.waits_in), std::pair("pattern", words.pattern),
-              std::pair("because", words.because), std::pair("try", finding.advice),
+              std::pair("because", words.because), std::pair("try", words.advice),
               std::pair("to gain", words.gain)}) {
             if (!text.empty()) {
                 page_.item(label, text);

@@ -9,6 +9,7 @@
 
 #include "base/flat_map.h"
 #include "base/id.h"
+#include "base/ref_map.h"
 #include "trace/enums.h"
 #include "trace/events.h"
 #include "trace/refs.h"
@@ -151,10 +152,10 @@ struct Definitions {
     std::unordered_map<StringRef, std::string> strings;
     FlatMap<LocationRef, LocationId> location_ids;
     FlatMap<RegionRef, RegionId> region_ids;
-    FlatMap<CommRef, CommId> comm_ids;
+    RefMap<CommRef, CommId> comm_ids;
     FlatMap<GroupRef, GroupId> group_ids;
     FlatMap<WindowRef, WindowId> window_ids;
-    FlatMap<CallingContextRef, ContextId> context_ids;
+    RefMap<CallingContextRef, ContextId> context_ids;
     FlatMap<IoHandleRef, CommId> file_comms;
     std::unordered_map<MetricRef, std::vector<CounterId>> metric_counters;
     std::map<std::string, AttributeRef, std::less<>> attributes;  // By name.

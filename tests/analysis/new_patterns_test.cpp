@@ -239,6 +239,26 @@ TEST(MissingRecords, AreReportedAndNotGuessed) {
     EXPECT_TRUE(a.result.statistics.empty());
 }
 
+// Rank 0 is late twice. Its first send must not seem to have lasted for as long as rank 1 polled.
+TEST(Polling, PutsTheTwoSidesInStepWhereItEnds) {
+    TestTrace t(2);
+    t[0].call("first", 0, 30).send(30, 31, 1).call("second", 31, 51).send(51, 52, 1);
+    t[1].irecv(0, 1).call("MPI_Test", 0, 10).call("MPI_Test", 10, 20).call("MPI_Test", 20, 30);
+    t[1].call("MPI_Test", 30, 31, arrival(0, 1)).recv(31, 52, 0);
+    const Analysed a = t.analyze();
+    EXPECT_EQ(a.value("delay", 0, "first"), 30);
+    EXPECT_EQ(a.value("delay", 0, "second"), 20);
+    EXPECT_EQ(a.value("delay", 0, "MPI_Send"), 0);
+}
+
+TEST(Polling, WorkBetweenThePollsCanCauseALaterWait) {
+    TestTrace t(2);
+    t[0].call("first", 0, 25).send(25, 26, 1).barrier(26, 43);
+    t[1].irecv(0, 1).call("MPI_Test", 0, 1).call("other", 1, 20).call("MPI_Test", 20, 21);
+    t[1].call("other", 21, 42).call("MPI_Test", 42, 42, arrival(0, 1)).barrier(42, 43);
+    EXPECT_GT(t.analyze().value("delay_barrier", 1, "other"), 15);
+}
+
 }  // namespace
 
 }  // namespace waitscope::test

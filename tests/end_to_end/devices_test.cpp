@@ -86,8 +86,8 @@ TEST_F(OpenCl, TheExamplesWaitInMpiIsBlamedOnTheKernel) {
         "POCL_CACHE_DIR=$TMPDIR $MPIRUN -n 1 offload &&"
         "POCL_CACHE_DIR=$TMPDIR waitscope record -o out -- $MPIRUN -n 2 offload");
     EXPECT_EQ(first_cause(a), "/relax_stiff_region");
-    EXPECT_GT(a.value("delay_n2n_longterm", 1, "relax_stiff_region"),
-              0.5 * a.total("mpi_wait_nxn"));
+    EXPECT_THAT(a.value("delay_n2n_longterm", 1, "relax_stiff_region"),
+                most_of(a.total("mpi_wait_nxn")));
     EXPECT_EQ(a.result.run.devices, 1) << "two ranks share the device's node";
     EXPECT_EQ(expect_work_between_launch_and_wait(), 30);
     EXPECT_EQ(sh("otf2-print -G out/traces.otf2 | grep -c 'ACCELERATOR, Parent: \"OpenCL "
@@ -176,7 +176,7 @@ TEST_F(Cuda, RecordsTellWhatWaitedForWhat) {
     EXPECT_NEAR(
         a.value("device_kernels", 1) + a.value("device_kernels", 2) + a.value("device_kernels", 3),
         0.61, 1e-3);
-    EXPECT_THAT(a.total("device_stream_wait"), about_the_planted_time);
+    EXPECT_THAT(a.value("device_stream_wait", 2), about_the_planted_time);
     EXPECT_THAT(a.inclusive("cuda_kernel_wait", 0, "/step/"),
                 testing::AllOf(testing::Gt(0.4), testing::Lt(0.72)));
     EXPECT_EQ(first_cause(a), "/slow(float*)");

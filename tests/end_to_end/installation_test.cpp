@@ -73,7 +73,7 @@ TEST_F(Installation, TheManPageHasEveryCommandAndOption) {
     const std::string page = read_file(folder / "moved/share/man/man1/waitscope.1");
     EXPECT_THAT(page, HasSubstr(".SS doctor\n"));
     EXPECT_THAT(page, HasSubstr(".B \\&\\-\\-html FILE\n\\&Write the report, as one page\n"));
-    EXPECT_THAT(page, HasSubstr(".B \\&\\-\\-memory\\-limit SIZE\n\\&Stop before"));
+    EXPECT_THAT(page, HasSubstr(".B \\&\\-\\-memory\\-limit SIZE\n\\&Keep the rest"));
 }
 
 TEST_F(Installation, BashCompletesCommandsOptionsAndChoices) {

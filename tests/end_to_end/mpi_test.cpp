@@ -161,14 +161,16 @@ TEST_F(Mpi, FailedTestsBecomeOneCallWithACount) {
     EXPECT_EQ(a.value("visits", 1, "MPI_Test"), tests);
     EXPECT_LT(a.result.run.events, tests / 20);
     EXPECT_GT(a.value("collapsed_visits", 1, "MPI_Test"), 0.9 * tests);
-    EXPECT_THAT(a.value("mpi_polling_wait", 1),
-                testing::AllOf(testing::Gt(0.15), testing::Lt(1.5)));
+    // Time for which the scheduler stops rank 1 between two tests is in neither of these.
+    EXPECT_GT(a.value("mpi_polling_wait", 1), 0.15);
+    EXPECT_THAT(a.value("mpi_polling_wait", 1), most_of(a.value("time", 1, "MPI_Test")));
 }
 
 TEST_F(Mpi, WorkBetweenFrequentCallsIsNamedThoughFewStepsHaveASample) {
     const Analysed a = record("waitscope record -o out -- $MPIRUN -n 2 planted fast_loop");
     EXPECT_GT(a.inclusive("time", 0, "guilty"), 0.7);
     EXPECT_GT(a.inclusive("delay", 0, "guilty"), 0.3);
+    EXPECT_THAT(a.total("delay"), most_of(a.total("mpi_wait_nxn") + a.total("mpi_barrier_wait")));
 }
 
 TEST_F(Mpi, CallsThatAreNotRecordedAreFoundBySamples) {
@@ -193,6 +195,7 @@ TEST_F(Mpi, AWindowPairsEachMessageWithItsOwnSend) {
     EXPECT_EQ(a.result.clocks.violations, 0);
     // Paired with the send before, a receive would not have waited at all.
     EXPECT_GT(a.total("mpi_latesender"), 0.02 * (a.total("comms_recv") - 2));
+    EXPECT_THAT(a.total("mpi_latesender"), most_of(a.value("time", 1, "MPI_Recv")));
     EXPECT_LE(a.problems()["unmatched_send"] + a.problems()["unmatched_receive"], 2);
 }
 

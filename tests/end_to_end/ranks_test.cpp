@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <regex>
-
 #include "end_to_end/shell.h"
 
 namespace waitscope::test {
@@ -19,12 +17,14 @@ protected:
 
     void expect_same_result(const std::string& launcher, const std::string& trace) const {
         SCOPED_TRACE(launcher + " " + trace);
-        const Outcome alone = sh("waitscope analyze --json alone.json " + trace);
-        const Outcome together = sh(launcher + " waitscope analyze --json together.json " + trace);
+        const Outcome alone = sh("waitscope analyze --json alone.json --html alone.html " + trace);
+        const Outcome together =
+            sh(launcher + " waitscope analyze --json together.json --html together.html " + trace);
         EXPECT_EQ(together.status, 0);
         EXPECT_EQ(together.out, alone.out);
         EXPECT_EQ(together.err, alone.err);
         EXPECT_TRUE(read_file(folder / "together.json") == read_file(folder / "alone.json"));
+        EXPECT_TRUE(read_file(folder / "together.html") == read_file(folder / "alone.html"));
     }
 
     // The launcher adds words of its own.
@@ -66,12 +66,26 @@ TEST_F(Ranks, TakeEveryKindOfInput) {
     sh("cp -r $SOURCE/tests/samples/waitscope/recording-1 unfinished");
     const Outcome finished = sh("$MPIRUN -n 3 waitscope analyze unfinished --html r.html");
     EXPECT_EQ(finished.status, 0) << finished.err;
-    EXPECT_THAT(read_file(folder / "r.html"), HasSubstr("part-values"));
+    EXPECT_THAT(read_file(folder / "r.html"), HasSubstr("part-timeline"));
     write_file(folder / "t.json", R"([{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5}])");
     for (const char* input :
          {"unfinished", "t.json", "$SOURCE/tests/samples/waitscope/cube-1.cubex"}) {
         expect_same_result("$MPIRUN -n 2", input);
     }
+}
+
+TEST_F(Ranks, ShareAnImport) {
+    for (const int rank : {0, 1, 2}) {
+        write_file(folder / fmt::format("{}.json", rank),
+                   fmt::format(R"({{"distributedInfo":{{"rank":{}}},"traceEvents":[
+                       {{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":{}}}]}})",
+                               rank, 5 + rank));
+    }
+    expect_same_result("$MPIRUN -n 3", "0.json 1.json 2.json");
+    expect_one_message(
+        "$MPIRUN -n 1 waitscope analyze 0.json 1.json : -n 1 env TMPDIR=/no/such/folder waitscope "
+        "analyze 0.json 1.json",
+        1, "on rank 1: ");
 }
 
 TEST_F(Ranks, AnErrorOnAnyOfThemEndsAllWithOneMessage) {
@@ -84,7 +98,8 @@ TEST_F(Ranks, AnErrorOnAnyOfThemEndsAllWithOneMessage) {
     expect_one_message(analyze + ": -n 1 waitscope analyze other", 2, "different arguments");
     expect_one_message(analyze + ": -n 1 waitscope analyze ring --json j", 2,
                        "different arguments");
-    expect_one_message(analyze + "--memory-limit 1M", 1, "even to open this input");
+    expect_one_message(analyze + "--memory-limit 1K", 1,
+                       "too small for what cannot be kept on disk");
     expect_one_message(analyze + ": -n 1 waitscope analyze ring --odd", 1,
                        "on rank 3: The following");
     sh("rm ring/traces/15.evt; mkdir ring/traces/15.evt");
@@ -110,12 +125,6 @@ TEST_F(Ranks, CommandsThatEachOfThemRunsTakeTurnsAtTheOutput) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
-TEST_F(Ranks, NoNumberOfThemIsAdvisedIfOneHasMostEvents) {
-    write_ring(100'000);
-    sh("$BUILD/bench/bench ring long 2 16000000; mv long/traces/0.evt ring/traces");
-    expect_refusal("waitscope analyze ring --memory-limit 50M", 1, "even on 16 ranks");
-}
-
 TEST_F(Ranks, WithMpiOffEachAnalysesOnItsOwn) {
     const Outcome outcome =
         sh("$MPIRUN -n 2 sh -c 'waitscope analyze " + std::string(SOURCE_DIR) +
@@ -132,18 +141,25 @@ TEST_F(Ranks, TheProgramItselfNeedsNoMpi) {
                        "libwaitscope-openmpi.so is missing");
 }
 
-TEST_F(Ranks, AsManyAsTheMemoryLimitAsksForWillDo) {
+TEST_F(Ranks, ASmallMemoryLimitGivesTheSameResult) {
     write_ring(16'000'000);
-    const std::string analyze = "waitscope analyze ring --memory-limit 80M --json out.json";
-    expect_refusal(analyze, 1, "the memory limit of 80.0 MiB is too small");
-    EXPECT_EQ(sh("ls -A").out, "ring\n");
-    std::smatch advice;
-    const std::string message = sh(analyze).err;
-    ASSERT_TRUE(std::regex_search(message, advice, std::regex("mpirun (-n [0-9]+) "))) << message;
-    const Outcome shared = sh("$MPIRUN " + advice.str(1) + " " + analyze);
-    EXPECT_EQ(shared.status, 0) << shared.err;
+    const Outcome outcome = sh(R"(mkdir tmp
+        waitscope analyze ring --json free.json --html free.html &&
+        TMPDIR=$PWD/tmp waitscope analyze ring --memory-limit 80M --json kept.json --html kept.html &&
+        cmp free.json kept.json && cmp free.html kept.html && rmdir tmp)");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
     expect_refusal("WAITSCOPE_MEMORY_LIMIT=1K waitscope export ring --to perfetto -o p", 1,
-                   "even to open this input");
+                   "too small for what cannot be kept on disk");
+}
+
+// A limit on the size of files stands in for the full disk, which only root could make.
+TEST_F(Ranks, AFullTemporaryDiskIsAnErrorThatLeavesNothing) {
+    write_ring(16'000'000);
+    expect_refusal(
+        "mkdir tmp; ulimit -f 20000; TMPDIR=$PWD/tmp waitscope analyze ring --memory-limit 80M "
+        "--json out.json",
+        1, "set TMPDIR to a folder with more room");
+    EXPECT_EQ(sh("rmdir tmp; ls -A").out, "ring\n");
 }
 
 TEST_F(Ranks, ACommandTypedInAnInteractiveSlurmTaskIsAlone) {

@@ -14,8 +14,15 @@ struct Outcome {
     std::string err;
 };
 
-// Half a second is planted. A busy machine delays either side, so the margins are wide.
-inline const auto about_the_planted_time = testing::AllOf(testing::Gt(0.3), testing::Lt(1.5));
+// Half a second is planted. A busy machine delays either side by some of its time slices. The range
+// ends at twice its start, so a wait that passes would fail if it were counted twice.
+inline const auto about_the_planted_time = testing::AllOf(testing::Gt(0.38), testing::Lt(0.76));
+
+// For a wait whose length depends on the machine's load: it must fill more than half of the calls
+// that took `seconds`. Counted twice, it would not fit into them.
+inline auto most_of(double seconds) {
+    return testing::AllOf(testing::Gt(0.51 * seconds), testing::Lt(1.01 * seconds));
+}
 
 // The call path of the first finding's cause.
 std::string first_cause(const Analysed& analysed);

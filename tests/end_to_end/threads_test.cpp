@@ -235,11 +235,25 @@ TEST_F(Pthreads, CountersAreRecordedAndOneThatIsLackingIsNamed) {
     EXPECT_THAT(a.result.run.notes, ElementsAre(HasSubstr("NO_SUCH_EVENT is skipped")));
 }
 
+// A probe asks PAPI itself, since a fault in the recorder gives the same note as a missing counter.
 TEST_F(Pthreads, PapiEventsAreRecorded) {
     const Analysed a = run("handles_signals", "--counters perf::TASK-CLOCK");
-    if (!a.result.run.notes.empty()) {
-        GTEST_SKIP() << a.result.run.notes.front();
+    write_file(folder / "probe.c", R"(
+        #include <papi.h>
+        int main(void) {
+            int set = PAPI_NULL;
+            return PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+                   PAPI_create_eventset(&set) != PAPI_OK ||
+                   PAPI_add_named_event(set, "perf::TASK-CLOCK") != PAPI_OK ||
+                   PAPI_start(set) != PAPI_OK;
+        })");
+    const std::vector<std::string>& notes = a.result.run.notes;
+    if (!notes.empty() && sh("cc -o probe probe.c -lpapi && ./probe").status != 0) {
+        ASSERT_THAT(notes, ElementsAre(HasSubstr("the counter perf::TASK-CLOCK is skipped")));
+        GTEST_SKIP()
+            << "PAPI is missing here, or cannot count perf::TASK-CLOCK even without waitscope";
     }
+    ASSERT_THAT(notes, testing::IsEmpty());
     EXPECT_NEAR(a.total("perf::TASK-CLOCK"), 300e6, 100e6);
 }
 

@@ -244,9 +244,11 @@ TEST_F(Cube, ACollectionReadsAndAgreesWithItsTracesInVisits) {
     if (collection == nullptr) {
         GTEST_SKIP() << "TEST_ARCHIVES does not name a folder of traces";
     }
+    size_t profiles = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(collection)) {
         if (formats::is_cube(entry.path())) {
             SCOPED_TRACE(entry.path());
+            ++profiles;
             const Analysed a(formats::read_cube(entry.path()));
             expect_round_trip(a);
             if (const Path anchor = entry.path().parent_path() / "traces.otf2";
@@ -258,6 +260,7 @@ TEST_F(Cube, ACollectionReadsAndAgreesWithItsTracesInVisits) {
             }
         }
     }
+    EXPECT_GT(profiles, 0) << "there is no Cube file under " << collection;
 }
 
 }  // namespace

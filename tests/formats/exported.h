@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "analysis/analyze.h"
+#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto_reader.h"
 #include "formats/replay/scene.h"
 #include "otf2/conventions.h"
 #include "support/test_trace.h"
@@ -13,15 +15,22 @@ inline const std::string hostile_name = "a\"b'<c>&d\x01\xff\n</e>";
 inline constexpr int64_t one_second = 1'000'000'000;
 
 struct Staged {
-    explicit Staged(const Path& trace, const formats::Cut& cut = {}, bool leaves_room = false)
-        : archive(trace),
-          result(analysis::analyze(archive, {.keeps_details = true})),
-          scene(archive, result, cut, leaves_room) {}
+    explicit Staged(const Path& trace, const formats::Cut& cut = {})
+        : archive(trace), analysis(archive, {.keeps_timeline = true}), scene(analysis, cut) {}
 
     otf2::ArchiveReader archive;
-    analysis::Result result;
+    analysis::Analysis analysis;
+    const analysis::Result& result = analysis.result();
     formats::Scene scene;
 };
+
+inline PerfettoTrace perfetto_of(const Staged& staged) {
+    const Scratch scratch;
+    OutputFile file(scratch / "trace");
+    formats::write_perfetto(staged.scene, file);
+    file.commit();
+    return PerfettoTrace(read_file(scratch / "trace"));
+}
 
 // Two ranks of two threads, and a GPU, with all that viewers stumble over.
 inline const Path& write_awkward_trace(TestTrace& t) {

@@ -152,11 +152,13 @@ TEST_F(Kineto, ACollectionHasTheKernelsThatAnotherParserFinds) {
     if (collection == nullptr) {
         GTEST_SKIP() << "TEST_ARCHIVES does not name a folder of traces";
     }
+    size_t traces = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(collection)) {
         if (!entry.path().string().ends_with(".json.gz")) {
             continue;
         }
         SCOPED_TRACE(entry.path());
+        ++traces;
         int64_t count = 0;
         int64_t total = 0;
         const nlohmann::json trace = nlohmann::json::parse(unpacked(entry.path()));
@@ -175,6 +177,7 @@ TEST_F(Kineto, ACollectionHasTheKernelsThatAnotherParserFinds) {
         EXPECT_EQ(nanoseconds(a.total("device_kernels")), total);
         expect_a_path_as_long_as_any_stream(a);
     }
+    EXPECT_GT(traces, 0) << "there is no .json.gz file under " << collection;
 }
 
 }  // namespace

@@ -9,14 +9,6 @@ namespace {
 
 using testing::ElementsAre;
 
-PerfettoTrace perfetto_of(const Staged& staged) {
-    const Scratch scratch;
-    OutputFile file(scratch / "trace");
-    formats::write_perfetto(staged.scene, file);
-    file.commit();
-    return PerfettoTrace(read_file(scratch / "trace"));
-}
-
 // "send 1 -> receive 2", with the pids; a stream has none.
 std::map<std::string, int> arrows_in(const PerfettoTrace& trace) {
     std::map<std::string, int> counts;
@@ -113,19 +105,6 @@ TEST(PerfettoOfSkewedClocks, HasTheCorrectedTimes) {
     for (const PerfettoTrace::Slice& slice : trace.slices) {
         EXPECT_LE(slice.end - slice.start, 25'000'000) << slice.name;
     }
-}
-
-TEST(PerfettoOfCallingContexts, HasTheProfilesCallsAndTimes) {
-    const Staged staged(SOURCE_DIR "/tests/samples/waitscope/archive-1");
-    double in_mpi = 0;
-    bool has_main = false;
-    for (const PerfettoTrace::Slice& slice : perfetto_of(staged).on_track("Master thread")) {
-        in_mpi +=
-            slice.name.starts_with("MPI_") ? static_cast<double>(slice.end - slice.start) / 1e9 : 0;
-        has_main = has_main || slice.name == "main";
-    }
-    EXPECT_TRUE(has_main);
-    EXPECT_NEAR(in_mpi, staged.result.profile.total("mpi"_metric), 1e-6);
 }
 
 TEST(PerfettoOfRealArchives, HasAnArrowForEachMatchedMessage) {

@@ -11,8 +11,8 @@ std::vector<double> mean_of_two_runs(profile::Fold fold) {
     const profile::CallPathId rare{1};
     std::vector<profile::Profile> runs(2);
     const profile::Metric empty{"m", "s", none<profile::MetricId>, {}, {}, fold};
-    const profile::MetricId metric = runs[0].metrics.add(empty);
-    runs[1].metrics.add(empty);
+    const profile::MetricId metric = runs[0].add_metric(empty);
+    runs[1].add_metric(empty);
     runs[0].metrics[metric].own_cells = {{common, {}, 2}, {rare, {}, 8}};
     runs[1].metrics[metric].own_cells = {{common, {}, 4}};
 

@@ -20,7 +20,7 @@ int main(void) {
     mtx_init(&mutex, mtx_plain);
     mtx_lock(&mutex);
     CHECK(thrd_create(&thread, work_when_let_in, NULL) == thrd_success);
-    sleep_ms(600);
+    sleep_ms(500);
     mtx_unlock(&mutex);
     CHECK(thrd_join(thread, &result) == thrd_success && result == -7);
     return 0;

@@ -144,7 +144,7 @@ void blocks_signals() {
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    compute_ms(50);
+    compute_ms(300);
     const timespec moment{0, 1'000'000};
     CHECK(ppoll(nullptr, 0, &moment, &before) == 0);
     CHECK(sigtimedwait(&all, nullptr, &moment) == -1);

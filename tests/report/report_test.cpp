@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "formats/cube/cube.h"
 #include "report/phrases.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
@@ -97,6 +98,34 @@ std::string drawn_on(int output, int input, report::ProgressBar::Duration delay)
         text += letter;
     }
     return text;
+}
+
+TEST(Metrics, OneThatIsAddedAtRunTimeIsInEveryOutput) {
+    TestTrace t(2);
+    t[0].call("work", 0, 10).send(10, 11, 1);
+    t[1].recv(0, 12, 0);
+    analysis::Result result = t.analyze().result;
+    analysis::Finding& finding = result.findings.at(0);
+    finding.cure = analysis::Cure::OfPattern;
+    finding.metric =
+        result.profile.add_metric({.name = "my_wait",
+                                   .unit = "s",
+                                   .parent = "mpi_latesender"_metric,
+                                   .relation = profile::Relation::Part,
+                                   .own_cells = {{finding.wait_path, trace::LocationId{1}, 4}},
+                                   .title = "my own wait",
+                                   .advice = {.other = "asking me"}});
+    const Analysed a(result);
+    EXPECT_EQ(a.value("my_wait", 1, "MPI_Recv"), 4);
+    EXPECT_THAT(report::diagnosis(result, false),
+                testing::AllOf(testing::HasSubstr("my own wait"), testing::HasSubstr("asking me")));
+    EXPECT_THAT(a.json(), testing::HasSubstr("\"my_wait\""));
+
+    const Scratch scratch;
+    OutputFile cube(scratch / "result.cubex");
+    formats::write_cube(result, cube);
+    cube.commit();
+    EXPECT_EQ(Analysed(formats::read_cube(scratch / "result.cubex")).total("my_wait"), 4);
 }
 
 TEST(ProgressBar, ShowsOnlyOnATerminalAndOnlyForLongWork) {

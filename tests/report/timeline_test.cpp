@@ -5,7 +5,6 @@
 #include <random>
 
 #include "analysis/analyze.h"
-#include "report/timeline/digest.h"
 #include "report/timeline/instances.h"
 #include "report/timeline/pyramid.h"
 #include "support/test_trace.h"
@@ -48,22 +47,19 @@ class IndexedTrack : public testing::TestWithParam<size_t> {
 protected:
     void SetUp() override {
         for (const Span& span : spans_) {
-            pyramid_.add(file_, span);
+            pyramid_.add(span);
         }
-        pyramid_.finish(file_);
-        file_.map();
+        pyramid_.finish();
     }
 
-    const Scratch scratch_;
+    store::Store store_;
     const std::vector<Span> spans_ = random_track(GetParam());
-    report::IndexFile file_{scratch_.path()};
-    report::Pyramid pyramid_;
+    report::Pyramid pyramid_{store_};
 };
 
 TEST_P(IndexedTrack, KeepsItsTimeAndItsLongSpansAtAnyResolution) {
     for (const int64_t resolution : {1, 40, 1000, 100'000}) {
-        const std::vector<Span> seen =
-            pyramid_.window(file_, 0, spans_.back().end, resolution).spans();
+        const std::vector<Span> seen = pyramid_.window(0, spans_.back().end, resolution).spans();
         EXPECT_NEAR(filled_time(seen) / filled_time(spans_), 1, 1e-5);
         EXPECT_EQ(starts_of_singles(seen, resolution), starts_of_singles(spans_, resolution));
         EXPECT_LE(std::ssize(seen), 2 + 2 * spans_.back().end / resolution);
@@ -72,7 +68,7 @@ TEST_P(IndexedTrack, KeepsItsTimeAndItsLongSpansAtAnyResolution) {
 
 TEST_P(IndexedTrack, FindsEachSpanByItsTime) {
     for (const Span& span : spans_) {
-        EXPECT_THAT(starts_of_singles(pyramid_.window(file_, span.start, span.start, 1).spans(), 0),
+        EXPECT_THAT(starts_of_singles(pyramid_.window(span.start, span.start, 1).spans(), 0),
                     testing::Contains(span.start));
     }
 }
@@ -90,15 +86,10 @@ TEST(WorstWaits, AreThoseOfTheFindingsOwnCause) {
         time += work;
     }
     const otf2::ArchiveReader archive(t.close().anchor);
-    const analysis::Result result = analysis::analyze(archive, {.keeps_details = true});
-    const formats::Scene scene(archive, result, {});
-    const report::Digest digest(scene);
-    std::vector<std::vector<int64_t>> lengths;
-    for (const analysis::Finding& finding : result.findings) {
-        lengths.emplace_back();
-        for (const report::WorstWait& worst : report::worst_waits(digest.marks(), finding)) {
-            lengths.back().push_back(worst.wait.end - worst.wait.start);
-        }
+    const analysis::Analysis analysis(archive, {.keeps_timeline = true});
+    std::vector<std::vector<int64_t>> lengths(analysis.result().findings.size());
+    for (const report::WorstWait& worst : report::find_worst_waits(formats::Scene(analysis))) {
+        lengths.at(worst.finding).push_back(worst.wait.end - worst.wait.start);
     }
     EXPECT_EQ(lengths, (std::vector<std::vector<int64_t>>{{12, 11, 10}, {30}}));
 }

@@ -117,6 +117,9 @@ Analysed analyze(const Path& trace, const analysis::Options& options) {
     const otf2::ArchiveReader archive(trace);
     Analysed whole(analysis::analyze(archive, options));
     EXPECT_EQ(whole.json(), Analysed(analysis::analyze(archive, options, 3)).json());
+    analysis::Options all_on_disk = options;
+    all_on_disk.budget.in_memory = 0;
+    EXPECT_EQ(whole.json(), Analysed(analysis::analyze(archive, all_on_disk)).json());
     return whole;
 }
 

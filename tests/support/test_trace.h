@@ -93,7 +93,8 @@ private:
 inline const analysis::Options as_scalasca{analysis::Patterns::Scalasca,
                                            analysis::ClockCorrection::Off};
 
-// Analyses with 1 and with 3 partitions, and fails the test unless the results are the same.
+// Analyses with 1 and with 3 partitions, and with all tables on disk. Fails the test unless the
+// results are the same.
 Analysed analyze(const Path& trace, const analysis::Options& options = {});
 
 enum class Hosts { One, OnePerRank };

@@ -79,7 +79,7 @@ pageTest("work outside all regions is a cause, and an early start is none", asyn
     await page.keyboard.press(key);
   }
   await press(page, "Why?");
-  await expectText(page.locator(".work"), /30.0 s in \(own code\) 20.0 s longer than rank 1/);
+  await expectText(page.locator(".work"), /30.0 s outside all recorded regions The trace does not/);
   await page.keyboard.press("+");
   await expectInUrl(page, "to", (to) => assert.notEqual(to, null));
 });

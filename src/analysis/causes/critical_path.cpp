@@ -7,282 +7,197 @@
 namespace waitscope::analysis {
 namespace {
 
-constexpr Point very_end{none<CallId>, UINT32_MAX};
+constexpr uint32_t no_world = UINT32_MAX;
 
-// A piece of the path. It begins with the waits of its first call, which are not part of it.
-struct Leg {
-    Stretch stretch;
-    uint32_t first_wait = 0;
-    uint32_t end_wait = 0;
-    std::optional<Ticks> until{};  // If it ends ahead of its stretch.
+// Where a world's path might end.
+struct PathEnd {
+    uint32_t world;
+    bool finalizes;
+    Ticks time;
+    SyncPoint at;
 };
 
-CallId call_after(const Timeline& timeline, CallId call) {
-    return raw(call) + size_t{1} < timeline.calls.size() ? id_at<CallId>(raw(call) + 1)
-                                                         : none<CallId>;
-}
-
-Ticks time_of_cut(const Timeline& timeline, CallId call) {
-    return call == none<CallId> ? timeline.last_time : timeline.calls[call].enter;
-}
-
-std::optional<Ticks> polled_until(const Timeline& timeline, const Wait& wait) {
-    const auto found = timeline.polled_until.find(wait.point.order);
-    return found == timeline.polled_until.end() ? std::nullopt : std::optional(found->second);
-}
-
-// What a location does in the middle of a loop of polls has not waited for the loop's end.
-bool holds_up(const Timeline& timeline, const Wait& wait, Point end) {
-    if (wait.point.order >= end.order) {
-        return false;
+std::vector<PathEnd> possible_ends(const Partition& partition, const Locations& locations,
+                                   const Calls& calls, const Table<DeviceWork>& work) {
+    constexpr LocalPoint very_end{none<CallId>, UINT32_MAX};
+    std::vector<PathEnd> ends;
+    for (const LocationId id : partition.locations()) {
+        const trace::Location& location = partition.definitions().locations[id];
+        const uint32_t world =
+            partition.definitions().processes[location.process].world.value_or(no_world);
+        const CallId finalize = locations[id].working.to;
+        if (finalize != none<CallId>) {
+            ends.push_back({world,
+                            true,
+                            calls[id][finalize].enter,
+                            {id, {finalize, locations[id].finalize_order}}});
+        } else if (location.thread == 0 && partition.is_thread(id) && !calls[id].paths.empty()) {
+            ends.push_back({world, false, locations[id].last_time, {id, very_end}});
+        } else if (!work[id].empty() && partition.finds_all()) {
+            ends.push_back({world, false, work[id].back().end, work[id].back().end_point()});
+        }
     }
-    const std::optional<Ticks> until = polled_until(timeline, wait);
-    return !until || *until <= time_of_cut(timeline, end.call);
+    return partition.exchange().join(ends);
 }
 
 // Each world's path ends where its last rank enters MPI_Finalize. Without that, as in a killed run,
 // it ends with the process that ends last, or with work that a profile has followed for longer.
-std::vector<Place> ends_of_paths(const Partition& partition) {
-    struct End {
-        uint32_t world;
-        bool finalizes;
-        Ticks time;
-        Place place;
-    };
-    if (partition.is_summary()) {
-        return {};
-    }
-    std::vector<End> candidates;
-    for (const Timeline& timeline : partition.timelines()) {
-        const trace::Location& location = partition.definitions().locations[timeline.location];
-        const uint32_t world =
-            partition.definitions().processes[location.process].world.value_or(UINT32_MAX);
-        const CallId finalize = timeline.working.to;
-        if (finalize != none<CallId>) {
-            candidates.push_back({world,
-                                  true,
-                                  timeline.calls[finalize].enter,
-                                  {timeline.location, {finalize, timeline.finalize_order}}});
-        } else if (location.thread == 0 && partition.is_thread(timeline.location) &&
-                   !timeline.paths.empty()) {
-            candidates.push_back({world, false, timeline.last_time, {timeline.location, very_end}});
-        } else if (!timeline.device.work.empty() && partition.finds_all()) {
-            const DeviceWork& last = timeline.device.work.back();
-            candidates.push_back({world, false, last.end, last.end_place()});
-        }
-    }
-    std::map<uint32_t, End> latest;
-    for (const End& end : partition.exchange().join(candidates)) {
-        End& best = latest.try_emplace(end.world, end).first->second;
+std::vector<SyncPoint> latest_ends(const std::vector<PathEnd>& candidates) {
+    std::map<uint32_t, PathEnd> latest;
+    for (const PathEnd& end : candidates) {
+        PathEnd& best = latest.try_emplace(end.world, end).first->second;
         best = std::tie(end.finalizes, end.time) > std::tie(best.finalizes, best.time) ? end : best;
     }
-    std::vector<Place> ends;
+    std::vector<SyncPoint> ends;
     for (const auto& [world, end] : latest) {
-        if (world != UINT32_MAX || latest.size() == 1) {
-            ends.push_back(end.place);
+        if (world != no_world || latest.size() == 1) {
+            ends.push_back(end.at);
         }
     }
     return ends;
 }
 
-class Walk {
+// The walk on one location. Nothing is walked twice, so it ends even if the clocks make a cycle of
+// it.
+class LocationWalk {
 public:
-    explicit Walk(const Partition& partition)
-        : partition_(partition), lanes_(partition.locations().size()) {
-        for (const Timeline& timeline : partition.timelines()) {
-            lane(timeline.location).waits_left = static_cast<uint32_t>(timeline.waits.size());
-            lane(timeline.location).origins_left = timeline.origins.size();
-        }
-    }
-
-    // Follows the path while it stays in this partition, and returns where it goes on, if it does.
-    std::optional<Place> follow(Place end) {
-        while (partition_.locations().contains(end.location)) {
-            end = step_back(end);
-        }
-        return end.location == none<LocationId> ? std::nullopt : std::optional(end);
-    }
-
-    const std::vector<Leg>& legs(size_t index) const { return lanes_[index].legs; }
-
-private:
-    // Nothing is walked twice, so the walk ends even if the clocks make a cycle of it.
-    struct Lane {
-        uint32_t waits_left = 0;
-        size_t origins_left = 0;
-        CallId walked_from = none<CallId>;
-        bool has_begun = false;
-        std::vector<Leg> legs;
+    // Where the path comes from.
+    struct Source {
+        SyncPoint at{none<LocationId>, {}};
+        Ticks moment = Dependency::at_checkpoint;
     };
 
-    Lane& lane(LocationId location) { return lanes_[partition_.locations().offset(location)]; }
+    LocationWalk(const PathLocation& rows, const Column<Dependency>& dependencies,
+                 Column<CriticalSegment>& segments)
+        : rows_(rows),
+          dependencies_(dependencies),
+          segments_(segments),
+          waits_left_(static_cast<uint32_t>(rows.waits.size())),
+          dependencies_left_(dependencies.size()) {}
 
-    Place step_back(const Place& end) {
-        const Timeline& timeline = partition_[end.location];
-        Lane& own = lane(end.location);
-        while (own.waits_left > 0 &&
-               !holds_up(timeline, timeline.waits[own.waits_left - 1], end.point)) {
-            --own.waits_left;
-        }
-        while (own.origins_left > 0 &&
-               timeline.origins[own.origins_left - 1].point.order >= end.point.order) {
-            --own.origins_left;
-        }
-        const Wait* wait = own.waits_left > 0 ? &timeline.waits[own.waits_left - 1] : nullptr;
-        const Origin* origin =
-            own.origins_left > 0 ? &timeline.origins[own.origins_left - 1] : nullptr;
-        Leg leg{{none<CallId>, std::min(end.point.call, own.walked_from)}};
-        Place next{none<LocationId>, {}};
-        Ticks moment = Origin::at_its_cut;
+    // Adds the segment that ends at `end`.
+    Source step_back(LocalPoint end) {
+        const Wait* wait = last_wait_before(end);
+        const Dependency* origin = last_origin_before(end);
+        CriticalSegment segment{{none<CallId>, std::min(end.call, walked_from_)}};
+        Source source;
         if (wait != nullptr && (origin == nullptr || wait->point.order > origin->point.order)) {
-            leg.stretch.from = wait->point.call;
-            leg.end_wait = own.waits_left;
-            while (own.waits_left > 0 &&
-                   timeline.waits[own.waits_left - 1].point.call == wait->point.call) {
-                --own.waits_left;
+            segment.calls.from = wait->point.call;
+            segment.end_wait = waits_left_;
+            while (waits_left_ > 0 && rows_.waits[waits_left_ - 1].point.call == wait->point.call) {
+                --waits_left_;
             }
-            leg.first_wait = own.waits_left;
-            next = wait->cause;
+            segment.first_wait = waits_left_;
+            source = {wait->cause};
         } else if (origin != nullptr) {
-            leg.stretch.from = origin->point.call;
-            --own.origins_left;
-            next = origin->from;
-            moment = origin->moment;
-        } else if (timeline.beginning && !std::exchange(own.has_begun, true)) {
-            next = timeline.beginning->from;
-            moment = timeline.beginning->moment;
+            segment.calls.from = origin->point.call;
+            --dependencies_left_;
+            source = {origin->cause, origin->moment};
+        } else if (!std::exchange(has_begun_, true)) {
+            source = beginning();
         }
-        own.walked_from = std::min(leg.stretch.from, leg.stretch.to);
-        own.legs.push_back(leg);
-        if (moment != Origin::at_its_cut) {
-            walk_back_to(next, moment);
-        }
-        return next;
+        walked_from_ = std::min(segment.calls.from, segment.calls.to);
+        segments_.push_back(segment);
+        return source;
     }
 
-    // Such an origin never leaves its process.
-    void walk_back_to(const Place& place, Ticks moment) {
-        Lane& own = lane(place.location);
-        if (place.point.call < own.walked_from) {
-            own.legs.push_back({.stretch = {place.point.call, own.walked_from}, .until = moment});
+    // Adds the part of a call that lies before the moment.
+    void walk_back_to(CallId call, Ticks moment) {
+        if (call < walked_from_) {
+            segments_.push_back({.calls = {call, walked_from_}, .until = moment});
         }
     }
 
-    const Partition& partition_;
-    std::vector<Lane> lanes_;
+private:
+    // What a location does in the middle of a loop of polls has not waited for the loop's end.
+    bool holds_up(const Wait& wait, LocalPoint end) const {
+        if (wait.point.order >= end.order) {
+            return false;
+        }
+        const std::optional<Ticks> until = rows_.polling_end(wait);
+        return !until || *until <= rows_.checkpoint_time(end.call);
+    }
+
+    const Wait* last_wait_before(LocalPoint end) {
+        while (waits_left_ > 0 && !holds_up(rows_.waits[waits_left_ - 1], end)) {
+            --waits_left_;
+        }
+        return waits_left_ > 0 ? &rows_.waits[waits_left_ - 1] : nullptr;
+    }
+
+    const Dependency* last_origin_before(LocalPoint end) {
+        for (; dependencies_left_ > 0; --dependencies_left_) {
+            const Dependency& last = dependencies_[dependencies_left_ - 1];
+            if (last.kind == Dependency::Kind::Origin && last.point.order < end.order) {
+                return &last;
+            }
+        }
+        return nullptr;
+    }
+
+    Source beginning() const {
+        for (auto row = dependencies_.begin(); row != dependencies_.end() && row->point.order == 0;
+             ++row) {
+            if (row->kind == Dependency::Kind::Beginning) {
+                return {row->cause, row->moment};
+            }
+        }
+        return {};
+    }
+
+    const PathLocation rows_;
+    const Column<Dependency>& dependencies_;
+    Column<CriticalSegment>& segments_;
+    uint32_t waits_left_;
+    size_t dependencies_left_;
+    CallId walked_from_ = none<CallId>;
+    bool has_begun_ = false;
 };
 
-void add_leg(const Timeline& timeline, const Leg& leg, CriticalTimes& times) {
-    const LocalPathId waiting_path =
-        leg.first_wait < leg.end_wait ? timeline.calls[leg.stretch.from].path : LocalPathId{};
-    const Ticks before = times[waiting_path];
-    for_each_time(timeline.times_in(leg.stretch),
-                  [&](uint32_t path, Ticks time) { times[LocalPathId{path}] += time; });
-    for (uint32_t wait = leg.first_wait; wait < leg.end_wait; ++wait) {
-        times[waiting_path] = std::max(before, times[waiting_path] - timeline.waits[wait].duration);
-    }
-}
-
-// The time log does not say what came first between two cuts, so where only a part of such a piece
-// is on the path, each call path keeps the same share.
-Ticks share_of(Ticks time, Ticks kept, Ticks length) {
-    return static_cast<Ticks>(static_cast<__int128>(time) * kept / length);
-}
-
-void add_leg_until(const Timeline& timeline, const Leg& leg, Ticks until, CriticalTimes& times) {
-    for (CallId cut = leg.stretch.from; cut < leg.stretch.to && time_of_cut(timeline, cut) < until;
-         cut = call_after(timeline, cut)) {
-        const Stretch piece{cut, call_after(timeline, cut)};
-        const Ticks start = time_of_cut(timeline, cut);
-        const Ticks length = std::max<Ticks>(1, time_of_cut(timeline, piece.to) - start);
-        for_each_time(timeline.times_in(piece), [&](uint32_t path, Ticks time) {
-            times[LocalPathId{path}] += share_of(time, std::min(until - start, length), length);
-        });
-    }
-}
-
-// The work between polls is on the path only from `start` on.
-void add_leg_after_polls(const Timeline& timeline, const Leg& leg, Ticks start,
-                         CriticalTimes& times) {
-    const Wait& wait = timeline.waits[leg.first_wait];
-    Stretch piece{wait.point.call, call_after(timeline, wait.point.call)};
-    while (piece.to < leg.stretch.to && time_of_cut(timeline, piece.to) <= start) {
-        piece = {piece.to, call_after(timeline, piece.to)};
-    }
-    const Ticks waited = piece.from == wait.point.call ? wait.duration : 0;
-    const Ticks end = time_of_cut(timeline, piece.to);
-    const Ticks length = end - time_of_cut(timeline, piece.from) - waited;
-    const Ticks kept = std::min(end - start, length);
-    for_each_time(timeline.times_in(piece), [&](uint32_t path, Ticks time) {
-        time -= LocalPathId{path} == timeline.calls[wait.point.call].path ? waited : 0;
-        if (time > 0 && kept > 0) {
-            times[LocalPathId{path}] += share_of(time, kept, length);
-        }
-    });
-    if (piece.to != none<CallId>) {
-        add_leg(timeline, {{piece.to, leg.stretch.to}}, times);
-    }
-}
-
-CriticalTimes times_of(const Timeline& timeline, const std::vector<Leg>& legs) {
-    CriticalTimes times(legs.empty() ? 0 : timeline.paths.size());
-    for (const Leg& leg : times.empty() ? std::span<const Leg>() : legs) {
-        const bool has_waited = leg.first_wait < leg.end_wait && leg.stretch.from < leg.stretch.to;
-        if (const auto start = has_waited ? polled_until(timeline, timeline.waits[leg.first_wait])
-                                          : std::nullopt) {
-            add_leg_after_polls(timeline, leg, *start, times);
-        } else if (leg.until) {
-            add_leg_until(timeline, leg, *leg.until, times);
-        } else {
-            add_leg(timeline, leg, times);
+// Follows the path while it stays in the partition, and returns where it goes on. A source with a
+// moment never lies in another process.
+SyncPoint follow(IdRange<LocationId> own, std::vector<LocationWalk>& walks, SyncPoint end) {
+    while (own.contains(end.location)) {
+        const LocationWalk::Source source = walks[own.offset(end.location)].step_back(end.point);
+        end = source.at;
+        if (source.moment != Dependency::at_checkpoint) {
+            walks[own.offset(end.location)].walk_back_to(end.point.call, source.moment);
         }
     }
-    return times;
-}
-
-std::vector<CriticalSpan> spans_of(const Timeline& timeline, const std::vector<Leg>& legs) {
-    std::vector<CriticalSpan> spans;
-    for (auto leg = legs.rbegin(); leg != legs.rend(); ++leg) {
-        Ticks start = leg->stretch.from == none<CallId> ? timeline.first_time
-                                                        : time_of_cut(timeline, leg->stretch.from);
-        if (leg->first_wait < leg->end_wait) {
-            const Wait& last = timeline.waits[leg->end_wait - 1];
-            start = polled_until(timeline, last)
-                        .value_or(timeline.start_of(leg->end_wait - 1) + last.duration);
-        }
-        const Ticks end =
-            std::min(time_of_cut(timeline, leg->stretch.to), leg->until.value_or(INT64_MAX));
-        if (start < end) {
-            spans.push_back({start, end});
-        }
-    }
-    return spans;
+    return end;
 }
 
 }  // namespace
 
-std::vector<CriticalTimes> find_critical_path(Partition& partition) {
-    Walk walk(partition);
-    for (std::vector<Place> ends = ends_of_paths(partition); !ends.empty();) {
-        std::vector<Place> elsewhere;
-        for (const Place& end : ends) {
-            if (partition.locations().contains(end.location)) {
-                if (const std::optional<Place> next = walk.follow(end)) {
-                    elsewhere.push_back(*next);
-                }
+Table<CriticalSegment> find_critical_path(const Partition& partition, const Locations& locations,
+                                          const Calls& calls, const Table<DeviceWork>& work,
+                                          const WaitTables& waits) {
+    Table<CriticalSegment> segments(partition);
+    if (partition.is_summary()) {
+        return segments;
+    }
+    const IdRange<LocationId> own = partition.locations();
+    std::vector<LocationWalk> walks;
+    walks.reserve(own.size());
+    for (const LocationId location : own) {
+        walks.emplace_back(PathLocation(location, locations, calls, waits),
+                           waits.dependencies[location], segments[location]);
+    }
+    for (std::vector<SyncPoint> ends =
+             latest_ends(possible_ends(partition, locations, calls, work));
+         !ends.empty();) {
+        std::vector<SyncPoint> elsewhere;
+        for (const SyncPoint& end : ends) {
+            if (!own.contains(end.location)) {
+                continue;
+            }
+            if (const SyncPoint next = follow(own, walks, end); next.location != none<LocationId>) {
+                elsewhere.push_back(next);
             }
         }
         ends = partition.exchange().join(elsewhere);
     }
-    std::vector<CriticalTimes> times(partition.locations().size());
-    parallel_for(times.size(), [&](size_t index) {
-        Timeline& timeline = partition.timelines()[index];
-        times[index] = times_of(timeline, walk.legs(index));
-        if (partition.options().keeps_details) {
-            timeline.details.critical = spans_of(timeline, walk.legs(index));
-        }
-    });
-    return times;
+    return segments;
 }
 
 }  // namespace waitscope::analysis

@@ -2,9 +2,10 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
-#include <map>
 #include <optional>
 #include <queue>
+
+#include "analysis/scatter.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -54,25 +55,26 @@ private:
     std::vector<MetricId> used_;
 };
 
-void charge_causer(Timeline& timeline, const Debts& debts, const Propagation& propagation,
-                   Debts::Scratch& scratch, Costs& costs) {
-    const std::vector<Debt>& own = debts.of(timeline.location);
+void charge_causer(const DelayTables& tables, const LongTermCosts& long_term, LocationId causer,
+                   ExtraWork& extra_work, Costs& costs) {
+    const Column<Delay>& delays = tables.delays.rows[causer];
     std::vector<std::pair<PathSums<double>*, double>> rates;
-    for (size_t index = 0; index < own.size(); ++index) {
-        const Debt& debt = own[index];
+    for (size_t index = 0; index < delays.size(); ++index) {
+        const DelayContent& content = tables.delays.contents[causer][index];
         rates.clear();
-        if (propagation.rate(debt) > 0) {
-            rates.emplace_back(&costs[delay_metrics[raw(delay_kind_of(debt.metric))].short_term],
-                               propagation.rate(debt));
+        if (const double rate = short_term_rate(tables.partition, delays[index], content);
+            rate > 0) {
+            rates.emplace_back(
+                &costs[delay_metrics[raw(delay_kind_of(delays[index].metric))].short_term], rate);
         }
-        const std::span<const double> blamed = propagation.costs(timeline.location, index);
-        for (size_t slot = 0; slot < blamed.size() && debt.extra_and_waiting > 0; ++slot) {
-            if (blamed[slot] > 1e-100) {
-                rates.emplace_back(&costs[delay_metrics[raw(propagation.kinds()[slot])].long_term],
-                                   blamed[slot] / debt.extra_and_waiting);
+        for (size_t kind = 0; kind < long_term.kinds.size() && content.extra_and_waiting > 0;
+             ++kind) {
+            if (const double cost = long_term.of(causer, index, kind); cost > 1e-100) {
+                rates.emplace_back(&costs[delay_metrics[raw(long_term.kinds[kind])].long_term],
+                                   cost / content.extra_and_waiting);
             }
         }
-        debts.for_each_extra(timeline.location, debt, scratch, [&](CallPathId path, Ticks extra) {
+        extra_work.for_each(causer, index, [&](CallPathId path, Ticks extra) {
             for (const auto& [sums, rate] : rates) {
                 sums->add(path, rate * static_cast<double>(extra));
             }
@@ -92,35 +94,48 @@ void split_by_propagation(const Wait& wait, double share, Costs& costs) {
 }
 
 // A wait propagates by the largest share that any one later wait puts on it.
-void charge_propagating(const Timeline& timeline, const std::vector<Debt>& debts, Costs& costs) {
+void charge_propagating(const DelayTables& tables, LocationId location, Costs& costs) {
+    const Column<SyncInterval>& intervals = tables.delays.intervals[location];
     // Each rate has the first wait that it covers.
     std::priority_queue<std::pair<double, uint32_t>> rates;
-    auto debt = debts.rbegin();
-    for (auto index = static_cast<uint32_t>(timeline.waits.size()); index-- > 0;) {
-        for (; debt != debts.rend() && debt->interval.end_wait > index; ++debt) {
-            if (classes_of(debt->metric) && debt->interval.first_wait <= index) {
-                rates.emplace(debt->rate(), debt->interval.first_wait);
+    size_t delays_left = intervals.size();
+    for (auto index = static_cast<uint32_t>(tables.waits[location].size()); index-- > 0;) {
+        while (delays_left > 0 && intervals[delays_left - 1].end_wait > index) {
+            const size_t delay = --delays_left;
+            if (intervals[delay].first_wait <= index &&
+                classes_of(tables.delays.rows[location][delay].metric)) {
+                rates.emplace(tables.delays.contents[location][delay].rate,
+                              intervals[delay].first_wait);
             }
         }
         while (!rates.empty() && rates.top().second > index) {
             rates.pop();
         }
-        split_by_propagation(timeline.waits[index], rates.empty() ? 0 : rates.top().first, costs);
+        split_by_propagation(tables.waits[location][index], rates.empty() ? 0 : rates.top().first,
+                             costs);
     }
 }
 
-struct Indirect {
-    uint32_t wait;
-    double ticks;
-};
+// For each wait, the part of it that comes from its causer's own waiting.
+Table<double> indirect_parts(const DelayTables& tables) {
+    Scatter<double> parts(tables.partition, tables.waits);
+    tables.partition.for_each_location([&](LocationId causer) {
+        Scatter<double>::Outbox outbox(parts);
+        RowRef<Delay> delay = tables.delays.rows[causer].begin();
+        for (const DelayContent& content : tables.delays.contents[causer]) {
+            if (content.waiting > 0 && classes_of(delay->metric)) {
+                outbox.set(delay->wait.location, delay->wait.index, content.rate * content.waiting);
+            }
+            ++delay;
+        }
+        outbox.flush();
+    });
+    return parts.deliver();
+}
 
-void charge_indirect(const Timeline& timeline, const std::vector<Indirect>& parts, Costs& costs) {
-    std::vector<double> indirect(timeline.waits.size());
-    for (const Indirect& part : parts) {
-        indirect[part.wait] = part.ticks;
-    }
-    for (size_t index = 0; index < indirect.size(); ++index) {
-        const Wait& wait = timeline.waits[index];
+void charge_indirect(const Column<Wait>& waits, const Column<double>& indirect, Costs& costs) {
+    for (size_t index = 0; index < waits.size(); ++index) {
+        const Wait& wait = waits[index];
         if (const std::optional<Classes> classes = classes_of(wait.metric)) {
             const double direct = static_cast<double>(wait.duration) - indirect[index];
             for (const auto& [metric, part] : {std::pair(classes->indirect, indirect[index]),
@@ -135,25 +150,16 @@ void charge_indirect(const Timeline& timeline, const std::vector<Indirect>& part
 
 }  // namespace
 
-void charge_delay_costs(Partition& partition, const Debts& debts, const Propagation& propagation,
-                        size_t call_paths) {
-    Mail<Indirect> indirect(partition);
-    partition.for_each_timeline([&](const Timeline& timeline) {
-        Mail<Indirect>::Outbox outbox(indirect);
-        for (const Debt& debt : debts.of(timeline.location)) {
-            if (debt.waiting > 0 && classes_of(debt.metric)) {
-                outbox.post(debt.waiter, {debt.wait, debt.rate() * debt.waiting});
-            }
-        }
-    });
-    indirect.deliver();
-    tbb::enumerable_thread_specific<Costs> all_costs(call_paths);
-    debts.for_each_location([&](Timeline& timeline, Debts::Scratch& scratch) {
+void charge_delay_costs(const DelayTables& tables, const LongTermCosts& long_term,
+                        Ledgers& ledgers) {
+    const Table<double> indirect = indirect_parts(tables);
+    tbb::enumerable_thread_specific<Costs> all_costs(tables.calls.tree.size());
+    for_each_causer(tables, [&](LocationId location, ExtraWork& extra_work) {
         Costs& costs = all_costs.local();
-        charge_causer(timeline, debts, propagation, scratch, costs);
-        charge_propagating(timeline, debts.of(timeline.location), costs);
-        charge_indirect(timeline, indirect.take(timeline.location), costs);
-        costs.move_to(timeline.ledger);
+        charge_causer(tables, long_term, location, extra_work, costs);
+        charge_propagating(tables, location, costs);
+        charge_indirect(tables.waits[location], indirect[location], costs);
+        costs.move_to(ledgers[location]);
     });
 }
 

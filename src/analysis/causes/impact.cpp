@@ -22,20 +22,17 @@ double from_fixed(Fixed value) {
 
 // A location's profile: `logged` as the critical path sees it, `working` without any waiting.
 struct Busy {
-    explicit Busy(const Timeline& timeline)
-        : logged(timeline.paths.size()), working(timeline.paths.size()) {
-        for (const LocalPathId path : timeline.paths.ids()) {
-            logged[path] = timeline.paths[path].time_logged;
-            working[path] = timeline.paths[path].traits.time_metric == "omp_ordered"_metric
-                                ? 0
-                                : timeline.paths[path].time;
-            if (timeline.paths[path].is_threaded) {
-                working[path] -= static_cast<Ticks>(
-                    timeline.ledger.amount("omp_management"_metric, timeline.global_paths[path]));
-            }
+    Busy(const CallTable& calls, const Column<Wait>& waits, const Ledger& ledger)
+        : logged(calls.paths.size()), working(calls.paths.size()) {
+        for (const LocalPathId path : calls.paths.ids()) {
+            logged[path] = calls.paths[path].time_logged;
+            const Ticks time = calls.paths[path].traits.time_metric == "omp_ordered"_metric
+                                   ? 0
+                                   : calls.paths[path].time;
+            working[path] = time - static_cast<Ticks>(management_time(calls, path, ledger));
         }
-        for (const Wait& wait : timeline.waits) {
-            const LocalPathId path = timeline.calls[wait.point.call].path;
+        for (const Wait& wait : waits) {
+            const LocalPathId path = calls.at(wait.point).path;
             logged[path] = std::max<Ticks>(0, logged[path] - wait.duration);
             working[path] = std::max<Ticks>(0, working[path] - wait.duration);
         }
@@ -67,12 +64,18 @@ struct PathTotals {
 
 class Impact {
 public:
-    Impact(Partition& partition, const std::vector<CriticalTimes>& critical, size_t call_paths)
-        : partition_(partition), critical_(critical), on_path_(call_paths), totals_(call_paths) {
-        for (size_t index = 0; index < critical.size(); ++index) {
-            for (const LocalPathId path : critical[index].ids()) {
-                on_path_[raw(partition.timelines()[index].global_paths[path])] +=
-                    static_cast<double>(critical[index][path]);
+    Impact(const Partition& partition, const Calls& calls,
+           const ByLocation<CriticalTimes>& critical, Ledgers& ledgers)
+        : partition_(partition),
+          calls_(calls),
+          critical_(critical),
+          ledgers_(ledgers),
+          on_path_(calls.tree.size()),
+          totals_(calls.tree.size()) {
+        for (const LocationId location : partition.locations()) {
+            for (const LocalPathId path : critical[location].ids()) {
+                on_path_[raw(calls[location].global_paths[path])] +=
+                    static_cast<double>(critical[location][path]);
             }
         }
         on_path_ = partition.exchange().sum_each(on_path_);
@@ -81,54 +84,44 @@ public:
         }
     }
 
-    void charge() {
-        std::vector<std::optional<Busy>> busy(critical_.size());
-        std::vector<Weights> weights(critical_.size());
-        parallel_for(busy.size(), [&](size_t index) {
-            Timeline& timeline = partition_.timelines()[index];
-            if (partition_.is_thread(timeline.location)) {
-                busy[index].emplace(timeline);
-                // To Scalasca a Pthread is a location on which nothing happens.
-                if (timeline.is_pthread && !partition_.finds_all()) {
-                    std::fill(busy[index]->logged.begin(), busy[index]->logged.end(), 0);
-                }
-                weights[index] = charge_activities(timeline, *busy[index]);
-            } else if (partition_.is_stream(timeline.location)) {
-                busy[index].emplace(timeline);
+    void charge(const ByLocation<std::optional<Busy>>& busy) {
+        ByLocation<Weights> weights(partition_);
+        partition_.for_each_location([&](LocationId location) {
+            if (partition_.is_thread(location)) {
+                weights[location] =
+                    charge_activities(calls_[location], *busy[location], ledgers_[location]);
             }
         });
         std::vector<Fixed> sums(3);
-        for (size_t index = 0; index < busy.size(); ++index) {
-            if (busy[index]) {
-                add_to_totals(partition_.timelines()[index], *busy[index], weights[index]);
-                sums = {sums[0] + weights[index].all, sums[1] + weights[index].absent,
-                        sums[2] + (partition_.is_thread(partition_.locations()[index]) ? 1 : 0)};
+        for (const LocationId location : partition_.locations()) {
+            if (busy[location]) {
+                add_to_totals(calls_[location], *busy[location], weights[location]);
+                sums = {sums[0] + weights[location].all, sums[1] + weights[location].absent,
+                        sums[2] + (partition_.is_thread(location) ? 1 : 0)};
             }
         }
         sums = partition_.exchange().sum_each(sums);
         totals_ = partition_.exchange().sum_each(totals_);
-        parallel_for(busy.size(), [&](size_t index) {
+        partition_.for_each_location([&](LocationId location) {
             // Work on streams could be shared among the devices, and other work among the threads.
-            const bool is_stream = partition_.is_stream(partition_.locations()[index]);
-            const auto peers =
-                static_cast<double>(is_stream ? partition_.definitions().devices.size() : sums[2]);
-            charge_imbalance(partition_.timelines()[index], critical_[index], {sums[0], sums[1]},
-                             peers);
+            const auto peers = static_cast<double>(
+                partition_.is_stream(location) ? partition_.definitions().devices.size() : sums[2]);
+            charge_imbalance(calls_[location], critical_[location], {sums[0], sums[1]}, peers,
+                             ledgers_[location]);
         });
     }
 
 private:
-    Weights charge_activities(Timeline& timeline, const Busy& busy) const {
+    Weights charge_activities(const CallTable& calls, const Busy& busy, Ledger& ledger) const {
         double own = 0;
         double shared = 0;
         double on_own_paths = 0;
-        for (const LocalPathId path : timeline.paths.ids()) {
-            const CallPathId global = timeline.global_paths[path];
+        for (const LocalPathId path : calls.paths.ids()) {
+            const CallPathId global = calls.global_paths[path];
             const auto time = static_cast<double>(busy.logged[path]);
             const double critical = std::min(time, on_path_[raw(global)]);
-            timeline.ledger.charge_once("critical_path_activities"_metric, global, critical);
-            timeline.ledger.charge_once("non_critical_path_activities"_metric, global,
-                                        time - critical);
+            ledger.charge_once("critical_path_activities"_metric, global, critical);
+            ledger.charge_once("non_critical_path_activities"_metric, global, time - critical);
             own += time;
             shared += critical;
             on_own_paths += time > 0 ? on_path_[raw(global)] : 0;
@@ -140,9 +133,9 @@ private:
                 ratio(length_ - (own + on_own_paths - shared), length_ - on_own_paths)};
     }
 
-    void add_to_totals(const Timeline& timeline, const Busy& busy, const Weights& weights) {
-        for (const LocalPathId path : timeline.paths.ids()) {
-            const uint32_t global = raw(timeline.global_paths[path]);
+    void add_to_totals(const CallTable& calls, const Busy& busy, const Weights& weights) {
+        for (const LocalPathId path : calls.paths.ids()) {
+            const uint32_t global = raw(calls.global_paths[path]);
             const auto critical = static_cast<uint64_t>(std::min(on_path_[global], 0x1p62));
             const auto time = static_cast<uint64_t>(busy.logged[path]);
             totals_[global] +=
@@ -151,13 +144,13 @@ private:
         }
     }
 
-    void charge_imbalance(Timeline& timeline, const CriticalTimes& own, const Weights& sums,
-                          double peers) const {
+    void charge_imbalance(const CallTable& calls, const CriticalTimes& own, const Weights& sums,
+                          double peers, Ledger& ledger) const {
         for (const LocalPathId path : own.ids()) {
             if (own[path] <= 0) {
                 continue;
             }
-            const CallPathId global = timeline.global_paths[path];
+            const CallPathId global = calls.global_paths[path];
             const PathTotals& totals = totals_[raw(global)];
             const double critical = on_path_[raw(global)];
             const auto whole = static_cast<uint64_t>(std::min(critical, 0x1p62));
@@ -166,7 +159,7 @@ private:
             };
             const double impact = share(from_fixed(sums.all * whole - totals.present));
             const double between = share(from_fixed((sums.absent - totals.present_absent) * whole));
-            Ledger& ledger = timeline.ledger;
+
             ledger.charge_once("critical_path"_metric, global, static_cast<double>(own[path]));
             ledger.charge_once("critical_path_imbalance"_metric, global,
                                share(critical - static_cast<double>(totals.working) / peers));
@@ -177,8 +170,10 @@ private:
         }
     }
 
-    Partition& partition_;
-    const std::vector<CriticalTimes>& critical_;
+    const Partition& partition_;
+    const Calls& calls_;
+    const ByLocation<CriticalTimes>& critical_;
+    Ledgers& ledgers_;
     std::vector<double> on_path_;
     double length_ = 0;
     std::vector<PathTotals> totals_;
@@ -186,9 +181,21 @@ private:
 
 }  // namespace
 
-void charge_critical_path(Partition& partition, const std::vector<CriticalTimes>& critical,
-                          size_t call_paths) {
-    Impact(partition, critical, call_paths).charge();
+void charge_critical_path(const Partition& partition, const Locations& locations,
+                          const Calls& calls, const Table<Wait>& waits,
+                          const ByLocation<CriticalTimes>& critical, Ledgers& ledgers) {
+    ByLocation<std::optional<Busy>> busy(partition);
+    partition.for_each_location([&](LocationId location) {
+        if (!partition.is_thread(location) && !partition.is_stream(location)) {
+            return;
+        }
+        Busy& own = busy[location].emplace(calls[location], waits[location], ledgers[location]);
+        // To Scalasca a Pthread is a location on which nothing happens.
+        if (locations[location].is_pthread && !partition.finds_all()) {
+            std::fill(own.logged.begin(), own.logged.end(), 0);
+        }
+    });
+    Impact(partition, calls, critical, ledgers).charge(busy);
 }
 
 }  // namespace waitscope::analysis

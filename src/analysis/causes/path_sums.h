@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "analysis/time_log.h"
-#include "analysis/vocabulary.h"
+#include "analysis/tables/calls.h"
 
 namespace waitscope::analysis {
 
@@ -25,14 +24,17 @@ public:
         sum += amount;
     }
 
-    // Adds entries of a time log, whose call paths index `paths`.
-    void add_log(std::span<const uint32_t> log, const CallPathId* paths) {
+    // Adds a location's time in an interval.
+    [[gnu::always_inline]] void add_interval(const CallTable& calls, CallInterval interval) {
+        const CallPathId* const paths = calls.global_paths.data();
         if (tracks_) {
-            for_each_time(log, [&](uint32_t path, Ticks time) { add(paths[path], time); });
+            calls.for_each_time(interval,
+                                [&](LocalPathId path, Ticks time) { add(paths[raw(path)], time); });
         } else {
-            for_each_time(log, [sums = sums_.data(), paths](uint32_t path, Ticks time) {
-                sums[raw(paths[path])] += time;
-            });
+            calls.for_each_time(interval,
+                                [sums = sums_.data(), paths](LocalPathId path, Ticks time) {
+                                    sums[raw(paths[raw(path)])] += time;
+                                });
         }
     }
 

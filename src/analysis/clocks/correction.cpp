@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/clocks/estimate.h"
-#include "analysis/clocks/observe.h"
 #include "analysis/mail.h"
 
 namespace waitscope::analysis {
@@ -16,28 +15,45 @@ struct Violation {
 
 class Violations final : public ClockObserver {
 public:
+    explicit Violations(const Partition& partition) : found(partition.store()) {}
+
     void precedes(Moment earlier, Moment later, bool /*is_prompt*/) override {
         if (later.time < earlier.time) {
             found.push_back({later, earlier.time});
         }
     }
 
-    std::vector<Violation> found;
+    Column<Violation> found;
 };
 
-// The times that matching compares, kept as the line has left them.
-class RecordTimes {
+// A copy of the rows that matching compares, whose times follow the corrections as those are found.
+class CorrectedRecords {
 public:
-    void straighten(Timeline& timeline, const TimeMap& map) {
-        for_each_time(timeline,
-                      [&](Ticks& time) { straight_.push_back(time = map.straightened(time)); });
+    explicit CorrectedRecords(const ClockTables& original)
+        : original_(original),
+          point_to_point_(original.partition),
+          collectives_(original.partition),
+          straight_(original.partition) {}
+
+    ClockTables tables() const {
+        return {original_.partition, original_.locations, original_.calls, point_to_point_,
+                collectives_};
     }
 
-    void add_jumps(Timeline& timeline, TimeMap& map,
-                   const std::vector<Violation>& violations) const {
-        std::vector<Ticks> sorted = straight_;
-        std::sort(sorted.begin(), sorted.end());
-        std::vector<TimeMap::Jump> jumps;
+    void straighten(LocationId location, const TimeMap& map) {
+        point_to_point_.sends[location].append(original_.point_to_point.sends[location]);
+        point_to_point_.receives[location].append(original_.point_to_point.receives[location]);
+        collectives_[location].append(original_.collectives[location]);
+        for_each_time(location, [&](Ticks& time) {
+            straight_[location].push_back(time = map.straightened(time));
+        });
+    }
+
+    void add_jumps(LocationId location, TimeMap& map, const Column<Violation>& violations) {
+        Column<Ticks> sorted(violations.store());
+        sorted.append(straight_[location]);
+        store::sort(sorted);
+        Column<TimeMap::Jump> jumps(violations.store());
         for (const Violation& violation : violations) {
             const Ticks straight = *std::partition_point(
                 sorted.begin(), sorted.end() - 1,
@@ -46,50 +62,55 @@ public:
         }
         map.add_jumps(std::move(jumps));
         size_t next = 0;
-        for_each_time(timeline, [&](Ticks& time) { time = map.with_jumps(straight_[next++]); });
+        for_each_time(location,
+                      [&](Ticks& time) { time = map.with_jumps(straight_[location][next++]); });
     }
 
 private:
     template <class Visit>
-    static void for_each_time(Timeline& timeline, Visit&& visit) {
-        for (Send& send : timeline.sends) {
+    void for_each_time(LocationId location, Visit&& visit) {
+        for (Send& send : point_to_point_.sends[location]) {
             visit(send.time);
         }
-        for (Receive& receive : timeline.receives) {
+        for (Receive& receive : point_to_point_.receives[location]) {
             visit(receive.time);
         }
-        for (Collective& collective : timeline.collectives) {
+        for (Collective& collective : collectives_[location]) {
             visit(collective.begin);
             visit(collective.end);
         }
     }
 
-    std::vector<Ticks> straight_;
+    const ClockTables& original_;
+    PointToPoint point_to_point_;
+    Table<Collective> collectives_;
+    Table<Ticks> straight_;  // Those times as the line has left them.
 };
 
 // Each round moves every receive that is too early up to its send, which may make later sends late
 // in turn. Waits absorb that within a few rounds, unless messages are paired in an impossible way.
-bool remove_violations(Partition& partition, TimeMaps& maps,
-                       const std::vector<RecordTimes>& times) {
+bool remove_violations(const Partition& partition, CorrectedRecords& records, TimeMaps& maps) {
     constexpr int most_rounds = 48;
     for (int round = 0; round < most_rounds; ++round) {
-        Mail<Violation> mail(partition);
+        const std::vector<Violations> observers =
+            observe_with<Violations>(records.tables(), partition);
         uint64_t count = 0;
-        for (const Violations& observer : observe_with<Violations>(partition)) {
-            Mail<Violation>::Outbox outbox(mail);
-            for (const Violation& violation : observer.found) {
-                outbox.post(violation.early.location, violation);
-            }
+        for (const Violations& observer : observers) {
             count += observer.found.size();
         }
         if (partition.exchange().sum(count) == 0) {
             return true;
         }
-        mail.deliver();
-        parallel_for(maps.size(), [&](size_t index) {
-            Timeline& timeline = partition.timelines()[index];
-            if (const std::vector<Violation> own = mail.take(timeline.location); !own.empty()) {
-                times[index].add_jumps(timeline, maps[index], own);
+        const Table<Violation> violations =
+            mail_from_locations<Violation>(partition, [&](LocationId observer, auto& outbox) {
+                for (const Violation& violation :
+                     observers[partition.locations().offset(observer)].found) {
+                    outbox.post(violation.early.location, violation);
+                }
+            });
+        partition.for_each_location([&](LocationId location) {
+            if (!violations[location].empty()) {
+                records.add_jumps(location, maps[location], violations[location]);
             }
         });
     }
@@ -98,54 +119,51 @@ bool remove_violations(Partition& partition, TimeMaps& maps,
 
 }  // namespace
 
-uint64_t count_violations(const Partition& partition) {
+uint64_t count_violations(const Partition& partition, const ProblemTable& problems) {
     uint64_t violations = 0;
-    for (const Timeline& timeline : partition.timelines()) {
-        violations += timeline.problems.count(ProblemKind::ClockViolation);
+    for (const trace::Problems& own : problems) {
+        violations += own.count(ProblemKind::ClockViolation);
     }
     return partition.exchange().sum(violations);
 }
 
-bool needs_correction(const Partition& partition, uint64_t violations) {
+bool needs_correction(const Partition& partition, const Locations& locations, uint64_t violations) {
     const Definitions& definitions = partition.definitions();
     const bool has_several_hosts = std::any_of(
         definitions.processes.begin(), definitions.processes.end(),
         [&](const auto& process) { return process.host != definitions.processes.front().host; });
     const bool has_offsets =
-        std::any_of(partition.timelines().begin(), partition.timelines().end(),
-                    [](const Timeline& timeline) { return timeline.has_clock_offsets; });
+        std::any_of(locations.begin(), locations.end(),
+                    [](const LocationFacts& facts) { return facts.has_clock_offsets; });
     const bool was_measured = partition.exchange().sum(has_offsets ? 1 : 0) > 0 &&
                               !definitions.properties.contains(trace::property::wall_clock_offsets);
     return !partition.is_summary() && (violations > 0 || (has_several_hosts && !was_measured));
 }
 
-TimeMaps correct_clocks(Partition& partition, ClockFacts& facts) {
-    const ClockEstimate estimate = estimate_clocks(partition);
-    TimeMaps maps(partition.locations().size());
-    std::vector<RecordTimes> times(maps.size());
-    parallel_for(maps.size(), [&](size_t index) {
-        Timeline& timeline = partition.timelines()[index];
-        maps[index] = TimeMap(estimate.corrections[partition.process_of(timeline.location)]);
-        times[index].straighten(timeline, maps[index]);
+TimeMaps correct_clocks(const ClockTables& tables, ClockFacts& facts) {
+    const Partition& partition = tables.partition;
+    const ClockEstimate estimate = estimate_clocks(tables);
+    TimeMaps maps(partition);
+    CorrectedRecords records(tables);
+    partition.for_each_location([&](LocationId location) {
+        maps[location] = TimeMap(estimate.corrections[partition.process_of(location)]);
+        records.straighten(location, maps[location]);
     });
-    const bool converged = remove_violations(partition, maps, times);
+    const bool converged = remove_violations(partition, records, maps);
 
-    std::vector<Ticks> shifts{0};
-    for (size_t index = 0; index < maps.size(); ++index) {
-        const Timeline& timeline = partition.timelines()[index];
+    Ticks largest = 0;
+    for (const LocationId location : partition.locations()) {
         if (!converged) {
-            maps[index].drop_jumps();
+            maps[location].drop_jumps();
         }
-        shifts[0] =
-            std::max(shifts[0], maps[index].largest_shift(timeline.first_time, timeline.last_time));
+        const LocationFacts& own = tables.locations[location];
+        largest = std::max(largest, maps[location].largest_shift(own.first_time, own.last_time));
     }
-    shifts = partition.exchange().join(shifts);
-    const Definitions& definitions = partition.definitions();
+    largest = std::ranges::max(partition.exchange().join(std::vector{largest}));
     facts.was_estimated = true;
-    facts.largest_shift =
-        definitions.seconds(static_cast<double>(*std::max_element(shifts.begin(), shifts.end())));
+    facts.largest_shift = partition.definitions().seconds(static_cast<double>(largest));
     if (estimate.uncertainty) {
-        facts.uncertainty = definitions.seconds(*estimate.uncertainty);
+        facts.uncertainty = partition.definitions().seconds(*estimate.uncertainty);
     }
     return maps;
 }

@@ -33,7 +33,8 @@ private:
     const ClockOf& hosts_;
 };
 
-ClockOf assign_clocks(Partition& partition) {
+ClockOf assign_clocks(const ClockTables& tables) {
+    const Partition& partition = tables.partition;
     const auto& processes = partition.definitions().processes;
     std::map<std::string_view, ProcessId> first_on_host;
     ClockOf clocks;
@@ -41,8 +42,7 @@ ClockOf assign_clocks(Partition& partition) {
         clocks.push_back(first_on_host.try_emplace(processes[process].host, process).first->second);
     }
     std::vector<uint32_t> violations(processes.size());
-    for (const HostViolations& observer :
-         observe_with<HostViolations>(partition, partition, clocks)) {
+    for (const HostViolations& observer : observe_with<HostViolations>(tables, partition, clocks)) {
         observer.found.for_each([&](ProcessId host, bool /*found*/) { violations[raw(host)] = 1; });
     }
     violations = partition.exchange().sum_each(violations);
@@ -60,12 +60,13 @@ struct Span {
     double length() const { return static_cast<double>(std::max<Ticks>(1, last - first)); }
 };
 
-IdVector<ProcessId, Span> spans_of(const Partition& partition, const ClockOf& clocks) {
+IdVector<ProcessId, Span> spans_of(const Partition& partition, const Locations& locations,
+                                   const ClockOf& clocks) {
     std::vector<Span> own;
-    for (const Timeline& timeline : partition.timelines()) {
-        if (timeline.events > 0) {
-            own.push_back({clocks[partition.process_of(timeline.location)], timeline.first_time,
-                           timeline.last_time});
+    for (const LocationId location : partition.locations()) {
+        if (const LocationFacts& facts = locations[location]; facts.events > 0) {
+            own.push_back(
+                {clocks[partition.process_of(location)], facts.first_time, facts.last_time});
         }
     }
     IdVector<ProcessId, Span> spans(clocks.size(), {none<ProcessId>, 0, 0});
@@ -156,10 +157,11 @@ struct Link {
     PairFit fit{};
 };
 
-std::vector<Link> fit_links(Partition& partition, const ClockOf& clocks) {
-    const IdVector<ProcessId, Span> spans = spans_of(partition, clocks);
+std::vector<Link> fit_links(const ClockTables& tables, const ClockOf& clocks) {
+    const Partition& partition = tables.partition;
+    const IdVector<ProcessId, Span> spans = spans_of(partition, tables.locations, clocks);
     std::vector<Sampler::Row> rows;
-    for (const Sampler& sampler : observe_with<Sampler>(partition, partition, clocks, spans)) {
+    for (const Sampler& sampler : observe_with<Sampler>(tables, partition, clocks, spans)) {
         sampler.rows.for_each(
             [&](const Sampler::Key& /*key*/, const Sampler::Row& row) { rows.push_back(row); });
     }
@@ -247,9 +249,9 @@ private:
 
 }  // namespace
 
-ClockEstimate estimate_clocks(Partition& partition) {
-    const ClockOf clocks = assign_clocks(partition);
-    const std::vector<Link> links = fit_links(partition, clocks);
+ClockEstimate estimate_clocks(const ClockTables& tables) {
+    const ClockOf clocks = assign_clocks(tables);
+    const std::vector<Link> links = fit_links(tables, clocks);
     Chain chain(links, clocks.size());
     ClockEstimate estimate;
     for (const ProcessId clock : clocks) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "analysis/clocks/observe.h"
 #include "analysis/clocks/time_map.h"
-#include "analysis/partition.h"
 
 namespace waitscope::analysis {
 
@@ -15,6 +15,6 @@ struct ClockEstimate {
 
 // Estimates an offset and a drift for each host, or for each process of a host whose processes
 // contradict each other. The first process's clock stays as it is.
-ClockEstimate estimate_clocks(Partition& partition);
+ClockEstimate estimate_clocks(const ClockTables& tables);
 
 }  // namespace waitscope::analysis

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/match/messages.h"
 #include "analysis/match/operations.h"
 
 namespace waitscope::analysis {
@@ -9,22 +10,16 @@ namespace {
 
 using trace::CollectiveOp;
 
-void observe_messages(const Partition& partition, const Received& received,
-                      ClockObserver& observer) {
+void observe_messages(const MessageReader& messages, LocationId receiver, ClockObserver& observer) {
     constexpr uint64_t small_message = uint64_t{16} * 1024;
-    const auto long_call = static_cast<Ticks>(partition.definitions().ticks_per_second / 50'000);
-    for (size_t index = 0; index < received.size(); ++index) {
-        if (received.has_send(index)) {
-            const SendSide send = received.send(index);
-            const ReceiveSide receive = received.receive(index);
-            const Site& call = receive.completion;
-            const bool is_prompt = call.leave - call.enter > long_call &&
-                                   send.bytes <= small_message && !waits_for_many(call.kind) &&
-                                   call.kind != CallKind::Sendrecv;
-            observer.precedes({send.start.place.location, send.time},
-                              {call.place.location, receive.time}, is_prompt);
-        }
-    }
+    const auto long_call =
+        static_cast<Ticks>(messages.partition.definitions().ticks_per_second / 50'000);
+    messages.for_each(receiver, [&](const SendSide& send, const Receive& receive) {
+        const MessageCall call = messages.call_at({receiver, receive.completion});
+        const bool is_prompt = call.leave - call.enter > long_call && send.bytes <= small_message &&
+                               !waits_for_many(call.kind) && call.kind != CallKind::Sendrecv;
+        observer.precedes({send.start.at.location, send.time}, {receiver, receive.time}, is_prompt);
+    });
 }
 
 bool joins_everyone(const Operation& operation) {
@@ -40,7 +35,7 @@ void observe_operation(const Operation& operation, ClockObserver& observer) {
     if (!sync.is_binding()) {
         return;
     }
-    const std::span<const Member> members = operation.members;
+    const std::span<const Participant> members = operation.members;
     for (const Role& role : sync.roles) {
         observer.precedes({members[role.causer].location, members[role.causer].begin},
                           {members[role.member].location, members[role.member].end}, false);
@@ -49,11 +44,11 @@ void observe_operation(const Operation& operation, ClockObserver& observer) {
         return;
     }
     Ticks shortest = INT64_MAX;
-    for (const Member& member : members) {
+    for (const Participant& member : members) {
         shortest = std::min(shortest, member.end - member.begin);
     }
-    const Member& first = members.front();
-    for (const Member& member : members.subspan(1)) {
+    const Participant& first = members.front();
+    for (const Participant& member : members.subspan(1)) {
         observer.precedes({first.location, first.begin}, {member.location, member.end}, false);
         observer.precedes({member.location, member.begin}, {first.location, first.end}, false);
         observer.coincide({first.location, first.end}, {member.location, member.end}, shortest);
@@ -62,18 +57,19 @@ void observe_operation(const Operation& operation, ClockObserver& observer) {
 
 }  // namespace
 
-void observe_clocks(Partition& partition, const std::vector<ClockObserver*>& observers) {
-    const auto observer_of = [&](const Timeline& timeline) -> ClockObserver& {
-        return *observers[partition.locations().offset(timeline.location)];
-    };
-    pair_messages(partition, Leftovers::Ignore,
-                  [&](const Timeline& timeline, const Received& received) {
-                      observe_messages(partition, received, observer_of(timeline));
-                  });
-    assemble_operations(partition, Leftovers::Ignore, [&](const Timeline& host, auto operations) {
-        for (const HostedOperation& hosted : operations) {
-            observe_operation(hosted.operation, observer_of(host));
-        }
+void observe_clocks(const ClockTables& tables, const std::vector<ClockObserver*>& observers) {
+    const Partition& partition = tables.partition;
+    ProblemTable known_already(partition);
+    const Messages messages = match_messages(partition, tables.locations, tables.calls,
+                                             tables.point_to_point, known_already);
+    const Table<Arrival> arrivals = gather_at_hosts(partition, tables.calls, tables.collectives);
+    partition.for_each_location([&](LocationId location) {
+        ClockObserver& observer = *observers[partition.locations().offset(location)];
+        observe_messages({partition, tables.calls, tables.point_to_point, messages}, location,
+                         observer);
+        for_each_operation(
+            partition.definitions(), arrivals[location], known_already[location],
+            [&](const Operation& operation) { observe_operation(operation, observer); });
     });
 }
 

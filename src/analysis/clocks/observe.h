@@ -2,9 +2,19 @@
 
 #include <vector>
 
-#include "analysis/partition.h"
+#include "analysis/tables/locations.h"
+#include "analysis/tables/messages.h"
 
 namespace waitscope::analysis {
+
+// The tables that say something about the clocks.
+struct ClockTables {
+    const Partition& partition;
+    const Locations& locations;
+    const Calls& calls;
+    const PointToPoint& point_to_point;
+    const Table<Collective>& collectives;
+};
 
 struct Moment {
     LocationId location;
@@ -23,18 +33,19 @@ public:
     virtual void coincide(Moment /*a*/, Moment /*b*/, Ticks /*error*/) {}
 };
 
-void observe_clocks(Partition& partition, const std::vector<ClockObserver*>& observers);
+void observe_clocks(const ClockTables& tables, const std::vector<ClockObserver*>& observers);
 
 // Makes an observer for each location, lets them observe, and returns them.
 template <class Observer, class... Arguments>
-std::vector<Observer> observe_with(Partition& partition, const Arguments&... arguments) {
+std::vector<Observer> observe_with(const ClockTables& tables, const Arguments&... arguments) {
+    const Partition& partition = tables.partition;
     std::vector<Observer> observers;
     std::vector<ClockObserver*> pointers;
     observers.reserve(partition.locations().size());
     while (observers.size() < partition.locations().size()) {
         pointers.push_back(&observers.emplace_back(arguments...));
     }
-    observe_clocks(partition, pointers);
+    observe_clocks(tables, pointers);
     return observers;
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "analysis/vocabulary.h"
+#include "analysis/by_location.h"
 
 namespace waitscope::analysis {
 
@@ -43,9 +43,9 @@ public:
         return next == jumps_.begin() ? time : time + rest_of(next[-1], time);
     }
 
-    void add_jumps(std::vector<Jump> jumps) {
-        jumps.insert(jumps.end(), jumps_.begin(), jumps_.end());
-        std::sort(jumps.begin(), jumps.end(), [](const Jump& a, const Jump& b) {
+    void add_jumps(Column<Jump> jumps) {
+        jumps.append(jumps_);
+        store::sort(jumps, [](const Jump& a, const Jump& b) {
             return a.time != b.time ? a.time < b.time : a.size > b.size;
         });
         jumps_.clear();
@@ -76,7 +76,6 @@ private:
     std::vector<Jump> jumps_;
 };
 
-// For a partition's own locations; empty if no time is corrected.
-using TimeMaps = std::vector<TimeMap>;
+using TimeMaps = ByLocation<TimeMap>;
 
 }  // namespace waitscope::analysis

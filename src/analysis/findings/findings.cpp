@@ -1,12 +1,9 @@
 #include "analysis/findings/findings.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
 #include "analysis/region_traits.h"
-#include "base/text.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -24,7 +21,8 @@ double mean_over(const std::vector<LocationId>& locations, const Amounts& amount
 }
 
 bool is_on_streams(MetricId wait) {
-    return profile::spec_of(wait).name.starts_with("device_");
+    return wait == "device_collective_wait"_metric || wait == "device_unfed"_metric ||
+           wait == "device_late_launch"_metric || wait == "device_stream_wait"_metric;
 }
 
 // The rows of one subject.
@@ -34,18 +32,18 @@ struct Case {
         uint64_t instances = 0;
     };
 
-    void add(const Tally::Victim& victim) {
-        Place& place = places[{victim.metric, victim.path}];
-        place = {place.ticks + victim.ticks, place.instances + victim.instances};
-        waiting[is_on_streams(victim.metric) ? 1 : 0][victim.location] += victim.ticks;
+    void add(const Tally::Waiter& waiter) {
+        Place& place = places[{waiter.metric, waiter.path}];
+        place = {place.ticks + waiter.ticks, place.instances + waiter.instances};
+        waiting[is_on_streams(waiter.metric) ? 1 : 0][waiter.location] += waiter.ticks;
     }
 
-    void add(const Tally::Culprit& culprit) {
-        causing[culprit.location] += culprit.direct + culprit.chained;
-        time[culprit.location] += culprit.time;
-        direct += culprit.direct;
-        chained += culprit.chained;
-        saving += culprit.saving;
+    void add(const Tally::Causer& causer) {
+        causing[causer.location] += causer.direct + causer.chained;
+        time[causer.location] += causer.time;
+        direct += causer.direct;
+        chained += causer.chained;
+        saving += causer.saving;
     }
 
     std::map<std::pair<MetricId, CallPathId>, Place> places;
@@ -59,30 +57,25 @@ struct Case {
 };
 
 // Evening out work is no cure for a lock, and no option for time in a runtime.
-std::string advice_for(const Result& result, const Finding& finding) {
-    std::string for_pattern(profile::spec_of(finding.metric).advice);
-    if (finding.cause && result.profile.region_of(finding.cause->path).name == stream_idle_name) {
-        return "making fewer and larger launches, or launching them as one graph";
+Cure cure_for(const Result& result, const Finding& finding) {
+    if (!finding.cause) {
+        return Cure::OfPattern;
     }
-    const bool is_within_a_rank = delay_kind_of(finding.metric) == DelayKind::Device &&
-                                  finding.metric != "device_collective_wait"_metric;
-    if (!finding.cause || is_within_a_rank || finding.metric == "omp_idle_threads"_metric ||
-        is_among_threads(delay_kind_of(finding.metric)) ||
-        traits_of(result.profile.region_of(finding.cause->path)).time_metric != "comp"_metric) {
-        return for_pattern;
+    const trace::Region& region = result.profile.region_of(finding.cause->path);
+    if (region.name == stream_idle_name) {
+        return Cure::FewerLaunches;
     }
-    const std::vector<uint32_t> ranks = result.ranks_of(finding.cause->locations);
-    const std::string balancing =
-        4 * finding.cause->extra_seconds * static_cast<double>(finding.waiters.size()) >=
-                finding.seconds - finding.chained_seconds
-            ? fmt::format("giving {} less of this work", rank_ranges(ranks))
-            : "evening out this work in every step";
     const DelayKind kind = delay_kind_of(finding.metric);
-    const size_t alternative = for_pattern.find(", or ");
-    if (for_pattern.starts_with("evening out") && alternative != std::string::npos) {
-        return balancing + for_pattern.substr(alternative);
+    const bool is_within_a_rank =
+        kind == DelayKind::Device && finding.metric != "device_collective_wait"_metric;
+    if (is_within_a_rank || is_among_threads(kind) || kind == DelayKind::Finalize ||
+        traits_of(region).time_metric != "comp"_metric) {
+        return Cure::OfPattern;
     }
-    return kind == DelayKind::Finalize ? for_pattern : balancing + "; or " + for_pattern;
+    const double from_surplus =
+        finding.cause->extra_seconds * static_cast<double>(finding.waiters.size());
+    return 4 * from_surplus >= finding.seconds - finding.chained_seconds ? Cure::UnloadRanks
+                                                                         : Cure::BalanceSteps;
 }
 
 // Many of them may be members of one collective operation, so there are some to spare.
@@ -92,12 +85,12 @@ std::vector<WaitName> worst_waits_at(const Finding& finding, std::vector<Tally::
         return example.metric != finding.metric || example.path != finding.wait_path;
     });
     std::sort(examples.begin(), examples.end(), [](const auto& a, const auto& b) {
-        return std::tuple(b.weight(), a.location, a.wait) <
-               std::tuple(a.weight(), b.location, b.wait);
+        return std::tuple(b.weight(), a.wait.location, a.wait.index) <
+               std::tuple(a.weight(), b.wait.location, b.wait.index);
     });
     std::vector<WaitName> names;
     for (size_t index = 0; index < std::min(most, examples.size()); ++index) {
-        names.push_back({examples[index].location, examples[index].wait});
+        names.push_back(examples[index].wait);
     }
     return names;
 }
@@ -126,10 +119,9 @@ Finding finding_of(const Definitions& definitions, const Result& result,
         finding.cause = {subject.cause.path, subject.cause.includes_callees, finding.waited_for,
                          definitions.seconds(extra), definitions.seconds(rows.saving)};
         const trace::Region& region = result.profile.region_of(subject.cause.path);
-        finding.cause->is_sampled =
-            result.run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;
+        finding.cause->is_sampled = result.is_sampled(region);
     }
-    finding.advice = advice_for(result, finding);
+    finding.cure = cure_for(result, finding);
     finding.worst_waits = worst_waits_at(finding, rows.examples);
     return finding;
 }
@@ -162,11 +154,11 @@ std::vector<LocationId> notable(const Amounts& amounts) {
 
 void add_findings(const Definitions& definitions, const Tally& tally, Result& result) {
     std::vector<Case> cases(tally.subjects.size());
-    for (const Tally::Victim& victim : tally.victims) {
-        cases[victim.subject].add(victim);
+    for (const Tally::Waiter& waiter : tally.waiters) {
+        cases[waiter.subject].add(waiter);
     }
-    for (const Tally::Culprit& culprit : tally.culprits) {
-        cases[culprit.subject].add(culprit);
+    for (const Tally::Causer& causer : tally.causers) {
+        cases[causer.subject].add(causer);
     }
     for (const Tally::Example& example : tally.examples) {
         cases[example.subject].examples.push_back(example);

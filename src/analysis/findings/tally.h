@@ -17,7 +17,7 @@ struct Tally {
     };
 
     // One location's waiting at one place.
-    struct Victim {
+    struct Waiter {
         uint32_t subject;
         MetricId metric;
         CallPathId path;
@@ -27,7 +27,7 @@ struct Tally {
     };
 
     // One location's part in a cause.
-    struct Culprit {
+    struct Causer {
         uint32_t subject;
         LocationId location;
         double direct = 0;
@@ -41,8 +41,7 @@ struct Tally {
         uint32_t subject;
         MetricId metric;
         CallPathId path;
-        LocationId location;
-        uint32_t wait;
+        WaitName wait;
         double ticks;
         bool is_main_cause;
 
@@ -52,13 +51,13 @@ struct Tally {
 
     double threshold = 0;
     std::vector<Subject> subjects;
-    std::vector<Victim> victims;  // These two only on the first partition.
-    std::vector<Culprit> culprits;
-    std::vector<Example> examples;  // Only if details are kept.
+    std::vector<Waiter> waiters;  // These three only on the first partition.
+    std::vector<Causer> causers;
+    std::vector<Example> examples;  // Only if a timeline is kept.
 };
 
-// Must follow the delay costs and the critical path.
-Tally tally_causes(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
-                   const Debts& debts, const Propagation& propagation);
+// The ledgers must have the delay costs and the critical path.
+Tally tally_causes(const DelayTables& tables, const LongTermCosts& long_term,
+                   const Ledgers& ledgers, const RegionCatalog& regions);
 
 }  // namespace waitscope::analysis

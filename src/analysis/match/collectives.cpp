@@ -2,178 +2,131 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
+#include "analysis/match/membership.h"
 #include "analysis/match/operations.h"
+#include "analysis/scatter.h"
 
 namespace waitscope::analysis {
 namespace {
 
-struct Outcome {
-    Wait wait;
-    Partners partners;  // Unless the wait is a pair's.
-    MetricId completion_metric;
-};
-
-void count(Timeline& timeline, const Collective& collective) {
-    const bool sent = collective.bytes_sent > 0;
-    MetricId kind = sent ? "comms_csrc"_metric : "syncs_coll"_metric;
-    if (collective.bytes_received > 0) {
-        kind = sent ? "comms_cxch"_metric : "comms_cdst"_metric;
-    }
-    timeline.charge(kind, collective.completion, 1);
-    timeline.charge("bytes_cout"_metric, collective.completion, collective.bytes_sent);
-    timeline.charge("bytes_cin"_metric, collective.completion, collective.bytes_received);
-}
-
-// Hands out the results of the operations that one location hosts.
+// Tells the members of the operations that one location hosts their parts.
 class Host {
 public:
-    Host(const Partition& partition, Timeline& timeline, Mail<Outcome>& outcomes,
-         Dependencies& dependencies)
-        : partition_(partition),
-          timeline_(timeline),
-          outcomes_(outcomes),
-          dependencies_(dependencies) {}
+    Host(const Partition& partition, Scatter<Member>::Outbox& outbox, trace::Problems& problems)
+        : partition_(partition), outbox_(outbox), problems_(problems) {}
 
-    void examine(const HostedOperation& hosted) {
-        const Operation& operation = hosted.operation;
+    void examine(const Operation& operation) {
         const Membership membership(partition_.definitions(), operation.series);
         const Synchronisation sync = synchronisation_of(operation);
         const bool is_new =
             sync.wait_metric != none<MetricId> &&
             profile::spec_of(sync.wait_metric).relation == profile::Relation::NewWait;
-        if (is_new && !partition_.finds_all()) {
-            return;
+        rows_.assign(operation.members.size(), {.sequence = operation.sequence});
+        if (!is_new || partition_.finds_all()) {
+            check(operation, sync, membership);
+            fill_rows(operation.members, sync, partners_of(operation.members, sync, membership));
         }
-        if (operation.call == CallKind::Neighbours && operation.grid.empty() &&
-            operation.neighbours.empty()) {
-            timeline_.problems.note(ProblemKind::MissingRecords, [&] {
-                return membership.describe(hosted.sequence) + ", whose neighbours are not defined";
-            });
-        }
-        for (const Role& role : sync.roles) {
-            if (sync.is_binding() &&
-                operation.members[role.member].end < operation.members[role.causer].begin) {
-                timeline_.problems.note(ProblemKind::ClockViolation,
-                                        [&] { return membership.describe(hosted.sequence); });
-            }
-        }
-        if (operation.series.kind == Series::Kind::NonBlocking) {
-            post_dependencies(operation.members, sync);
-        } else if (!sync.roles.empty()) {
-            post_outcomes(operation.members, sync,
-                          partners_of(operation.members, sync, membership));
+        for (size_t rank = 0; rank < rows_.size(); ++rank) {
+            outbox_.set(operation.members[rank].location, operation.members[rank].index,
+                        rows_[rank]);
         }
     }
 
-    const Subsets& subsets() const { return subsets_; }
+    const std::set<SubsetMember>& subsets() const { return subsets_; }
 
 private:
-    Partners partners_of(std::span<const Member> members, const Synchronisation& sync,
+    void check(const Operation& operation, const Synchronisation& sync,
+               const Membership& membership) {
+        if (operation.call == CallKind::Neighbours && operation.grid.empty() &&
+            operation.neighbours.empty()) {
+            problems_.note(ProblemKind::MissingRecords, [&] {
+                return membership.describe(operation.sequence) +
+                       ", whose neighbours are not defined";
+            });
+        }
+        for (const Role& role : sync.roles) {
+            if (operation.members[role.member].end < operation.members[role.causer].begin &&
+                sync.is_binding()) {
+                problems_.note(ProblemKind::ClockViolation,
+                               [&] { return membership.describe(operation.sequence); });
+            }
+        }
+    }
+
+    // A subset is named by a hash of its processes, so that one which recurs is kept once.
+    Partners partners_of(std::span<const Participant> members, const Synchronisation& sync,
                          const Membership& membership) {
-        if (!sync.is_mutual || sync.roles.size() == members.size()) {
+        if (!sync.is_mutual || sync.roles.empty() || sync.roles.size() == members.size()) {
             return membership.as_partners();
         }
-        const uint64_t subset = uint64_t{raw(timeline_.location)} << 32 | subset_count_++;
+        std::vector<ProcessId> processes;
         for (const Role& role : sync.roles) {
-            subsets_.push_back({subset, partition_.process_of(members[role.member].location)});
+            processes.push_back(partition_.process_of(members[role.member].location));
+        }
+        const std::string_view bytes(reinterpret_cast<const char*>(processes.data()),
+                                     processes.size() * sizeof(ProcessId));
+        const uint64_t subset = std::hash<std::string_view>()(bytes) & Partners::largest_id;
+        if (!subsets_.contains({subset, processes.front()})) {
+            for (const ProcessId process : processes) {
+                subsets_.insert({subset, process});
+            }
         }
         return {Partners::Kind::Subset, subset};
     }
 
-    void post_dependencies(std::span<const Member> members, const Synchronisation& sync) {
-        for (const Role& role : sync.roles) {
-            const Member& member = members[role.member];
-            const Member& causer = members[role.causer];
-            if (role.wait > 0) {
-                dependencies_.post(member.location, {causer.begin,
-                                                     causer.begin,
-                                                     member.completion,
-                                                     {causer.location, causer.start},
-                                                     sync.wait_metric});
-            }
-        }
-    }
-
-    void post_outcomes(std::span<const Member> members, const Synchronisation& sync,
-                       Partners partners) {
-        completions_.assign(members.size(), 0);
-        const Role* longest = &sync.roles.front();
+    void fill_rows(std::span<const Participant> members, const Synchronisation& sync,
+                   Partners partners) {
+        const Role* longest = nullptr;
         double total = 0;
         for (const Role& role : sync.roles) {
-            completions_[role.member] = role.completion;
-            longest = role.wait > longest->wait ? &role : longest;
+            const Participant& causer = members[role.causer];
+            Member& row = rows_[role.member];
+            row = {row.sequence,           sync.wait_metric,
+                   sync.completion_metric, {causer.location, causer.start},
+                   sync.is_mutual,         partners,
+                   causer.begin,           role.wait,
+                   role.completion};
+            longest = longest == nullptr || role.wait > longest->wait ? &role : longest;
             total += static_cast<double>(role.wait);
         }
         for (const Role& role : sync.roles) {
-            const Member& causer = members[role.causer];
-            const Wait wait{role.wait,
-                            members[role.member].completion,
-                            {causer.location, causer.start},
-                            sync.wait_metric,
-                            sync.is_mutual ? Wait::Since::Collective : Wait::Since::Pair,
-                            0,
-                            {},
-                            role.completion,
-                            completions_[role.causer],
-                            &role == longest ? static_cast<Ticks>(std::min(total, 0x1p62)) : 0};
-            outcomes_.post(members[role.member].location, {wait, partners, sync.completion_metric});
+            rows_[role.member].cause_completion = rows_[role.causer].completion;
+        }
+        if (longest != nullptr) {
+            rows_[longest->member].instance = static_cast<Ticks>(std::min(total, 0x1p62));
         }
     }
 
     const Partition& partition_;
-    Timeline& timeline_;
-    Mail<Outcome>::Outbox outcomes_;
-    Dependencies::Outbox dependencies_;
-    Subsets subsets_;
-    uint32_t subset_count_ = 0;
-    std::vector<Ticks> completions_;
+    Scatter<Member>::Outbox& outbox_;
+    trace::Problems& problems_;
+    std::set<SubsetMember> subsets_;
+    std::vector<Member> rows_;  // Of one operation, by rank.
 };
-
-void take_outcomes(const Partition& partition, Timeline& timeline,
-                   const std::vector<Outcome>& outcomes) {
-    for (const Collective& collective : timeline.collectives) {
-        const Series::Kind kind = collective.series.kind;
-        if (kind == Series::Kind::Blocking ||
-            (kind == Series::Kind::NonBlocking && partition.finds_all())) {
-            count(timeline, collective);
-        }
-    }
-    for (const Outcome& outcome : outcomes) {
-        const Wait& wait = outcome.wait;
-        if (wait.duration > 0) {
-            timeline.add_wait(wait);
-        }
-        if (wait.since == Wait::Since::Collective) {
-            timeline.sync_points.push_back({wait.point, outcome.partners, wait.tail});
-        }
-        if (outcome.completion_metric != none<MetricId>) {
-            timeline.charge(outcome.completion_metric, wait.point, wait.tail);
-        }
-    }
-}
 
 }  // namespace
 
-Subsets match_collectives(Partition& partition, Dependencies& dependencies) {
-    Mail<Outcome> outcomes(partition);
-    Subsets subsets;
+Members match_collectives(const Partition& partition, const Calls& calls,
+                          const Table<Collective>& collectives, ProblemTable& problems) {
+    const Table<Arrival> arrivals = gather_at_hosts(partition, calls, collectives);
+    Scatter<Member> rows(partition, collectives);
+    std::set<SubsetMember> own_subsets;
     std::mutex mutex;
-    assemble_operations(partition, Leftovers::Report, [&](Timeline& timeline, auto operations) {
-        Host host(partition, timeline, outcomes, dependencies);
-        for (const HostedOperation& operation : operations) {
-            host.examine(operation);
-        }
+    partition.for_each_location([&](LocationId location) {
+        Scatter<Member>::Outbox outbox(rows);
+        Host host(partition, outbox, problems[location]);
+        for_each_operation(partition.definitions(), arrivals[location], problems[location],
+                           [&](const Operation& operation) { host.examine(operation); });
+        outbox.flush();
         const std::lock_guard lock(mutex);
-        subsets.insert(subsets.end(), host.subsets().begin(), host.subsets().end());
+        own_subsets.insert(host.subsets().begin(), host.subsets().end());
     });
-    outcomes.deliver();
-    partition.for_each_timeline([&](Timeline& timeline) {
-        take_outcomes(partition, timeline, outcomes.take(timeline.location));
-    });
-    subsets = partition.exchange().join(subsets);
+    Subsets subsets = partition.exchange().join(Subsets(own_subsets.begin(), own_subsets.end()));
     std::sort(subsets.begin(), subsets.end());
-    return subsets;
+    subsets.erase(std::unique(subsets.begin(), subsets.end()), subsets.end());
+    return {rows.deliver(), std::move(subsets)};
 }
 
 }  // namespace waitscope::analysis

@@ -1,6 +1,9 @@
 #include "analysis/match/epochs.h"
 
 #include <algorithm>
+#include <map>
+
+#include "analysis/mail.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -9,14 +12,15 @@ using Kind = OneSided::Kind;
 
 class Announcer {
 public:
-    Announcer(const Partition& partition, ProcessId process, Mail<EpochNotice>& notices)
-        : partition_(partition), process_(process), outbox_(notices) {}
+    Announcer(const Partition& partition, const Calls& calls, ProcessId process,
+              Outbox<EpochNotice>& outbox)
+        : partition_(partition), calls_(calls), process_(process), outbox_(outbox) {}
 
     void add(const OneSided& record, size_t index) {
         Window& window = windows_[record.window];
         switch (record.kind) {
         case Kind::Transfer:
-            window.transfers[record.target] = partition_.call_at(record.place).leave;
+            window.transfers[record.target] = calls_.at(record.at).leave;
             break;
         case Kind::Fence:
             for (const auto& transfer : window.transfers) {
@@ -55,14 +59,14 @@ private:
 
     EpochNotice notice(EpochNotice::Kind kind, const OneSided& record, uint32_t sequence,
                        ProcessId to) {
-        const Call& call = partition_.call_at(record.place);
+        const Call& call = calls_.at(record.at);
         const std::map<ProcessId, Ticks>& transfers = windows_[record.window].transfers;
         const auto last = transfers.find(to);
         return {kind,
                 record.window,
                 sequence,
                 process_,
-                record.place,
+                record.at,
                 call.enter,
                 call.leave,
                 record.time,
@@ -107,30 +111,32 @@ private:
     }
 
     const Partition& partition_;
+    const Calls& calls_;
     const ProcessId process_;
-    Mail<EpochNotice>::Outbox outbox_;
+    Outbox<EpochNotice>& outbox_;
     std::map<trace::WindowId, Window> windows_;
 };
 
 }  // namespace
 
-std::vector<OneSided> one_sided_records(const Partition& partition, ProcessId process) {
-    std::vector<OneSided> records;
-    for (const LocationId thread : partition.locations_of(process)) {
-        records.insert(records.end(), partition[thread].one_sided.begin(),
-                       partition[thread].one_sided.end());
-    }
-    std::stable_sort(records.begin(), records.end(),
-                     [](const OneSided& a, const OneSided& b) { return a.time < b.time; });
-    return records;
-}
-
-void announce_epochs(const Partition& partition, ProcessId process, Mail<EpochNotice>& notices) {
-    Announcer announcer(partition, process, notices);
-    size_t index = 0;
-    for (const OneSided& record : one_sided_records(partition, process)) {
-        announcer.add(record, index++);
-    }
+Epochs match_epochs(const Partition& partition, const Calls& calls,
+                    const Table<OneSided>& records) {
+    Table<OneSided> in_order(partition);
+    Table<EpochNotice> notices = mail_from_processes<EpochNotice>(partition, [&](ProcessId process,
+                                                                                 auto& outbox) {
+        Column<OneSided>& own = in_order[partition.locations_of(process).first];
+        own = rows_of_process(partition, records, process,
+                              [](const OneSided& a, const OneSided& b) { return a.time < b.time; });
+        Announcer announcer(partition, calls, process, outbox);
+        for (size_t index = 0; index < own.size(); ++index) {
+            announcer.add(own[index], index);
+        }
+    });
+    partition.for_each_location([&](LocationId location) {
+        store::sort(notices[location],
+                    [](const EpochNotice& a, const EpochNotice& b) { return a.key() < b.key(); });
+    });
+    return {std::move(in_order), std::move(notices)};
 }
 
 }  // namespace waitscope::analysis

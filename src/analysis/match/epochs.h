@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
 #include <tuple>
-#include <vector>
-
-#include "analysis/mail.h"
+#include "analysis/tables/calls.h"
+#include "analysis/tables/mpi.h"
 
 namespace waitscope::analysis {
 
@@ -16,7 +14,7 @@ struct EpochNotice {
     trace::WindowId window;
     uint32_t sequence;  // Counts the window's fences, or such epochs between the two.
     ProcessId from;
-    Place place;  // The call that posted, completed or unlocked.
+    SyncPoint at;  // The call that posted, completed or unlocked.
     Ticks enter;
     Ticks leave;
     Ticks time;                          // Of the record.
@@ -28,10 +26,12 @@ struct EpochNotice {
     auto key() const { return std::tuple(kind, window, sequence, from); }
 };
 
-// A process's one-sided records, of all its threads, in order of time.
-std::vector<OneSided> one_sided_records(const Partition& partition, ProcessId process);
+// Both tables have all of a process's rows at its first location.
+struct Epochs {
+    Table<OneSided> records;     // Of all its threads, in order of time.
+    Table<EpochNotice> notices;  // From other processes, in order of their keys.
+};
 
-// Posts a notice to the first location of each process that the records concern.
-void announce_epochs(const Partition& partition, ProcessId process, Mail<EpochNotice>& notices);
+Epochs match_epochs(const Partition& partition, const Calls& calls, const Table<OneSided>& records);
 
 }  // namespace waitscope::analysis

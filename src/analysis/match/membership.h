@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "analysis/timeline.h"
+#include "analysis/tables/members.h"
 
 namespace waitscope::analysis {
 

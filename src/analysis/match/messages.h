@@ -1,10 +1,18 @@
 #pragma once
 
-#include "analysis/match/dependencies.h"
+#include <string>
+
+#include "analysis/tables/locations.h"
+#include "analysis/tables/messages.h"
 
 namespace waitscope::analysis {
 
-// Charges the messages' counts and late senders, and posts what else their calls depended on.
-void match_messages(Partition& partition, Dependencies& dependencies);
+// Pairs each receive with its send, in the receiver's partition. Sends that are left over become
+// problems of the process that they were sent to.
+Messages match_messages(const Partition& partition, const Locations& locations, const Calls& calls,
+                        const PointToPoint& records, ProblemTable& problems);
+
+// "rank 0 to rank 1, tag 7"
+std::string describe_message(ProcessId sender, ProcessId receiver, uint32_t tag);
 
 }  // namespace waitscope::analysis

@@ -1,78 +1,56 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "analysis/partition.h"
-#include "analysis/patterns/point_to_point.h"
+#include "analysis/tables/messages.h"
 
 namespace waitscope::analysis {
 
-inline Site site_of(const Partition& partition, const Place& place) {
-    const Timeline& timeline = partition[place.location];
-    const Call& call = timeline.calls[place.point.call];
-    return {call.enter, call.leave, place, timeline.paths[call.path].traits.kind};
-}
-
-// The sends that are addressed to a partition's processes, queued by sender and envelope.
-// Sends from within the partition are not copied; the others come through the exchange.
-class SendQueues {
-public:
-    using Ticket = uint32_t;  // Names one of a sender's sends.
-    static constexpr Ticket no_send = UINT32_MAX;
-
-    explicit SendQueues(const Partition& partition);
-
-    // Takes the oldest send that fits. Different receivers may take theirs at the same time.
-    Ticket take(ProcessId receiver, const Envelope& from) {
-        if (from.peer == none<ProcessId>) {
-            return no_send;
-        }
-        Sender& sender = senders_[from.peer];
-        Ticket* head = sender.heads.find({receiver, from.context, from.tag});
-        if (head == nullptr || *head == no_send) {
-            return no_send;
-        }
-        return std::exchange(*head, sender.next[*head]);
-    }
-
-    SendSide side(ProcessId sender, Ticket ticket) const;
-
-    bool has_send(ProcessId receiver, const Envelope& from) const {
-        const Ticket* head = senders_[from.peer].heads.find({receiver, from.context, from.tag});
-        return head != nullptr && *head != no_send;
-    }
-
-    // Reports the sends that were not taken, on their receivers' timelines.
-    void report_unmatched(Partition& partition) const;
-
-private:
-    struct SendIndex {
-        LocationId location;
-        uint32_t index;
-    };
-
-    struct Sender {
-        FlatMap<Envelope, Ticket> heads;
-        std::vector<Ticket> next;
-        // A ticket indexes one of these. If both are empty, it indexes the first thread's sends.
-        std::vector<SendIndex> interleaved;
-        std::vector<SendSide> imported;
-    };
-
-    void interleave_threads(ProcessId process);
-    SendIndex locate(ProcessId process, Ticket ticket) const;
-    size_t local_count(ProcessId process) const;
-    const Envelope& local_envelope(ProcessId process, Ticket ticket) const;
-    void import_from_other_partitions();
-    template <class EnvelopeOf>
-    void link(Sender& sender, size_t count, EnvelopeOf&& envelope_of) const;
-
-    const Partition& partition_;
-    IdVector<ProcessId, Sender> senders_;
+// A send, as the process that it is addressed to gets to know of it.
+struct IncomingSend {
+    Envelope from;
+    SendRef send;
 };
 
-// "rank 0 to rank 1, tag 7"
-std::string describe_message(ProcessId sender, ProcessId receiver, uint32_t tag);
+// The sends to one process, queued by their envelopes. It looks ahead only as far as a receive
+// needs, so its hash table stays small even if every message has a tag of its own.
+class SendQueues {
+public:
+    // The sends of each sender must be in order.
+    explicit SendQueues(Column<IncomingSend> sends);
+
+    // Takes the oldest send that fits, if there is one.
+    SendRef take(const Envelope& from);
+    bool has_send(const Envelope& from);
+
+    // Calls visit(envelope) for each send that was not taken, by sender and then in order.
+    template <class Visit>
+    void for_each_left_over(Visit&& visit) const {
+        for (size_t index = 0; taken_ < sends_.size() && index < sends_.size(); ++index) {
+            if (sends_[index].send.is_known()) {
+                visit(sends_[index].from);
+            }
+        }
+    }
+
+private:
+    struct Sender {
+        size_t next;  // The first of its sends that nobody has looked at.
+        size_t end;
+        size_t queued = 0;
+    };
+
+    struct Queue {
+        size_t first;
+        size_t last;
+    };
+
+    SendRef take_at(size_t index);
+    void queue_next(Sender& sender);
+
+    Column<IncomingSend> sends_;  // One that is taken loses its SendRef.
+    Column<size_t> followers_;    // Of a queued send, the next in its queue.
+    FlatMap<ProcessId, Sender> senders_;
+    FlatMap<Envelope, Queue> queues_;
+    size_t taken_ = 0;
+};
 
 }  // namespace waitscope::analysis

@@ -2,30 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/timeline.h"
+#include "analysis/tables/messages.h"
 
 namespace waitscope::analysis {
-
-// A record of a message, with the call that holds it.
-struct Site {
-    Ticks enter;
-    Ticks leave;
-    Place place;
-    CallKind kind;
-};
-
-struct SendSide {
-    Ticks time;
-    uint64_t bytes;
-    Site start;
-    Site completion;
-};
-
-struct ReceiveSide {
-    Ticks time;
-    Site posting;
-    Site completion;
-};
 
 // Each pattern gives the time waited, or 0. The wait never outlasts its call, whatever the clocks.
 

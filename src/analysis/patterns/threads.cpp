@@ -1,6 +1,7 @@
 #include "analysis/patterns/threads.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace waitscope::analysis {
 namespace {
@@ -24,110 +25,83 @@ MetricId contention_in(const RegionTraits& call) {
     }
 }
 
-Ticks busy_until(const TeamEvent& event) {
-    return event.task_time > 0 ? event.tasks_end : event.enter;
-}
-
-template <class Time>
-const TeamMember& last_by(std::span<const TeamMember> team, Time&& time) {
-    return *std::max_element(team.begin(), team.end(), [&](const auto& a, const auto& b) {
-        return time(*a.event) < time(*b.event);
-    });
-}
-
-// A thread's tasks held up nobody, unless they were the last.
-Point place_barrier_wait(Timeline& timeline, const TeamEvent& event, bool ran_the_last_task) {
-    const Point point = ran_the_last_task ? event.point : event.after_tasks;
-    if (point.order != event.point.order) {
-        // It was idle between its tasks. That is shown as one span, as if they had come first.
-        timeline.late_starts[point.order] = event.enter + event.task_time;
+// A mutex is waited for because of what its holder does with it, and a condition because of all
+// that the other thread has done since the two last met.
+Wait lock_wait(const CallTable& calls, const HandOver& hand_over, bool finds_all) {
+    const MetricId metric = contention_in(calls.traits_of(hand_over.acquisition));
+    const bool is_wanted =
+        metric != none<MetricId> &&
+        (finds_all || profile::spec_of(metric).relation != profile::Relation::NewWait);
+    Wait wait{is_wanted ? hand_over.time - calls.at(hand_over.acquisition).enter : 0,
+              hand_over.acquisition, hand_over.release, metric, Wait::Since::ThreadPair};
+    const bool is_lock = metric != "pthread_lock_contention_conditional"_metric &&
+                         metric != "pthread_barrier_wait"_metric;
+    if (is_lock && hand_over.held_since != none<CallId>) {
+        wait.since = Wait::Since::Section;
+        wait.detail = raw(hand_over.held_since);
     }
-    return point;
+    return wait;
+}
+
+Wait join_wait(const Calls& calls, const SyncPoint& join, const SyncPoint& end) {
+    const Call& call = calls.at(join);
+    const bool can_wait = calls.traits_of(join).time_metric == "pthread_management"_metric;
+    return {can_wait ? std::min(calls.at(end).enter, call.leave) - call.enter : 0, join.point, end,
+            "pthread_join_wait"_metric, Wait::Since::ThreadPair};
+}
+
+void add_creation(const SyncPoint& create, const SyncPoint& begin, WaitTables& found) {
+    found.meetings[create.location].push_back(
+        {create.point, {Partners::Kind::Thread, raw(begin.location)}, 0});
+    found.meetings[begin.location].push_back(
+        {begin.point, {Partners::Kind::Thread, raw(create.location)}, 0});
+    found.dependencies[begin.location].push_back({Dependency::Kind::Origin, begin.point, create});
+}
+
+// `events` are by thread, and in the order of its life.
+void follow_lives(const Calls& calls, const Column<ThreadEvent>& events, WaitTables& found) {
+    using Life = ThreadEvent::Kind;
+    for (size_t index = 1; index < events.size(); ++index) {
+        const ThreadEvent& first = events[index - 1];
+        const ThreadEvent& second = events[index];
+        if (first.contingent != second.contingent || first.sequence != second.sequence ||
+            first.sequence == UINT64_MAX) {
+            continue;
+        }
+        if (first.kind == Life::Create && second.kind == Life::Begin) {
+            add_creation(first.at, second.at, found);
+        } else if (first.kind == Life::End && second.kind == Life::Join) {
+            found.add(second.at.location, Dependency::Kind::Join,
+                      join_wait(calls, second.at, first.at));
+        }
+    }
 }
 
 }  // namespace
 
-// A thread waits for the last to arrive, and then for the last task, whenever it runs none itself.
-void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team) {
-    const TeamMember& last_in = last_by(team, [](const TeamEvent& event) { return event.enter; });
-    const TeamMember& last_busy = last_by(team, busy_until);
-    Wait* longest = nullptr;
-    Ticks total = 0;
-    for (const auto& [step, thread, event] : team) {
-        Timeline& timeline = partition[thread];
-        const Ticks leave = timeline.calls[event->point.call].leave;
-        const auto idle_until = [&, event = event](Ticks time) {
-            return std::max<Ticks>(0, std::min(time, leave) - event->enter - event->task_time);
-        };
-        const bool is_explicit =
-            timeline.traits_of(event->point).time_metric == "omp_ebarrier"_metric;
-        const Ticks for_threads = idle_until(last_in.event->enter);
-        const Ticks for_tasks = idle_until(busy_until(*last_busy.event)) - for_threads;
-        const Point point = place_barrier_wait(timeline, *event, thread == last_busy.thread);
-        if (for_threads > 0) {
-            timeline.add_wait(
-                {for_threads,
-                 point,
-                 {last_in.thread, last_in.event->point},
-                 is_explicit ? "omp_ebarrier_wait"_metric : "omp_ibarrier_wait"_metric,
-                 Wait::Since::Team,
-                 raw(event->team),
-                 {},
-                 0,
-                 0,
-                 0});
+WaitTables find_lock_waits(const Partition& partition, const Calls& calls,
+                           const Table<HandOver>& hand_overs) {
+    WaitTables found(partition);
+    partition.for_each_location([&](LocationId location) {
+        for (const HandOver& hand_over : hand_overs[location]) {
+            found.add(location, Dependency::Kind::Lock,
+                      lock_wait(calls[location], hand_over, partition.finds_all()));
         }
-        const size_t index = timeline.waits.size() - 1;
-        if (for_tasks > 0 && thread != last_busy.thread && partition.finds_all()) {
-            timeline.add_wait(
-                {for_tasks,
-                 point,
-                 {last_busy.thread, last_busy.event->after_tasks},
-                 is_explicit ? "omp_ebarrier_task_wait"_metric : "omp_ibarrier_task_wait"_metric,
-                 Wait::Since::Team,
-                 raw(event->team)});
-        }
-        if (for_threads > 0 && (longest == nullptr || for_threads > longest->duration)) {
-            longest = &timeline.waits[index];
-        }
-        total = std::min(total + for_threads, Ticks{1} << 62);
-    }
-    if (longest != nullptr) {
-        longest->instance = total;
-    }
+    });
+    return found;
 }
 
-// A mutex is waited for because of what its holder does with it, and a condition because of all
-// that the other thread has done since the two last met.
-void charge_lock_wait(Partition& partition, const LockEvent& acquired, const LockEvent* taken,
-                      const LockEvent& released) {
-    Timeline& timeline = partition[acquired.place.location];
-    const MetricId metric = contention_in(timeline.traits_of(acquired.place.point));
-    const Call& call = partition.call_at(acquired.place);
-    Wait wait{std::min(released.time, acquired.time) - call.enter, acquired.place.point,
-              released.place, metric, Wait::Since::ThreadPair};
-    const bool is_lock = metric != "pthread_lock_contention_conditional"_metric &&
-                         metric != "pthread_barrier_wait"_metric;
-    if (is_lock && taken != nullptr && taken->place.location == released.place.location) {
-        wait.since = Wait::Since::Section;
-        wait.detail = raw(taken->place.point.call);
-    }
-    const bool is_wanted =
-        metric != none<MetricId> &&
-        (partition.finds_all() || profile::spec_of(metric).relation != profile::Relation::NewWait);
-    if (wait.duration > 0 && is_wanted && released.place.location != acquired.place.location) {
-        timeline.add_wait(wait);
-    }
-}
-
-void charge_join_wait(Partition& partition, const Place& join, const Place& end) {
-    const Call& call = partition.call_at(join);
-    const Ticks duration = std::min(partition.call_at(end).enter, call.leave) - call.enter;
-    if (duration > 0 &&
-        partition[join.location].traits_of(join.point).time_metric == "pthread_management"_metric) {
-        partition[join.location].add_wait(
-            {duration, join.point, end, "pthread_join_wait"_metric, Wait::Since::ThreadPair});
-    }
+WaitTables find_join_waits(const Partition& partition, const Calls& calls,
+                           const Table<ThreadEvent>& events) {
+    const auto by_thread = [](const ThreadEvent& a, const ThreadEvent& b) {
+        return std::tie(a.contingent, a.sequence, a.kind) <
+               std::tie(b.contingent, b.sequence, b.kind);
+    };
+    WaitTables found(partition);
+    partition.for_each_process([&](ProcessId process) {
+        follow_lives(calls, rows_of_process(partition, events, process, by_thread), found);
+    });
+    return found;
 }
 
 }  // namespace waitscope::analysis

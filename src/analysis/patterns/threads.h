@@ -1,32 +1,20 @@
 #pragma once
 
-#include <span>
-#include <tuple>
+#include "analysis/tables/calls.h"
+#include "analysis/tables/threads.h"
+#include "analysis/tables/waits.h"
 
-#include "analysis/partition.h"
-
+// The waits among the threads of a process.
 namespace waitscope::analysis {
 
-// One thread at one barrier, or at the start of one parallel region.
-struct TeamMember {
-    struct Step {
-        uint32_t region;
-        uint32_t barrier;
-    };
+WaitTables find_barrier_waits(const Partition& partition, const Calls& calls,
+                              const Table<TeamEvent>& events, ProblemTable& problems);
 
-    Step step;
-    LocationId thread;
-    const TeamEvent* event;
+WaitTables find_lock_waits(const Partition& partition, const Calls& calls,
+                           const Table<HandOver>& hand_overs);
 
-    auto key() const { return std::tuple(event->team, step.region, step.barrier); }
-};
-
-void charge_barrier_waits(Partition& partition, std::span<const TeamMember> team);
-
-// `taken` is where the lock's previous holder got it, if that is known.
-void charge_lock_wait(Partition& partition, const LockEvent& acquired, const LockEvent* taken,
-                      const LockEvent& released);
-
-void charge_join_wait(Partition& partition, const Place& join, const Place& end);
+// Also ties the start of each Pthread to its creation.
+WaitTables find_join_waits(const Partition& partition, const Calls& calls,
+                           const Table<ThreadEvent>& events);
 
 }  // namespace waitscope::analysis

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "analysis/timeline.h"
+#include "analysis/ledger.h"
 
 namespace waitscope::analysis {
 

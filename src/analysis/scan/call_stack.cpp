@@ -12,32 +12,31 @@ namespace waitscope::analysis {
 using trace::ContextId;
 using trace::RegionRef;
 
-CallStack::CallStack(const Partition& partition, const RegionCatalog& regions,
-                     const TimeMap* correction, Timeline& timeline)
-    : partition_(partition),
-      regions_(regions),
+CallStack::CallStack(const ScanContext& scan, const RegionCatalog& regions,
+                     const TimeMap* correction)
+    : regions_(regions),
       correction_(correction),
-      timeline_(timeline),
-      origin_(partition.definitions().global_offset),
+      scan_(scan),
+      origin_(scan.partition.definitions().global_offset),
       frames_(empty_stack_under(none<LocalPathId>)),
       top_(frames_.data()),
       touched_(1),
       guesses_(2) {
     constexpr size_t usual_paths = 32;
-    timeline_.paths.reserve(usual_paths);
+    scan_.calls.paths.reserve(usual_paths);
     pending_.reserve(usual_paths);
     touched_.reserve(usual_paths + 1);
     guesses_.reserve(2 * usual_paths + 2);
 }
 
 std::string CallStack::where() const {
-    return fmt::format("{} at {:.6f} s", partition_.name_of(timeline_.location),
-                       partition_.definitions().seconds(static_cast<double>(now_)));
+    return fmt::format("{} at {:.6f} s", scan_.partition.name_of(scan_.location),
+                       scan_.partition.definitions().seconds(static_cast<double>(now_)));
 }
 
 void CallStack::refuse(std::string_view what, size_t limit) const {
     throw Error(fmt::format("{} has more than {} {}, which is waitscope's limit",
-                            partition_.name_of(timeline_.location), with_separators(limit), what));
+                            scan_.partition.name_of(scan_.location), with_separators(limit), what));
 }
 
 void CallStack::advance_oddly(Ticks time) {
@@ -47,12 +46,15 @@ void CallStack::advance_oddly(Ticks time) {
         time = std::clamp((*correction_)(time), -latest_time, latest_time);
     }
     if (!std::exchange(has_begun_, true)) {
-        timeline_.first_time = charged_until_ = now_ = time;
+        scan_.facts.first_time = charged_until_ = now_ = time;
         plain_until_ = correction_ == nullptr ? latest_time : INT64_MIN;
+        if (logger_) {
+            logger_->start_at(now_);
+        }
     } else if (time >= now_ && is_plausible) {
         now_ = time;
     } else if (time < excused_from_ || now_ > excused_until_ || !is_plausible) {
-        timeline_.problems.note(ProblemKind::TimeOrder, [&] { return where(); });
+        scan_.problems.note(ProblemKind::TimeOrder, [&] { return where(); });
     }
 }
 
@@ -77,10 +79,7 @@ CallStack::Suspended CallStack::empty_stack_under(LocalPathId base) const {
 }
 
 CallStack::Suspended CallStack::switch_to(Suspended frames) {
-    const Ticks time = take_uncharged_time();
-    if (!is_empty()) {
-        charge(top_->path, time);
-    }
+    charge_current_call();
     frames_.resize(depth() + 1);
     frames_.swap(frames);
     top_ = &frames_.back();
@@ -89,12 +88,12 @@ CallStack::Suspended CallStack::switch_to(Suspended frames) {
 
 // What lies within a piece of a stream's work is part of that piece.
 RegionTraits CallStack::traits_of(LocalPathId parent, RegionKey region) const {
-    if (!partition_.is_stream(timeline_.location)) {
+    if (!scan_.partition.is_stream(scan_.location)) {
         return regions_.traits(region);
     }
     RegionTraits traits = regions_.traits_on_stream(region);
-    for (; parent != none<LocalPathId>; parent = timeline_.paths[parent].parent) {
-        if (is_device_work(timeline_.paths[parent].traits.kind) && is_device_work(traits.kind)) {
+    for (; parent != none<LocalPathId>; parent = scan_.calls.paths[parent].parent) {
+        if (is_device_work(scan_.calls.paths[parent].traits.kind) && is_device_work(traits.kind)) {
             return {CallKind::Other, traits.time_metric};
         }
     }
@@ -103,13 +102,13 @@ RegionTraits CallStack::traits_of(LocalPathId parent, RegionKey region) const {
 
 LocalPathId CallStack::child(LocalPathId parent, RegionKey region) {
     const LocalPathId id = tree_.child(parent, region);
-    if (id == timeline_.paths.next_id()) {
+    if (id == scan_.calls.paths.next_id()) {
         if (raw(id) >= most_call_paths) {
             refuse("call paths", most_call_paths);
         }
         LocalPath path{parent, region, traits_of(parent, region)};
-        path.is_threaded = parent != none<LocalPathId> && timeline_.paths[parent].is_threaded;
-        timeline_.paths.push_back(path);
+        path.is_threaded = parent != none<LocalPathId> && scan_.calls.paths[parent].is_threaded;
+        scan_.calls.paths.push_back(path);
         pending_.push_back(0);
         touched_.emplace_back();
         guesses_.resize(guess_after(id) + 1);
@@ -126,8 +125,8 @@ LocalPathId CallStack::any_path() {
 LocalPathId CallStack::add_child(RegionRef ref) {
     const RegionKey region = regions_.key_of(ref);
     if (region.origin == RegionKey::Origin::Undefined) {
-        timeline_.problems.note(ProblemKind::UndefinedReference,
-                                [&] { return fmt::format("region {} on {}", raw(ref), where()); });
+        scan_.problems.note(ProblemKind::UndefinedReference,
+                            [&] { return fmt::format("region {} on {}", raw(ref), where()); });
     }
     return children_[{top_->path, ref}] = child(top_->path, region);
 }
@@ -146,9 +145,8 @@ void CallStack::enter(RegionKey region) {
 
 // Two samples in one function are different contexts, so frames are kept by their regions.
 void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
-    const auto& contexts = partition_.definitions().contexts;
     const auto depth_of = [&](ContextId id) {
-        return id == none<ContextId> ? 0 : contexts[id].depth;
+        return id == none<ContextId> ? 0 : contexts_[id].depth;
     };
     unwound_.clear();
     while (context != top_->context || (new_frames > 0 && context != none<ContextId>)) {
@@ -157,7 +155,7 @@ void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
             pop();
             continue;
         }
-        const trace::CallingContext& frame = contexts[context];
+        const trace::CallingContext& frame = contexts_[context];
         if (new_frames == 0 && current_depth == frame.depth && frame.region == top_->ref &&
             frame.parent == top_[-1].context) {
             top_->context = context;
@@ -168,26 +166,21 @@ void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
         new_frames -= new_frames > 0 ? 1 : 0;
     }
     for (; !unwound_.empty(); unwound_.pop_back()) {
-        enter(contexts[unwound_.back()].region);
+        enter(contexts_[unwound_.back()].region);
         top_->context = unwound_.back();
-        ++timeline_.paths[top_->path].sightings;
+        ++scan_.calls.paths[top_->path].sightings;
     }
 }
 
-void CallStack::enter(ContextId context, uint32_t new_frames) {
-    unwind_to(context, new_frames);
-    --timeline_.paths[top_->path].sightings;
-}
-
 void CallStack::note_unbalanced(RegionKey region, std::string_view what) {
-    timeline_.problems.note(ProblemKind::UnbalancedRegion, [&] {
+    scan_.problems.note(ProblemKind::UnbalancedRegion, [&] {
         return fmt::format("{} {} on {}", regions_.describe(region).name, what, where());
     });
 }
 
 // Nobody expects a Leave for a sampled frame, or from a recorder that is switched off.
 void CallStack::abandon_top() {
-    const RegionKey region = timeline_.paths[top_->path].region;
+    const RegionKey region = scan_.calls.paths[top_->path].region;
     if (top_->context == none<ContextId> && region != RegionKey::of(Artificial::MeasurementOff)) {
         note_unbalanced(region, "is not left");
     }
@@ -198,7 +191,7 @@ void CallStack::abandon_top() {
 void CallStack::leave(RegionKey region) {
     constexpr size_t deepest_search = 256;
     for (size_t above = 0; above < std::min(depth(), deepest_search); ++above) {
-        if (timeline_.paths[(top_ - above)->path].region == region) {
+        if (scan_.calls.paths[(top_ - above)->path].region == region) {
             for (; above > 0; --above) {
                 abandon_top();
             }
@@ -213,7 +206,7 @@ void CallStack::leave(RegionKey region) {
 
 void CallStack::leave_program() {
     while (!is_empty()) {
-        if (timeline_.paths[top_->path].region.origin == RegionKey::Origin::Program) {
+        if (scan_.calls.paths[top_->path].region.origin == RegionKey::Origin::Program) {
             pop();
         } else {
             abandon_top();
@@ -221,19 +214,19 @@ void CallStack::leave_program() {
     }
 }
 
-void CallStack::write_log() {
+[[gnu::always_inline]] inline void CallStack::write_log() {
     for (size_t index = 0; index < touched_count_; ++index) {
         const LocalPathId path = touched_[index];
         const Ticks time = std::exchange(pending_[path], 0);
-        timeline_.paths[path].time_logged += time;
-        append_time(timeline_.time_log, raw(path), time);
+        scan_.calls.paths[path].time_logged += time;
+        scan_.calls.time_log.append(raw(path), time);
     }
     touched_count_ = 0;
 }
 
 void CallStack::skip_logging() {
     for (size_t index = 0; index < touched_count_; ++index) {
-        timeline_.paths[touched_[index]].time += std::exchange(pending_[touched_[index]], 0);
+        scan_.calls.paths[touched_[index]].time += std::exchange(pending_[touched_[index]], 0);
     }
     touched_count_ = 0;
 }
@@ -241,37 +234,40 @@ void CallStack::skip_logging() {
 CallId CallStack::add_call(Ticks enter, LocalPathId path) {
     constexpr size_t most_records = size_t{1} << 31;
     write_log();
-    if (timeline_.time_log.size() >= 2 * most_records || next_order_ >= most_records) [[unlikely]] {
+    if (scan_.calls.time_log.size() >= 2 * most_records || next_order_ >= most_records)
+        [[unlikely]] {
         refuse("synchronisation records", most_records);
     }
-    timeline_.paths[path].holds_records = true;
-    const CallId call = timeline_.calls.next_id();
-    timeline_.calls.emplace_back() = {enter, now_, path,
-                                      static_cast<uint32_t>(timeline_.time_log.size())};
+    scan_.calls.paths[path].holds_records = true;
+    const CallId call = scan_.calls.synchronising.next_index();
+    scan_.calls.synchronising.add() = {enter, now_, path,
+                                       static_cast<uint32_t>(scan_.calls.time_log.size())};
     return call;
 }
 
-Point CallStack::mark_instant() {
+LocalPoint CallStack::mark_instant() {
     const LocalPathId path = any_path();
-    const Ticks time = take_uncharged_time();
-    charge(path, is_empty() ? 0 : time);
+    charge_current_call();
     return {add_call(now_, path), next_order_++};
 }
 
 void CallStack::finish() {
-    timeline_.ending.path = is_empty() ? none<LocalPathId> : top_->path;
+    scan_.facts.ending.path = is_empty() ? none<LocalPathId> : top_->path;
     while (!is_empty()) {
         abandon_top();
     }
     write_log();
-    for (LocalPath& path : timeline_.paths) {
+    for (LocalPath& path : scan_.calls.paths) {
         path.time += path.time_logged;
         // A sample just before a call's Enter or after its Leave has seen that same call.
         if (path.visits > path.sightings) {
             path.visits -= path.sightings;
         }
     }
-    timeline_.last_time = has_begun_ ? now_ : 0;
+    scan_.facts.last_time = has_begun_ ? now_ : 0;
+    scan_.calls.synchronising.shrink_to_fit();
+    scan_.calls.time_log.shrink_to_fit();
+    scan_.calls.call_log.shrink_to_fit();
 }
 
 }  // namespace waitscope::analysis

@@ -3,12 +3,14 @@
 #include <vector>
 
 #include "analysis/clocks/time_map.h"
-#include "analysis/partition.h"
 #include "analysis/path_tree.h"
+#include "analysis/scan/call_logger.h"
+#include "analysis/scan/scan_context.h"
 
 namespace waitscope::analysis {
 
-// Follows a location's calls: builds its call paths, charges them time, and repairs bad nesting.
+// Follows a location's calls: builds its call paths, charges them time, and repairs bad nesting. It
+// is the only code that does, so the profile, the timeline and the exports show the same calls.
 class CallStack {
     struct Frame {
         Ticks enter;
@@ -27,13 +29,15 @@ public:
     // path that the others hang under.
     using Suspended = std::vector<Frame>;
 
-    CallStack(const Partition& partition, const RegionCatalog& regions, const TimeMap* correction,
-              Timeline& timeline);
+    CallStack(const ScanContext& scan, const RegionCatalog& regions, const TimeMap* correction);
+
+    // From now on, each call goes to the call log too. `events` counts the events as they are read.
+    void keep_call_log(const uint64_t& events) { logger_.emplace(scan_.calls.call_log, events); }
 
     Ticks now() const { return now_; }
 
     // Lets time pass in the current call. Time never goes back.
-    void advance(uint64_t timestamp) {
+    [[gnu::always_inline]] void advance(uint64_t timestamp) {
         const auto time = static_cast<Ticks>(timestamp - origin_);
         if (time < now_ || time > plain_until_) [[unlikely]] {
             advance_oddly(time);
@@ -43,7 +47,7 @@ public:
     }
 
     // Programs repeat themselves: the calls that followed before are tried ahead of the table.
-    void enter(trace::RegionRef region) {
+    [[gnu::always_inline]] void enter(trace::RegionRef region) {
         const Guess& guess = guesses_[top_->next_guess];
         const LocalPathId path = guess.regions[0] == region   ? guess.paths[0]
                                  : guess.regions[1] == region ? guess.paths[1]
@@ -51,7 +55,7 @@ public:
         push(path != none<LocalPathId> ? path : correct_guess(region), region);
     }
 
-    void leave(trace::RegionRef region) {
+    [[gnu::always_inline]] void leave(trace::RegionRef region) {
         if (top_->ref == region && region != none<trace::RegionRef>) [[likely]] {
             pop();
         } else {
@@ -71,7 +75,30 @@ public:
     // Makes an unwound stack the current one. Its innermost `new_frames` were entered anew.
     void unwind_to(trace::ContextId context, uint32_t new_frames);
     // The same for a call that begins now, and is the innermost of at least one new frame.
-    void enter(trace::ContextId context, uint32_t new_frames);
+    [[gnu::always_inline]] void enter(trace::ContextId context, uint32_t new_frames) {
+        const trace::CallingContext& frame = contexts_[context];
+        if (new_frames == 1 && frame.parent == top_->context) {
+            enter(frame.region);
+            top_->context = context;
+        } else {
+            unwind_to(context, new_frames);
+            --scan_.calls.paths[top_->path].sightings;
+        }
+    }
+
+    // Ends the calls that samples have found inside that one.
+    [[gnu::always_inline]] void return_to(trace::ContextId context) {
+        if (context != top_->context) [[unlikely]] {
+            unwind_to(context, 0);
+        }
+    }
+
+    // `context` must be the current one.
+    [[gnu::always_inline]] void leave(trace::ContextId context) {
+        pop();
+        return_to(contexts_[context].parent);
+    }
+
     // Events up to this time were delayed by the recorder, and are not out of order.
     void excuse_until(uint64_t timestamp);
 
@@ -89,7 +116,7 @@ public:
     LocalPathId any_path();
 
     // A new point in the current call.
-    [[gnu::always_inline]] Point mark() {
+    [[gnu::always_inline]] LocalPoint mark() {
         if (top_->call == none<CallId>) {
             top_->call = add_call(top_->enter, top_->path);
         }
@@ -97,11 +124,24 @@ public:
     }
 
     // A new point in a call of its own that takes no time.
-    Point mark_instant();
-    Place here(Point point) const { return {timeline_.location, point}; }
+    LocalPoint mark_instant();
+    SyncPoint here(LocalPoint point) const { return {scan_.location, point}; }
 
     // For time that belongs elsewhere than to the current call: that since the last Enter or Leave.
     Ticks take_uncharged_time() { return now_ - std::exchange(charged_until_, now_); }
+    // Charges a path other than the current one, or time other than the latest.
+    [[gnu::always_inline]] void spend(LocalPathId path, Ticks from, Ticks until) {
+        charge(path, until - from);
+        if (logger_) {
+            logger_->spent(path, from, until);
+        }
+    }
+
+    [[gnu::always_inline]] void spend_uncharged_time(LocalPathId path) {
+        spend(path, std::exchange(charged_until_, now_), now_);
+    }
+
+    // For time that is not drawn as a call: that of an idle stream.
     [[gnu::always_inline]] void charge(LocalPathId path, Ticks time) {
         Ticks& pending = pending_[path];
         // Without a branch, since it could not be predicted.
@@ -109,7 +149,7 @@ public:
         touched_count_ += static_cast<size_t>(pending == 0) & static_cast<size_t>(time > 0);
         pending += time;
     }
-    // Keeps the time since the last cut out of the time log.
+    // Keeps the time since the last checkpoint out of the time log.
     void skip_logging();
 
     // "rank 3 at 1.250000 s"
@@ -138,17 +178,28 @@ private:
         bool operator==(const Edge&) const = default;
     };
 
-    [[gnu::always_inline]] void push(LocalPathId id, trace::RegionRef ref) {
-        const Ticks time = take_uncharged_time();
+    [[gnu::always_inline]] void charge_current_call() {
         if (!is_empty()) [[likely]] {
-            charge(top_->path, time);
+            spend_uncharged_time(top_->path);
+            return;
         }
+        charged_until_ = now_;
+        if (logger_) {
+            logger_->outside(top_->path);
+        }
+    }
+
+    [[gnu::always_inline]] void push(LocalPathId id, trace::RegionRef ref) {
+        charge_current_call();
         top_->next_guess = guess_after(id);
         if (top_ == &frames_.back()) [[unlikely]] {
             make_room();
         }
-        LocalPath& path = timeline_.paths[id];
+        LocalPath& path = scan_.calls.paths[id];
         ++path.visits;
+        if (logger_) {
+            logger_->entered(id, now_);
+        }
         *++top_ = {now_,
                    id,
                    ref,
@@ -159,9 +210,9 @@ private:
     }
 
     [[gnu::always_inline]] void pop() {
-        charge(top_->path, take_uncharged_time());
+        spend_uncharged_time(top_->path);
         if (top_->call != none<CallId>) {
-            timeline_.calls[top_->call].leave = now_;
+            scan_.calls.synchronising[top_->call].leave = now_;
         }
         --top_;
     }
@@ -178,11 +229,13 @@ private:
     void note_unbalanced(RegionKey region, std::string_view what);
     [[noreturn]] void refuse(std::string_view what, size_t limit) const;
 
-    const Partition& partition_;
     const RegionCatalog& regions_;
     const TimeMap* correction_;
-    Timeline& timeline_;
+    const ScanContext scan_;
+    const IdVector<trace::ContextId, trace::CallingContext>& contexts_ =
+        scan_.partition.definitions().contexts;
     const uint64_t origin_;
+    std::optional<CallLogger> logger_;
 
     Ticks now_ = -latest_time;
     // Later times take the slow path: at first all, and always all if they are to be corrected.
@@ -194,7 +247,7 @@ private:
     uint32_t next_order_ = 0;
     std::vector<Frame> frames_;
     Frame* top_;
-    IdVector<LocalPathId, Ticks> pending_;  // Since the last cut.
+    IdVector<LocalPathId, Ticks> pending_;  // Since the last checkpoint.
     std::vector<LocalPathId> touched_;      // The paths that have such time, and one more place.
     size_t touched_count_ = 0;
     std::vector<Guess> guesses_;

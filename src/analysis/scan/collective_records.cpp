@@ -7,37 +7,34 @@ namespace waitscope::analysis {
 using Kind = Series::Kind;
 using trace::CollectiveOp;
 
-CollectiveRecords::CollectiveRecords(const Partition& partition, Timeline& timeline,
-                                     CallStack& stack, PollWatch& polls)
-    : partition_(partition), timeline_(timeline), stack_(stack), polls_(polls) {}
+CollectiveRecords::CollectiveRecords(const ScanContext& scan, CallStack& stack, PollWatch& polls,
+                                     Column<Collective>& collectives, Column<OneSided>& one_sided,
+                                     Column<Dependency>& origins)
+    : scan_(scan),
+      stack_(stack),
+      polls_(polls),
+      collectives_(collectives),
+      one_sided_(one_sided),
+      origins_(origins) {}
 
 Series CollectiveRecords::series(Kind kind, uint32_t id) const {
-    return {kind, static_cast<uint16_t>(timeline_.sequence == no_sequence ? timeline_.gaps : 0),
-            id};
+    return {kind, static_cast<uint16_t>(sequence_ == no_sequence ? scan_.facts.gaps : 0), id};
 }
 
 Series CollectiveRecords::series(Kind kind, trace::CommRef ref) {
-    const CommId* comm = partition_.definitions().comm_ids.find(ref);
-    return series(kind, raw(comm != nullptr ? *comm : note_undefined_comm(ref, timeline_, stack_)));
+    const CommId* comm = scan_.partition.definitions().comm_ids.find(ref);
+    return series(kind, raw(comm != nullptr ? *comm : note_undefined_comm(ref, scan_, stack_)));
 }
 
 Collective& CollectiveRecords::add(Series series, CollectiveOp op) {
-    const Point point = mark_mpi(stack_);
-    const Ticks enter = timeline_.calls[point.call].enter;
+    const LocalPoint point = mark_mpi(stack_);
+    const Ticks enter = scan_.calls.synchronising[point.call].enter;
     const Ticks begin = std::max(enter, std::exchange(begin_, std::nullopt).value_or(enter));
     const bool is_with_neighbours = std::exchange(is_marked_as_with_neighbours_, false) ||
                                     stack_.kind() == CallKind::Neighbours;
-    return timeline_.collectives.emplace_back() = {series,
-                                                   begin,
-                                                   stack_.now(),
-                                                   0,
-                                                   0,
-                                                   point,
-                                                   point,
-                                                   trace::no_root,
-                                                   op,
-                                                   is_with_neighbours,
-                                                   timeline_.sequence};
+    return collectives_.add() = {series,   begin, stack_.now(),   0,  0,
+                                 point,    point, trace::no_root, op, is_with_neighbours,
+                                 sequence_};
 }
 
 void CollectiveRecords::on(const trace::MpiCollectiveEnd& event) {
@@ -49,14 +46,14 @@ void CollectiveRecords::on(const trace::MpiCollectiveEnd& event) {
 
 // It takes its place in the list now, since members agree on the order of starts, not of ends.
 void CollectiveRecords::on(const trace::NonBlockingCollectiveRequest& event) {
-    open_[event.request] = timeline_.collectives.size();
+    open_[event.request] = collectives_.size();
     add(series(Kind::NonBlocking, raw(none<CommId>)), CollectiveOp::Barrier);
 }
 
 void CollectiveRecords::on(const trace::NonBlockingCollectiveComplete& event) {
     const Series its_series = series(Kind::NonBlocking, event.comm);
     const std::optional<size_t> started = open_.take(event.request);
-    Collective& collective = started ? timeline_.collectives[*started] : add(its_series, event.op);
+    Collective& collective = started ? collectives_[*started] : add(its_series, event.op);
     collective = {its_series,
                   collective.begin,
                   stack_.now(),
@@ -67,20 +64,20 @@ void CollectiveRecords::on(const trace::NonBlockingCollectiveComplete& event) {
                   event.root,
                   event.op,
                   collective.is_with_neighbours,
-                  timeline_.sequence};
+                  sequence_};
     polls_.completed(collective.completion);
 }
 
 void CollectiveRecords::on(const trace::RmaCollectiveEnd& event) {
-    const trace::WindowId* window = partition_.definitions().window_ids.find(event.window);
+    const trace::WindowId* window = scan_.partition.definitions().window_ids.find(event.window);
     if (window == nullptr || !is_mpi(stack_.kind())) {
         begin_.reset();
         return;
     }
-    const Point point = add(series(Kind::Window, raw(*window)), event.op).completion;
+    const LocalPoint point = add(series(Kind::Window, raw(*window)), event.op).completion;
     if (stack_.kind() == CallKind::WinFence) {
-        timeline_.one_sided.push_back({OneSided::Kind::Fence, false, *window, none<GroupId>,
-                                       none<ProcessId>, stack_.now(), stack_.here(point)});
+        one_sided_.push_back({OneSided::Kind::Fence, false, *window, none<GroupId>, none<ProcessId>,
+                              stack_.now(), stack_.here(point)});
     }
 }
 
@@ -93,33 +90,34 @@ void CollectiveRecords::on(const trace::IoOperationBegin& event) {
 }
 
 void CollectiveRecords::add_file_call(trace::IoHandleRef handle, CollectiveOp op) {
-    const CommId* comm = partition_.definitions().file_comms.find(handle);
+    const CommId* comm = scan_.partition.definitions().file_comms.find(handle);
     if (comm != nullptr && is_mpi(stack_.kind())) {
         add(series(Kind::File, raw(*comm)), op);
     }
 }
 
 void CollectiveRecords::leaving_world_call() {
-    const ProcessId process = partition_.process_of(timeline_.location);
-    const std::optional<uint32_t> world = partition_.definitions().processes[process].world;
+    const ProcessId process = scan_.partition.process_of(scan_.location);
+    const std::optional<uint32_t> world = scan_.partition.definitions().processes[process].world;
     const bool is_init = stack_.kind() == CallKind::Init;
     begin_.reset();
-    if (world && !partition_.is_summary()) {
+    if (world && !scan_.partition.is_summary()) {
         add({is_init ? Kind::Init : Kind::Finalize, 0, *world}, CollectiveOp::Barrier);
     }
     if (is_init) {
-        timeline_.origins.push_back({stack_.mark(), {none<LocationId>, {}}});
-        timeline_.working.from = stack_.call();
+        origins_.push_back({Dependency::Kind::Origin, stack_.mark(), {none<LocationId>, {}}});
+        scan_.facts.working.from = stack_.call();
     }
 }
 
 // A file's records come at the start of its calls.
 void CollectiveRecords::finish() {
-    for (Collective& collective : timeline_.collectives) {
+    for (Collective& collective : collectives_) {
         if (collective.series.kind == Kind::File) {
-            collective.end = timeline_.calls[collective.completion.call].leave;
+            collective.end = scan_.calls.synchronising[collective.completion.call].leave;
         }
     }
+    collectives_.shrink_to_fit();
 }
 
 }  // namespace waitscope::analysis

@@ -21,7 +21,7 @@ double difference(TypedValue later, TypedValue earlier) {
 void CounterRecords::on(const trace::Metric& event) {
     const auto counters = definitions_.metric_counters.find(event.metric);
     if (counters == definitions_.metric_counters.end()) {
-        timeline_.problems.note(ProblemKind::UndefinedReference, [&] {
+        scan_.problems.note(ProblemKind::UndefinedReference, [&] {
             return fmt::format("metric {} on {}", raw(event.metric), stack_.where());
         });
         return;
@@ -44,7 +44,7 @@ void CounterRecords::read(trace::CounterId id, TypedValue value) {
         const double counted =
             counter.mode == Mode::Total ? difference(value, last.value) : number_of(value);
         if (counted != 0) {
-            timeline_.scanned.charge(metric_of(id), stack_.any_path(), counted * counter.scale);
+            scan_.ledger.charge(metric_of(id), stack_.any_path(), counted * counter.scale);
         }
     }
     last.value = value;
@@ -59,8 +59,8 @@ void CounterRecords::finish() {
             const double rest =
                 number_of(last.value) * static_cast<double>(stack_.now() - last.time);
             const double mean = span > 0 ? (last.integral + rest) / span : number_of(last.value);
-            const LocalPathId path = timeline_.paths.empty() ? stack_.any_path() : LocalPathId{};
-            timeline_.scanned.charge(metric_of(id), path, mean * counter.scale);
+            const LocalPathId path = scan_.calls.paths.empty() ? stack_.any_path() : LocalPathId{};
+            scan_.ledger.charge(metric_of(id), path, mean * counter.scale);
         }
     }
 }

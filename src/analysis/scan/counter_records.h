@@ -16,8 +16,8 @@ constexpr MetricId metric_of(trace::CounterId counter) {
 // that gives a level instead gets its mean over time, at the location's first call path.
 class CounterRecords {
 public:
-    CounterRecords(const Partition& partition, Timeline& timeline, CallStack& stack)
-        : definitions_(partition.definitions()), timeline_(timeline), stack_(stack) {}
+    CounterRecords(const ScanContext& scan, CallStack& stack)
+        : definitions_(scan.partition.definitions()), scan_(scan), stack_(stack) {}
 
     void on(const trace::Metric& event);
     void finish();
@@ -33,7 +33,7 @@ private:
     void read(trace::CounterId counter, trace::TypedValue value);
 
     const Definitions& definitions_;
-    Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
     std::map<trace::CounterId, Reading> readings_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/scan/call_stack.h"
+#include "analysis/tables/devices.h"
 #include "trace/events.h"
 
 namespace waitscope::analysis {
@@ -8,7 +9,7 @@ namespace waitscope::analysis {
 // Keeps a thread's calls to devices' runtimes, or a stream's work and the gaps in it.
 class DeviceRecords {
 public:
-    DeviceRecords(const Partition& partition, Timeline& timeline, CallStack& stack);
+    DeviceRecords(const ScanContext& scan, CallStack& stack, DeviceTables& tables);
 
     // They belong to the Enter or Leave that follows.
     void on_attribute(const trace::Attribute& attribute);
@@ -47,14 +48,15 @@ private:
     };
 
     void begin_work(const Tags& tags);
-    Point open_gap();
+    LocalPoint open_gap();
     void begin_copy(Artificial direction, uint64_t bytes);
     void end_copy();
-    DeviceCall* current_call() const;
+    std::optional<size_t> current_call() const;
 
-    const Partition& partition_;
-    Timeline& timeline_;
-    DeviceActivity& activity_;
+    const ScanContext scan_;
+    Column<DeviceCall>& calls_;
+    Column<DeviceWork>& work_;
+    Column<DeviceLink>& links_;
     CallStack& stack_;
     const Keys keys_;
     Tags tags_;

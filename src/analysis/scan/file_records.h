@@ -8,7 +8,7 @@ namespace waitscope::analysis {
 // Counts the bytes that a location reads and writes, at the call that began the operation.
 class FileRecords {
 public:
-    FileRecords(Timeline& timeline, CallStack& stack) : timeline_(timeline), stack_(stack) {}
+    FileRecords(const ScanContext& scan, CallStack& stack) : scan_(scan), stack_(stack) {}
 
     void on(const trace::IoOperationBegin& event) {
         open_[event.matching_id] = {stack_.any_path(), trace::IoMode{event.mode}};
@@ -17,10 +17,9 @@ public:
     void on(const trace::IoOperationComplete& event) {
         const std::optional<Operation> operation = open_.take(event.matching_id);
         if (operation && operation->mode != trace::IoMode::Flush && event.bytes != UINT64_MAX) {
-            timeline_.scanned.charge(operation->mode == trace::IoMode::Read
-                                         ? "io_bytes_read"_metric
-                                         : "io_bytes_written"_metric,
-                                     operation->path, event.bytes);
+            scan_.ledger.charge(operation->mode == trace::IoMode::Read ? "io_bytes_read"_metric
+                                                                       : "io_bytes_written"_metric,
+                                operation->path, event.bytes);
         }
     }
 
@@ -30,7 +29,7 @@ private:
         trace::IoMode mode;
     };
 
-    Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
     FlatMap<uint64_t, Operation> open_;
 };

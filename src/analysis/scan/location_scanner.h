@@ -20,17 +20,20 @@ concept Takes = requires(Part part, Event event) {
     part.on(event);
 };
 
+// What the scans of all locations share.
 struct ScanSetting {
-    const Partition& partition;
     const RegionCatalog& regions;
     const ScanRounds& rounds;
-    const TimeMap* correction;
+    Scan& tables;
+    ByLocation<Forks>& forks;
+    Table<LooseEnd>& loose_ends;
 };
 
 // The visitor of one location's events. It hands each to the part that knows it.
 class LocationScanner {
 public:
-    LocationScanner(const ScanSetting& setting, Timeline& timeline,
+    // `correction` is null if the times are to stay as they are.
+    LocationScanner(const ScanContext& scan, const ScanSetting& setting, const TimeMap* correction,
                     std::function<void(size_t)> after_chunk);
 
     [[gnu::always_inline]] void on(uint64_t time, const trace::Enter& event) {
@@ -50,7 +53,7 @@ public:
     requires Takes<MessageRecords, Event> || Takes<CollectiveRecords, Event> ||
         Takes<OneSidedRecords, Event> || Takes<ThreadRecords, Event> ||
         Takes<CounterRecords, Event> || Takes<FileRecords, Event> || Takes<DeviceRecords, Event>
-    void on(uint64_t time, const Event& event) {
+    [[gnu::always_inline]] void on(uint64_t time, const Event& event) {
         stack_.advance(time);
         if constexpr (codec::is_one_of<Event, trace::ThreadFork, trace::ThreadReleaseLock>) {
             gaps_.charge_until_now();
@@ -67,11 +70,36 @@ public:
         offer(counters_);
         offer(files_);
         offer(devices_);
-        timeline_.sequence = no_sequence;
+        set_sequence(no_sequence);
     }
 
-    void on(uint64_t time, const trace::CallingContextEnter& event);
-    void on(uint64_t time, const trace::CallingContextLeave& event);
+    // An unwind distance counts the new frames, and then the one that made progress.
+    [[gnu::always_inline]] void on(uint64_t time, const trace::CallingContextEnter& event) {
+        stack_.advance(time);
+        const trace::ContextId* context = context_of(event.context);
+        if (context != nullptr && *context != none<trace::ContextId>) {
+            enter([&]() __attribute__((always_inline)) {
+                gaps_.charge_until_now();
+                stack_.enter(*context, std::max(event.unwind_distance, 2U) - 1);
+            });
+            gaps_.begin(false);
+        }
+    }
+
+    [[gnu::always_inline]] void on(uint64_t time, const trace::CallingContextLeave& event) {
+        stack_.advance(time);
+        const trace::ContextId* context = context_of(event.context);
+        if (context != nullptr && *context != none<trace::ContextId>) {
+            gaps_.charge_until_now();
+            stack_.return_to(*context);
+            gaps_.begin(true);
+            if (is_watched(stack_.kind())) [[unlikely]] {
+                leaving_watched_call();
+            }
+            stack_.leave(*context);
+        }
+    }
+
     void on(uint64_t time, const trace::CallingContextSample& event);
     void on(uint64_t time, const trace::ProgramBegin& event);
     void on(uint64_t time, const trace::ProgramEnd& event);
@@ -81,8 +109,9 @@ public:
 
     void on_attributes(std::span<const trace::Attribute> attributes);
     void on_translation(const codec::Translation& translation);
+    void on_start(const uint64_t& events);
     void on_chunk(size_t bytes) const { after_chunk_(bytes); }
-    void finish();
+    void on_end();
 
 private:
     template <class Push>
@@ -100,14 +129,27 @@ private:
         }
     }
 
+    // Null if the trace does not define it.
+    [[gnu::always_inline]] const trace::ContextId* context_of(trace::CallingContextRef ref) {
+        const trace::ContextId* context = context_ids_.find(ref);
+        return context != nullptr ? context : undefined_context(ref);
+    }
+
+    void set_sequence(uint32_t sequence) {
+        messages_.set_sequence(sequence);
+        collectives_.set_sequence(sequence);
+    }
+
     void entered_watched_call();
     void leaving_watched_call();
-    std::optional<trace::ContextId> context_of(trace::CallingContextRef ref);
+    const trace::ContextId* undefined_context(trace::CallingContextRef ref);
     uint32_t attribute(std::string_view name) const;
     void note_missing_records();
 
-    const ScanSetting setting_;
-    Timeline& timeline_;
+    const RegionCatalog& regions_;
+    const ScanContext scan_;
+    const RefMap<trace::CallingContextRef, trace::ContextId>& context_ids_ =
+        scan_.partition.definitions().context_ids;
     CallStack stack_;
     PollWatch polls_;
     MessageRecords messages_;

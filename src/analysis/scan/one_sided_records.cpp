@@ -4,15 +4,16 @@
 
 namespace waitscope::analysis {
 
-OneSidedRecords::OneSidedRecords(const Partition& partition, Timeline& timeline, CallStack& stack)
-    : partition_(partition), timeline_(timeline), stack_(stack) {}
+OneSidedRecords::OneSidedRecords(const ScanContext& scan, CallStack& stack,
+                                 Column<OneSided>& records)
+    : scan_(scan), stack_(stack), records_(records) {}
 
 OneSided* OneSidedRecords::add(Kind kind, trace::WindowRef ref, uint32_t remote,
                                trace::LockType type) {
-    const Definitions& definitions = partition_.definitions();
+    const Definitions& definitions = scan_.partition.definitions();
     const trace::WindowId* window = definitions.window_ids.find(ref);
     if (window == nullptr) {
-        timeline_.problems.note(ProblemKind::UndefinedReference, [&] {
+        scan_.problems.note(ProblemKind::UndefinedReference, [&] {
             return fmt::format("window {} on {}", raw(ref), stack_.where());
         });
     }
@@ -20,25 +21,25 @@ OneSided* OneSidedRecords::add(Kind kind, trace::WindowRef ref, uint32_t remote,
         return nullptr;
     }
     const ProcessId target = definitions.peer(definitions.windows[*window],
-                                              partition_.process_of(timeline_.location), remote);
-    timeline_.one_sided.push_back({kind, type == trace::LockType::Exclusive, *window, none<GroupId>,
-                                   target, stack_.now(), stack_.here(stack_.mark())});
-    return &timeline_.one_sided.back();
+                                              scan_.partition.process_of(scan_.location), remote);
+    records_.push_back({kind, type == trace::LockType::Exclusive, *window, none<GroupId>, target,
+                        stack_.now(), stack_.here(stack_.mark())});
+    return &records_.back();
 }
 
 void OneSidedRecords::transfer(trace::WindowRef window, uint32_t remote, uint64_t put,
                                uint64_t got) {
-    if (partition_.is_thread(timeline_.location) &&
-        add(Kind::Transfer, window, remote) != nullptr && partition_.finds_all()) {
-        timeline_.scanned.charge("bytes_put"_metric, stack_.path(), put);
-        timeline_.scanned.charge("bytes_get"_metric, stack_.path(), got);
+    if (scan_.partition.is_thread(scan_.location) &&
+        add(Kind::Transfer, window, remote) != nullptr && scan_.partition.finds_all()) {
+        scan_.ledger.charge("bytes_put"_metric, stack_.path(), put);
+        scan_.ledger.charge("bytes_get"_metric, stack_.path(), got);
     }
 }
 
 void OneSidedRecords::flush(trace::WindowRef window) {
     const bool is_passive =
         !stack_.is_empty() &&
-        timeline_.paths[stack_.path()].traits.time_metric == "mpi_rma_sync_passive"_metric;
+        scan_.calls.paths[stack_.path()].traits.time_metric == "mpi_rma_sync_passive"_metric;
     if (is_passive && stack_.call() == none<CallId>) {
         add(Kind::Flush, window, UINT32_MAX);
     }
@@ -49,7 +50,7 @@ void OneSidedRecords::on(const trace::RmaGroupSync& event) {
                                                    {CallKind::WinStart, Kind::Start},
                                                    {CallKind::WinComplete, Kind::Complete},
                                                    {CallKind::WinWait, Kind::Wait}};
-    const GroupId* group = partition_.definitions().group_ids.find(event.group);
+    const GroupId* group = scan_.partition.definitions().group_ids.find(event.group);
     for (const auto& [call, kind] : kinds) {
         if (call == stack_.kind() && group != nullptr) {
             if (OneSided* record = add(kind, event.window, UINT32_MAX)) {

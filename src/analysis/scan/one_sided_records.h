@@ -10,7 +10,7 @@ class OneSidedRecords {
     using Kind = OneSided::Kind;
 
 public:
-    OneSidedRecords(const Partition& partition, Timeline& timeline, CallStack& stack);
+    OneSidedRecords(const ScanContext& scan, CallStack& stack, Column<OneSided>& records);
 
     void on(const trace::RmaPut& event) { transfer(event.window, event.remote, event.bytes, 0); }
     void on(const trace::RmaGet& event) { transfer(event.window, event.remote, 0, event.bytes); }
@@ -35,9 +35,9 @@ private:
     void transfer(trace::WindowRef window, uint32_t remote, uint64_t put, uint64_t got);
     void flush(trace::WindowRef window);
 
-    const Partition& partition_;
-    Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
+    Column<OneSided>& records_;
 };
 
 }  // namespace waitscope::analysis

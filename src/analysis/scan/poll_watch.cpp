@@ -10,7 +10,7 @@ void PollWatch::leaving() {
     }
     std::vector<Polls>& runs = stack_.kind() == CallKind::Test ? tests_ : probes_;
     const auto run = std::find_if(runs.begin(), runs.end(), [&](const Polls& polls) {
-        return timeline_.calls[polls.point.call].path == stack_.path();
+        return scan_.calls.synchronising[polls.point.call].path == stack_.path();
     });
     const Ticks enter = stack_.enter_time();
     if (run == runs.end()) {
@@ -30,14 +30,13 @@ void PollWatch::leaving() {
 void PollWatch::hand_over(std::vector<Polls>& runs, CallId call) {
     for (Polls& run : runs) {
         run.for_call = call;
-        timeline_.polls.push_back(run);
+        polls_.push_back(run);
     }
     runs.clear();
 }
 
 void PollWatch::finish() {
-    std::stable_sort(timeline_.polls.begin(), timeline_.polls.end(),
-                     [](const Polls& a, const Polls& b) { return a.for_call < b.for_call; });
+    store::sort(polls_, [](const Polls& a, const Polls& b) { return a.for_call < b.for_call; });
 }
 
 }  // namespace waitscope::analysis

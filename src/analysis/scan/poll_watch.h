@@ -10,18 +10,19 @@ namespace waitscope::analysis {
 // does not say which that is: it is taken to be the next receive, or the next completion.
 class PollWatch {
 public:
-    PollWatch(Timeline& timeline, CallStack& stack) : timeline_(timeline), stack_(stack) {}
+    PollWatch(const ScanContext& scan, CallStack& stack, Column<Polls>& polls)
+        : scan_(scan), stack_(stack), polls_(polls) {}
 
     // Just before a probe or a test is left.
     void leaving();
 
-    void receive_posted(Point point) {
+    void receive_posted(LocalPoint point) {
         if (!probes_.empty()) [[unlikely]] {
             hand_over(probes_, point.call);
         }
     }
 
-    void completed(Point point) {
+    void completed(LocalPoint point) {
         if (!tests_.empty()) [[unlikely]] {
             hand_over(tests_, point.call);
         }
@@ -32,8 +33,9 @@ public:
 private:
     void hand_over(std::vector<Polls>& runs, CallId call);
 
-    Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
+    Column<Polls>& polls_;
     std::vector<Polls> probes_;  // One for each call path.
     std::vector<Polls> tests_;
 };

@@ -11,7 +11,7 @@ namespace waitscope::analysis {
 // work in a fast loop would be blamed on the function that calls MPI.
 class SampleGaps {
 public:
-    SampleGaps(const Timeline& timeline, CallStack& stack) : timeline_(timeline), stack_(stack) {}
+    SampleGaps(const ScanContext& scan, CallStack& stack) : scan_(scan), stack_(stack) {}
 
     // The current call has just been entered, or is about to be left.
     void begin(bool is_after_call) {
@@ -22,22 +22,23 @@ public:
     // The stack is that of a sample.
     void sampled() {
         has_sample_ = true;
-        if (!stack_.is_empty() && timeline_.paths[stack_.path()].traits.nature != Nature::OffCpu &&
-            gap_ < 2 * timeline_.paths.size()) {
+        if (!stack_.is_empty() &&
+            scan_.calls.paths[stack_.path()].traits.nature != Nature::OffCpu &&
+            gap_ < 2 * scan_.calls.paths.size()) {
             last_samples_.resize(std::max(last_samples_.size(), gap_ + 1), none<LocalPathId>);
             last_samples_[gap_] = stack_.path();
         }
     }
 
-    void charge_until_now() {
+    [[gnu::always_inline]] void charge_until_now() {
         if (!has_sample_ && gap_ < last_samples_.size() &&
             last_samples_[gap_] != none<LocalPathId>) {
-            stack_.charge(last_samples_[gap_], stack_.take_uncharged_time());
+            stack_.spend_uncharged_time(last_samples_[gap_]);
         }
     }
 
 private:
-    const Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
     size_t gap_ = SIZE_MAX;
     bool has_sample_ = false;

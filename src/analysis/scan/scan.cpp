@@ -4,20 +4,16 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <atomic>
+#include <numeric>
 
 #include "analysis/scan/location_scanner.h"
-#include "analysis/scan/record_growth.h"
+
 #include "base/error.h"
 #include "base/text.h"
 
 namespace waitscope::analysis {
 
 namespace {
-
-struct Workspace {
-    otf2::ChunkBuffer chunk;
-    Records spare;
-};
 
 class ByteProgress {
 public:
@@ -39,48 +35,11 @@ private:
     std::atomic<uint64_t> read_ = 0;
 };
 
-void scan_location(const otf2::ArchiveReader& archive, const ScanSetting& setting,
-                   Timeline& timeline, Workspace& workspace, ByteProgress& progress) {
-    RecordGrowth growth(timeline, workspace.spare, archive.event_bytes(timeline.location));
-    LocationScanner scanner(setting, timeline, [&](size_t bytes) {
-        growth.after_chunk(bytes);
-        progress.add(bytes);
-    });
-    timeline.events =
-        archive.read_events(timeline.location, scanner, workspace.chunk, timeline.problems);
-    scanner.finish();
-    if (setting.correction != nullptr && setting.partition.options().keeps_details) {
-        timeline.details.correction = *setting.correction;
-    }
-    growth.finish();
-}
-
-}  // namespace
-
-void scan(const otf2::ArchiveReader& archive, const RegionCatalog& regions,
-          const TimeMaps& corrections, Partition& partition) {
-    ByteProgress progress(archive, partition);
-    tbb::enumerable_thread_specific<Workspace> workspaces;
-    const ScanRounds rounds = plan_rounds(partition);
-    const uint8_t last_round = rounds.empty() ? 0 : *std::max_element(rounds.begin(), rounds.end());
-    for (uint8_t round = 0; round <= last_round; ++round) {
-        parallel_for(rounds.size(), [&](size_t index) {
-            if (rounds[index] == round) {
-                const bool corrects = !corrections.empty() && corrections[index].changes_anything();
-                const ScanSetting setting{partition, regions, rounds,
-                                          corrects ? &corrections[index] : nullptr};
-                scan_location(archive, setting, partition.timelines()[index], workspaces.local(),
-                              progress);
-            }
-        });
-    }
-    partition.for_each_process([&](ProcessId process) { join_loose_ends(partition, process); });
-}
-
-CallTree unify_paths(Partition& partition) {
+// Numbers the call paths of all partitions alike, and tells each location the numbers of its own.
+CallTree unify_paths(const Partition& partition, Calls& calls) {
     CallTree own;
-    for (Timeline& timeline : partition.timelines()) {
-        timeline.global_paths = own.merge(timeline.paths);
+    for (const LocationId location : partition.locations()) {
+        calls[location].global_paths = own.merge(calls[location].paths);
     }
     exchange::Batch batch;
     batch.put_list(own.nodes());
@@ -89,20 +48,70 @@ CallTree unify_paths(Partition& partition) {
         all.merge(from.take_list<IdVector<CallPathId, CallTree::Node>>());
     }
     const IdVector<CallPathId, CallPathId> renumbered = all.merge(own.nodes());
-    for (Timeline& timeline : partition.timelines()) {
-        for (CallPathId& path : timeline.global_paths) {
+    for (const LocationId location : partition.locations()) {
+        for (CallPathId& path : calls[location].global_paths) {
             path = renumbered[path];
         }
-        std::exchange(timeline.scanned, {})
-            .for_each([&](MetricId metric, LocalPathId path, double amount) {
-                timeline.ledger.charge(metric, timeline.global_paths[path], amount);
-            });
     }
     if (all.size() > most_call_paths) {
         throw Error(fmt::format("the trace has more than {} call paths, which is waitscope's limit",
                                 with_separators(most_call_paths)));
     }
     return all;
+}
+
+// Calls read(location) for all of them, those of one round in parallel.
+void in_rounds(const Partition& partition, const ScanRounds& rounds,
+               const std::function<void(LocationId)>& read) {
+    const int last = std::accumulate(rounds.begin(), rounds.end(), 0,
+                                     [](int a, int b) { return std::max(a, b); });
+    for (int round = 0; round <= last; ++round) {
+        partition.for_each_location([&](LocationId location) {
+            if (rounds[location] == round) {
+                read(location);
+            }
+        });
+    }
+}
+
+}  // namespace
+
+Scan scan_events(const Partition& partition, const otf2::ArchiveReader& archive,
+                 const RegionCatalog& regions, const TimeMaps& corrections, Ledgers& ledgers,
+                 ProblemTable& problems) {
+    Scan tables(partition);
+    ByLocation<LocalLedger> local_ledgers(partition);
+    ByLocation<Forks> forks(partition);
+    Table<LooseEnd> loose_ends(partition);
+    const ScanRounds rounds = plan_rounds(partition);
+    const ScanSetting setting{regions, rounds, tables, forks, loose_ends};
+
+    ByteProgress progress(archive, partition);
+    tbb::enumerable_thread_specific<otf2::ChunkBuffer> buffers;
+    in_rounds(partition, rounds, [&](LocationId location) {
+        const ScanContext context{partition,
+                                  location,
+                                  tables.calls[location],
+                                  tables.locations[location],
+                                  local_ledgers[location],
+                                  problems[location]};
+        const TimeMap& correction = corrections[location];
+        LocationScanner scanner(context, setting,
+                                correction.changes_anything() ? &correction : nullptr,
+                                [&](size_t bytes) { progress.add(bytes); });
+        context.facts.events =
+            archive.read_events(location, scanner, buffers.local(), context.problems);
+    });
+
+    tables.point_to_point =
+        join_loose_ends(partition, std::move(tables.point_to_point), loose_ends, problems);
+    tables.calls.tree = unify_paths(partition, tables.calls);
+    partition.for_each_location([&](LocationId location) {
+        local_ledgers[location].for_each([&](MetricId metric, LocalPathId path, double amount) {
+            ledgers[location].charge(metric, tables.calls[location].global_paths[path], amount);
+        });
+    });
+    return tables;
 }
 
 }  // namespace waitscope::analysis

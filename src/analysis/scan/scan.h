@@ -1,17 +1,43 @@
 #pragma once
 
 #include "analysis/clocks/time_map.h"
-#include "analysis/partition.h"
+#include "analysis/ledger.h"
 #include "analysis/path_tree.h"
+#include "analysis/tables/calls.h"
+#include "analysis/tables/devices.h"
+#include "analysis/tables/locations.h"
+#include "analysis/tables/threads.h"
+#include "analysis/tables/waits.h"
 #include "otf2/archive_reader.h"
 
 namespace waitscope::analysis {
 
-// Reads each of the partition's locations once, into its timeline.
-void scan(const otf2::ArchiveReader& archive, const RegionCatalog& regions,
-          const TimeMaps& corrections, Partition& partition);
+// All that is kept of the events.
+struct Scan {
+    explicit Scan(const Partition& partition)
+        : locations(partition),
+          calls(partition),
+          point_to_point(partition),
+          collectives(partition),
+          one_sided(partition),
+          threads(partition),
+          devices(partition),
+          origins(partition) {}
 
-// Numbers the call paths of all partitions alike, and tells each timeline the numbers of its own.
-CallTree unify_paths(Partition& partition);
+    Locations locations;
+    Calls calls;
+    PointToPoint point_to_point;
+    Table<Collective> collectives;
+    Table<OneSided> one_sided;
+    ThreadTables threads;
+    DeviceTables devices;
+    Table<Dependency>
+        origins;  // At forks, and at MPI_Init. They join the other dependencies later.
+};
+
+// Reads each of the partition's locations once.
+Scan scan_events(const Partition& partition, const otf2::ArchiveReader& archive,
+                 const RegionCatalog& regions, const TimeMaps& corrections, Ledgers& ledgers,
+                 ProblemTable& problems);
 
 }  // namespace waitscope::analysis

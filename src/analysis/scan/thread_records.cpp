@@ -8,9 +8,9 @@ ScanRounds plan_rounds(const Partition& partition) {
     constexpr uint8_t deepest_nesting = 16;
     const Definitions& definitions = partition.definitions();
     const IdRange<LocationId> own = partition.locations();
-    ScanRounds rounds;
+    ScanRounds rounds(partition);
     for (const LocationId location : own) {
-        rounds.push_back(definitions.locations[location].thread == 0 ? 0 : 1);
+        rounds[location] = definitions.locations[location].thread == 0 ? 0 : 1;
     }
     bool changed = true;
     for (uint8_t pass = 0; changed && pass < deepest_nesting; ++pass) {
@@ -22,11 +22,11 @@ ScanRounds plan_rounds(const Partition& partition) {
             const trace::Group& threads = definitions.groups[team.group];
             for (uint32_t rank = 1; rank < threads.size() && own.contains(threads.location(0));
                  ++rank) {
-                const int after_master = rounds[own.offset(threads.location(0))] + 1;
+                const int after_master = rounds[threads.location(0)] + 1;
                 const LocationId worker = threads.location(rank);
-                if (own.contains(worker) && rounds[own.offset(worker)] != 0 &&
-                    rounds[own.offset(worker)] < std::min<int>(after_master, deepest_nesting)) {
-                    rounds[own.offset(worker)] = static_cast<uint8_t>(after_master);
+                if (own.contains(worker) && rounds[worker] != 0 &&
+                    rounds[worker] < std::min<int>(after_master, deepest_nesting)) {
+                    rounds[worker] = static_cast<uint8_t>(after_master);
                     changed = true;
                 }
             }
@@ -35,52 +35,69 @@ ScanRounds plan_rounds(const Partition& partition) {
     return rounds;
 }
 
-ThreadRecords::ThreadRecords(const Partition& partition, const ScanRounds& rounds,
-                             Timeline& timeline, CallStack& stack)
-    : partition_(partition), rounds_(rounds), timeline_(timeline), stack_(stack) {}
+ThreadRecords::ThreadRecords(const ScanContext& scan, CallStack& stack, const ScanRounds& rounds,
+                             Scan& tables, ByLocation<Forks>& forks)
+    : scan_(scan), stack_(stack), rounds_(rounds), tables_(tables), forks_(forks) {}
 
 bool ThreadRecords::is_first_thread() const {
-    return partition_.definitions().locations[timeline_.location].thread == 0;
+    return scan_.partition.definitions().locations[scan_.location].thread == 0;
 }
 
-// Null unless it is a thread of the same process, and its scan is over.
-const Timeline* ThreadRecords::scanned_before(LocationId location) const {
-    const IdRange<LocationId> own = partition_.locations();
-    const bool is_ready =
-        partition_.locations_of(partition_.process_of(timeline_.location)).contains(location) &&
-        rounds_[own.offset(location)] < rounds_[own.offset(timeline_.location)];
-    return is_ready ? &partition_[location] : nullptr;
+// Whether it is a thread of the same process whose scan is over.
+bool ThreadRecords::is_scanned(LocationId location) const {
+    const ProcessId process = scan_.partition.process_of(scan_.location);
+    return scan_.partition.locations_of(process).contains(location) &&
+           rounds_[location] < rounds_[scan_.location];
 }
 
-LocalPathId ThreadRecords::graft(const Timeline& other, LocalPathId path) {
+Column<Fork>& ThreadRecords::own_forks(CommId team) {
+    return forks_[scan_.location].try_emplace(team, scan_.partition.store()).first->second;
+}
+
+const Fork* ThreadRecords::fork_of(LocationId master, CommId team, size_t index) const {
+    if (!is_scanned(master)) {
+        return nullptr;
+    }
+    const auto found = forks_[master].find(team);
+    return found != forks_[master].end() && index < found->second.size() ? &found->second[index]
+                                                                         : nullptr;
+}
+
+void ThreadRecords::spend_on_management(LocalPathId region, Ticks from, Ticks until) {
+    stack_.spend(region, from, until);
+    scan_.ledger.charge("omp_management"_metric, region, until - from);
+}
+
+LocalPathId ThreadRecords::graft(const CallTable& other, LocalPathId path) {
     std::vector<const LocalPath*> chain;
     for (; path != none<LocalPathId>; path = other.paths[path].parent) {
         chain.push_back(&other.paths[path]);
     }
     for (; !chain.empty(); chain.pop_back()) {
         path = stack_.child(path, chain.back()->region);
-        timeline_.paths[path].is_threaded = chain.back()->is_threaded;
+        scan_.calls.paths[path].is_threaded = chain.back()->is_threaded;
     }
     return path;
 }
 
 LocalPathId ThreadRecords::under_root(Artificial region) {
-    const LocationId first =
-        partition_.locations_of(partition_.process_of(timeline_.location)).first;
-    const Timeline* main = is_first_thread() ? &timeline_ : scanned_before(first);
+    const LocationId first = scan_.partition.first_location_beside(scan_.location);
+    const CallTable* main = is_first_thread()   ? &scan_.calls
+                            : is_scanned(first) ? &tables_.calls[first]
+                                                : nullptr;
     const LocalPathId root = main == nullptr || main->paths.empty()
                                  ? none<LocalPathId>
                                  : stack_.child(none<LocalPathId>, main->paths.front().region);
     const LocalPathId path = stack_.child(root, RegionKey::of(region));
-    timeline_.paths[path].is_threaded = true;
+    scan_.calls.paths[path].is_threaded = true;
     return path;
 }
 
 void ThreadRecords::on(const trace::ThreadFork& /*event*/) {
     const LocalPathId caller = stack_.path();
-    const Point point = stack_.mark_instant();
+    const LocalPoint point = stack_.mark_instant();
     if (teams_.empty() && is_first_thread()) {
-        timeline_.serial_stretches.push_back({serial_since_, point.call});
+        tables_.threads.serial_intervals[scan_.location].push_back({serial_since_, point.call});
     }
     teams_.push_back({none<CommId>, true, {stack_.now(), stack_.now(), caller, point}});
     teams_.back().point = point;
@@ -92,11 +109,11 @@ void ThreadRecords::on(const trace::ThreadTeamBegin& event) {
         teams_.emplace_back();
     }
     Team& team = teams_.back();
-    const CommId* id = partition_.definitions().comm_ids.find(event.team);
+    const CommId* id = scan_.partition.definitions().comm_ids.find(event.team);
     team.id = id != nullptr ? *id : none<CommId>;
     if (team.is_master) {
-        team.fork_index = timeline_.forks[team.id].size();
-        timeline_.forks[team.id].push_back(team.fork);
+        team.fork_index = own_forks(team.id).size();
+        own_forks(team.id).push_back(team.fork);
     } else {
         join_as_worker(team);
     }
@@ -105,23 +122,21 @@ void ThreadRecords::on(const trace::ThreadTeamBegin& event) {
 
 // The k-th time that a thread joins a team is the k-th fork of that team.
 void ThreadRecords::join_as_worker(Team& team) {
-    const Definitions& definitions = partition_.definitions();
-    timeline_.is_worker = true;
+    const Definitions& definitions = scan_.partition.definitions();
+    scan_.facts.is_worker = true;
     team.fork = {stack_.now(), stack_.now(), none<LocalPathId>, {}};
     const bool is_known = team.id != none<CommId> && !definitions.comms[team.id].is_self();
-    const Timeline* master =
-        is_known ? scanned_before(definitions.groups[definitions.comms[team.id].group].location(0))
-                 : nullptr;
-    const size_t index = regions_joined_[team.id]++;
+    const LocationId master = is_known
+                                  ? definitions.groups[definitions.comms[team.id].group].location(0)
+                                  : none<LocationId>;
     LocalPathId base = none<LocalPathId>;
-    if (master != nullptr && master->forks.contains(team.id) &&
-        index < master->forks.at(team.id).size()) {
-        team.fork = master->forks.at(team.id)[index];
-        team.master = master->location;
-        base = graft(*master, team.fork.caller);
+    if (const Fork* fork = fork_of(master, team.id, regions_joined_[team.id]++)) {
+        team.fork = *fork;
+        team.master = master;
+        base = graft(tables_.calls[master], team.fork.caller);
     } else {
         base = under_root(Artificial::Threads);
-        timeline_.problems.note(ProblemKind::MissingRecords, [&] {
+        scan_.problems.note(ProblemKind::MissingRecords, [&] {
             return "a parallel region without its fork, on " + stack_.where();
         });
     }
@@ -145,19 +160,20 @@ void ThreadRecords::after_region() {
     expects_region_ = false;
     Team& team = teams_.back();
     team.region = stack_.any_path();
-    timeline_.paths[team.region].is_threaded = true;
+    scan_.calls.paths[team.region].is_threaded = true;
     if (team.is_master) {
         // With calling contexts, only the region's Enter says who forked.
-        timeline_.forks[team.id][team.fork_index].caller = timeline_.paths[team.region].parent;
+        own_forks(team.id)[team.fork_index].caller = scan_.calls.paths[team.region].parent;
     }
-    Call& call = timeline_.calls[team.point.call];
-    call = {stack_.now() - team.fork_time, stack_.now(), team.region, call.log_size};
-    stack_.charge(team.region, team.fork_time);
-    timeline_.scanned.charge("omp_fork"_metric, team.region, team.fork_time);
-    timeline_.scanned.charge("omp_management"_metric, team.region, team.fork_time);
-    timeline_.team_events.push_back({team.id, false, team.point, stack_.now()});
+    Call& call = scan_.calls.synchronising[team.point.call];
+    call = {stack_.now() - team.fork_time, stack_.now(), team.region, call.checkpoint};
+    spend_on_management(team.region, stack_.now() - team.fork_time, stack_.now());
+    scan_.ledger.charge("omp_fork"_metric, team.region, team.fork_time);
+
+    tables_.threads.teams[scan_.location].push_back({team.id, false, team.point, stack_.now()});
     if (team.master != none<LocationId>) {
-        timeline_.origins.push_back({team.point, {team.master, team.fork.point}});
+        tables_.origins[scan_.location].push_back(
+            {Dependency::Kind::Origin, team.point, {team.master, team.fork.point}});
     }
 }
 
@@ -173,13 +189,11 @@ void ThreadRecords::on(const trace::ThreadTeamEnd& /*event*/) {
     }
     const Ticks left = stack_.now() - stack_.take_uncharged_time();
     if (team.region != none<LocalPathId> && team.master != none<LocationId>) {
-        const Ticks join_time = std::max<Ticks>(0, team.fork.join_time - left);
-        stack_.charge(team.region, join_time);
-        timeline_.scanned.charge("omp_management"_metric, team.region, join_time);
+        spend_on_management(team.region, left, std::max(left, team.fork.join_time));
     }
     // What a worker does from its last barrier on holds up nobody.
     if (team.last_barrier_call != none<CallId> &&
-        raw(team.last_barrier_call) + 1 == timeline_.calls.size()) {
+        raw(team.last_barrier_call) + 1 == scan_.calls.synchronising.size()) {
         stack_.skip_logging();
     }
     stack_.switch_to(std::move(team.before));
@@ -194,10 +208,8 @@ void ThreadRecords::on(const trace::ThreadJoin& /*event*/) {
     Team& team = teams_.back();
     resume_implicit_task(team);
     if (team.region != none<LocalPathId>) {
-        const Ticks join_time = stack_.take_uncharged_time();
-        stack_.charge(team.region, join_time);
-        timeline_.scanned.charge("omp_management"_metric, team.region, join_time);
-        timeline_.forks[team.id][team.fork_index].join_time = stack_.now();
+        spend_on_management(team.region, stack_.now() - stack_.take_uncharged_time(), stack_.now());
+        own_forks(team.id)[team.fork_index].join_time = stack_.now();
     }
     teams_.pop_back();
     running_task_ = forking_tasks_.back();
@@ -221,7 +233,7 @@ void ThreadRecords::leaving_barrier() {
     TeamEvent barrier = *std::exchange(team.barrier, std::nullopt);
     barrier.after_tasks = barrier.task_time > 0 ? stack_.mark_instant() : barrier.point;
     team.last_barrier_call = barrier.after_tasks.call;
-    timeline_.team_events.push_back(barrier);
+    tables_.threads.teams[scan_.location].push_back(barrier);
 }
 
 void ThreadRecords::suspend_task(CallStack::Suspended frames) {
@@ -269,34 +281,37 @@ void ThreadRecords::on(const trace::ThreadTaskSwitch& event) {
     running_task_ = task;
 }
 
-// A release has a cut of its own, since a critical section is one call from acquiring to releasing.
+// A release has a checkpoint of its own, since a critical section is one call from acquiring to
+// releasing.
 void ThreadRecords::lock(trace::Paradigm model, uint32_t id, uint32_t acquisition,
                          bool is_release) {
     if (acquisition == 0) {
         return;
     }
     const bool in_lock_call =
-        !stack_.is_empty() && timeline_.paths[stack_.path()].traits.time_metric != "comp"_metric;
+        !stack_.is_empty() && scan_.calls.paths[stack_.path()].traits.time_metric != "comp"_metric;
     if (is_release && in_lock_call) {
-        stack_.mark();  // A condition's wait releases first, and its cut must be at its Enter.
+        stack_
+            .mark();  // A condition's wait releases first, and its checkpoint must be at its Enter.
     }
-    const Point point = !is_release && in_lock_call ? stack_.mark() : stack_.mark_instant();
-    timeline_.lock_events.push_back({uint64_t{raw(model)} << 32 | id, acquisition, is_release,
-                                     stack_.now(), stack_.here(point)});
+    const LocalPoint point = !is_release && in_lock_call ? stack_.mark() : stack_.mark_instant();
+    tables_.threads.locks[scan_.location].push_back({uint64_t{raw(model)} << 32 | id, acquisition,
+                                                     is_release, stack_.now(), stack_.here(point)});
 }
 
 void ThreadRecords::life(Life kind, trace::CommRef contingent, uint64_t sequence) {
-    const bool in_join =
-        kind == Life::Join && !stack_.is_empty() && timeline_.paths[stack_.path()].traits.can_block;
+    const bool in_join = kind == Life::Join && !stack_.is_empty() &&
+                         scan_.calls.paths[stack_.path()].traits.can_block;
     if (in_join || stack_.path() != none<LocalPathId>) {
-        const Point point = in_join ? stack_.mark() : stack_.mark_instant();
-        timeline_.thread_events.push_back({sequence, contingent, kind, stack_.here(point)});
+        const LocalPoint point = in_join ? stack_.mark() : stack_.mark_instant();
+        tables_.threads.lives[scan_.location].push_back(
+            {sequence, contingent, kind, stack_.here(point)});
     }
 }
 
 void ThreadRecords::on(const trace::ThreadBegin& event) {
     if (!is_first_thread() && stack_.is_empty()) {
-        timeline_.is_pthread = true;
+        scan_.facts.is_pthread = true;
         stack_.switch_to(stack_.empty_stack_under(under_root(Artificial::Threads)));
         life(Life::Begin, event.contingent, event.sequence);
     }
@@ -304,24 +319,24 @@ void ThreadRecords::on(const trace::ThreadBegin& event) {
 
 // A process may end while its other threads sleep or work, and nothing is wrong with that.
 bool ThreadRecords::was_ended_by_exit() const {
-    const ProcessId process = partition_.process_of(timeline_.location);
-    const Timeline* main = scanned_before(partition_.locations_of(process).first);
-    return partition_.definitions().processes[process].has_exited ||
-           (timeline_.is_pthread && main != nullptr && main->has_program_end);
+    const ProcessId process = scan_.partition.process_of(scan_.location);
+    const LocationId main = scan_.partition.locations_of(process).first;
+    return scan_.partition.definitions().processes[process].has_exited ||
+           (scan_.facts.is_pthread && is_scanned(main) && tables_.locations[main].has_program_end);
 }
 
 void ThreadRecords::finish() {
-    if (teams_.empty() && !timeline_.serial_stretches.empty()) {
-        timeline_.serial_stretches.push_back({serial_since_, none<CallId>});
+    if (teams_.empty() && !tables_.threads.serial_intervals[scan_.location].empty()) {
+        tables_.threads.serial_intervals[scan_.location].push_back({serial_since_, none<CallId>});
     }
-    if (is_first_thread() || !partition_.is_thread(timeline_.location) || timeline_.is_worker ||
-        timeline_.is_pthread) {
+    if (is_first_thread() || !scan_.partition.is_thread(scan_.location) || scan_.facts.is_worker ||
+        scan_.facts.is_pthread) {
         return;
     }
     const auto works = [](const LocalPath& path) { return !is_mpi(path.traits.kind); };
-    if (std::any_of(timeline_.paths.begin(), timeline_.paths.end(), works)) {
-        timeline_.problems.add(ProblemKind::MissingRecords, partition_.name_of(timeline_.location) +
-                                                                " has no fork or team records");
+    if (std::any_of(scan_.calls.paths.begin(), scan_.calls.paths.end(), works)) {
+        scan_.problems.add(ProblemKind::MissingRecords, scan_.partition.name_of(scan_.location) +
+                                                            " has no fork or team records");
     }
 }
 

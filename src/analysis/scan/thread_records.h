@@ -6,23 +6,36 @@
 #include <vector>
 
 #include "analysis/scan/call_stack.h"
+#include "analysis/scan/scan.h"
 #include "trace/events.h"
 
 namespace waitscope::analysis {
 
 // In which round each of a partition's locations is scanned. A thread's call paths continue those
 // of its team's master, or of its process's first thread, so those come in earlier rounds.
-using ScanRounds = std::vector<uint8_t>;
+using ScanRounds = ByLocation<uint8_t>;
 
 ScanRounds plan_rounds(const Partition& partition);
+
+// A parallel region, on its master.
+struct Fork {
+    Ticks time;
+    Ticks join_time;
+    LocalPathId caller;
+    LocalPoint point;
+};
+
+// A master's forks, by team. Its workers look them up while they are scanned.
+using Forks = std::map<CommId, Column<Fork>>;
 
 // Follows a location through parallel regions, barriers, tasks, locks and the life of Pthreads.
 class ThreadRecords {
     using Life = ThreadEvent::Kind;
 
 public:
-    ThreadRecords(const Partition& partition, const ScanRounds& rounds, Timeline& timeline,
-                  CallStack& stack);
+    // Of `tables` and `forks`, it also reads the rows of the locations of earlier rounds.
+    ThreadRecords(const ScanContext& scan, CallStack& stack, const ScanRounds& rounds, Scan& tables,
+                  ByLocation<Forks>& forks);
 
     void on(const trace::ThreadFork& event);
     void on(const trace::ThreadTeamBegin& event);
@@ -68,7 +81,7 @@ private:
         bool is_master = false;
         Fork fork{};  // On a worker, its master's; without a point if that is unknown.
         LocationId master = none<LocationId>;
-        Point point{};
+        LocalPoint point{};
         Ticks fork_time = 0;  // From the fork to the region's Enter.
         LocalPathId region = none<LocalPathId>;
         size_t fork_index = 0;
@@ -80,8 +93,11 @@ private:
 
     using TaskKey = std::tuple<trace::CommRef, uint32_t, uint32_t>;
 
-    const Timeline* scanned_before(LocationId location) const;
-    LocalPathId graft(const Timeline& other, LocalPathId path);
+    bool is_scanned(LocationId location) const;
+    Column<Fork>& own_forks(CommId team);
+    const Fork* fork_of(LocationId master, CommId team, size_t index) const;
+    void spend_on_management(LocalPathId region, Ticks from, Ticks until);
+    LocalPathId graft(const CallTable& other, LocalPathId path);
     LocalPathId under_root(Artificial region);
     void join_as_worker(Team& team);
     void resume_implicit_task(Team& team);
@@ -90,10 +106,11 @@ private:
     void life(Life kind, trace::CommRef contingent, uint64_t sequence);
     bool is_first_thread() const;
 
-    const Partition& partition_;
-    const ScanRounds& rounds_;
-    Timeline& timeline_;
+    const ScanContext scan_;
     CallStack& stack_;
+    const ScanRounds& rounds_;
+    Scan& tables_;
+    ByLocation<Forks>& forks_;
     bool expects_region_ = false;
     std::vector<Team> teams_;  // Innermost last.
     FlatMap<CommId, size_t> regions_joined_;

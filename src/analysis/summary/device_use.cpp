@@ -14,12 +14,15 @@ struct BusyTime {
     bool computes;
 };
 
+void sort_by_start(Column<BusyTime>& spans) {
+    store::sort(spans, [](const BusyTime& a, const BusyTime& b) { return a.start < b.start; });
+}
+
 // The time that any of some spans covers.
 class Cover {
 public:
-    Cover(std::vector<BusyTime> spans, bool computing_only) {
-        std::sort(spans.begin(), spans.end(),
-                  [](const BusyTime& a, const BusyTime& b) { return a.start < b.start; });
+    // The spans must be in order of their starts.
+    Cover(const Column<BusyTime>& spans, bool computing_only) : pieces_(spans.store()) {
         for (const BusyTime& span : spans) {
             if (computing_only && !span.computes) {
                 continue;
@@ -51,47 +54,48 @@ private:
         Ticks before;
     };
 
-    std::vector<Piece> pieces_;
+    Column<Piece> pieces_;
 };
 
-void charge_overlap(Timeline& stream, const Cover& computing) {
-    for (const DeviceWork& work : stream.device.work) {
+void charge_overlap(const CallTable& calls, const Column<DeviceWork>& stream,
+                    const Cover& computing, Ledger& ledger) {
+    for (const DeviceWork& work : stream) {
         if (work.kind != CallKind::Kernel) {
-            stream.charge("device_overlap"_metric, work.place.point,
+            ledger.charge("device_overlap"_metric, calls.path_of(work.at.point),
                           computing.until(work.end) - computing.until(work.start));
         }
     }
 }
 
-// A device's times are put together at its first stream.
-void survey_process(Partition& partition, ProcessId process,
-                    const IdVector<trace::DeviceId, LocationId>& first_streams,
-                    Mail<BusyTime>& mail) {
+// A process's streams, by their devices.
+std::map<trace::DeviceId, std::vector<LocationId>> busy_streams(const Partition& partition,
+                                                                const Table<DeviceWork>& work,
+                                                                ProcessId process) {
     std::map<trace::DeviceId, std::vector<LocationId>> devices;
     for (const LocationId location : partition.locations_of(process)) {
-        if (!partition[location].device.work.empty()) {
+        if (!work[location].empty()) {
             devices[partition.definitions().locations[location].device].push_back(location);
         }
     }
-    Mail<BusyTime>::Outbox outbox(mail);
-    for (const auto& [device, streams] : devices) {
-        std::vector<BusyTime> spans;
-        for (const LocationId stream : streams) {
-            for (const DeviceWork& work : partition[stream].device.work) {
-                spans.push_back({work.start, work.end, work.kind == CallKind::Kernel});
-                outbox.post(first_streams[device], spans.back());
-            }
-        }
-        const Cover computing(std::move(spans), true);
-        for (const LocationId stream : streams) {
-            charge_overlap(partition[stream], computing);
+    return devices;
+}
+
+Column<BusyTime> busy_times(const Partition& partition, const Table<DeviceWork>& work,
+                            const std::vector<LocationId>& streams) {
+    Column<BusyTime> spans(partition.store());
+    for (const LocationId stream : streams) {
+        for (const DeviceWork& piece : work[stream]) {
+            spans.push_back({piece.start, piece.end, piece.kind == CallKind::Kernel});
         }
     }
+    sort_by_start(spans);
+    return spans;
 }
 
 }  // namespace
 
-std::vector<DeviceUse> measure_device_use(Partition& partition) {
+std::vector<DeviceUse> measure_device_use(const Partition& partition, const Calls& calls,
+                                          const Table<DeviceWork>& work, Ledgers& ledgers) {
     const Definitions& definitions = partition.definitions();
     if (definitions.devices.empty()) {
         return {};
@@ -104,13 +108,24 @@ std::vector<DeviceUse> measure_device_use(Partition& partition) {
             first = std::min(first, location);
         }
     }
-    Mail<BusyTime> mail(partition);
-    partition.for_each_process(
-        [&](ProcessId process) { survey_process(partition, process, first_streams, mail); });
-    mail.deliver();
+    // A device's times are put together at its first stream.
+    Table<BusyTime> gathered =
+        mail_from_processes<BusyTime>(partition, [&](ProcessId process, auto& outbox) {
+            for (const auto& [device, streams] : busy_streams(partition, work, process)) {
+                const Column<BusyTime> spans = busy_times(partition, work, streams);
+                for (const BusyTime& span : spans) {
+                    outbox.post(first_streams[device], span);
+                }
+                const Cover computing(spans, true);
+                for (const LocationId stream : streams) {
+                    charge_overlap(calls[stream], work[stream], computing, ledgers[stream]);
+                }
+            }
+        });
     std::vector<DeviceUse> devices;
     for (const LocationId location : partition.locations()) {
-        if (const std::vector<BusyTime> spans = mail.take(location); !spans.empty()) {
+        if (Column<BusyTime>& spans = gathered[location]; !spans.empty()) {
+            sort_by_start(spans);
             const Cover busy(spans, false);
             devices.push_back({static_cast<double>(Cover(spans, true).total()),
                                static_cast<double>(busy.total()),

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "analysis/partition.h"
+#include "analysis/ledger.h"
 #include "analysis/result.h"
+#include "analysis/tables/devices.h"
 
 namespace waitscope::analysis {
 
@@ -13,7 +14,8 @@ struct DeviceUse {
 };
 
 // Charges the transfers that kernels hide. The result is on the first partition alone.
-std::vector<DeviceUse> measure_device_use(Partition& partition);
+std::vector<DeviceUse> measure_device_use(const Partition& partition, const Calls& calls,
+                                          const Table<DeviceWork>& work, Ledgers& ledgers);
 
 // `span` is the length of the run, in ticks.
 DeviceFactors device_factors(const std::vector<DeviceUse>& devices, double span);

@@ -15,8 +15,9 @@ struct ThreadTimes {
     double critical_work = 0;
 };
 
-ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTimes& critical) {
-    ThreadTimes times{is_first, !timeline.is_pthread};
+ThreadTimes times_of(const LocationFacts& facts, const CallTable& calls, const Ledger& ledger,
+                     bool is_first, const CriticalTimes& critical) {
+    ThreadTimes times{is_first, !facts.is_pthread};
     const auto add = [&](const LocalPath& path, Ticks time) {
         if (path.traits.nature == Nature::Pause) {
             times.span -= static_cast<double>(time);
@@ -28,32 +29,28 @@ ThreadTimes times_of(const Timeline& timeline, bool is_first, const CriticalTime
         times.in_mpi += is_mpi(path.traits.kind) && !is_edge ? static_cast<double>(time) : 0;
         times.in_device_calls += is_device_call(path.traits.kind) ? static_cast<double>(time) : 0;
     };
-    for (const LocalPathId id : timeline.paths.ids()) {
-        const LocalPath& path = timeline.paths[id];
+    for (const LocalPathId id : calls.paths.ids()) {
+        const LocalPath& path = calls.paths[id];
         add(path, path.time);
-        if (path.is_threaded) {
-            times.useful -=
-                timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id]);
-        }
+        times.useful -= management_time(calls, id, ledger);
         times.critical_work +=
             critical.empty() || is_mpi(path.traits.kind) || path.traits.nature == Nature::Pause
                 ? 0
                 : static_cast<double>(critical[id]);
     }
-    const auto leave_out = [&](Stretch stretch) {
-        for_each_time(timeline.times_in(stretch), [&](uint32_t path, Ticks time) {
-            add(timeline.paths[LocalPathId{path}], -time);
-        });
+    const auto leave_out = [&](CallInterval interval) {
+        calls.for_each_time(interval,
+                            [&](LocalPathId path, Ticks time) { add(calls.paths[path], -time); });
     };
-    Ticks start = timeline.first_time;
-    Ticks end = timeline.last_time;
-    if (timeline.working.from != none<CallId>) {
-        leave_out({none<CallId>, timeline.working.from});
-        start = timeline.calls[timeline.working.from].leave;
+    Ticks start = facts.first_time;
+    Ticks end = facts.last_time;
+    if (facts.working.from != none<CallId>) {
+        leave_out({none<CallId>, facts.working.from});
+        start = calls[facts.working.from].leave;
     }
-    if (timeline.working.to != none<CallId>) {
-        leave_out({timeline.working.to, none<CallId>});
-        end = timeline.calls[timeline.working.to].enter;
+    if (facts.working.to != none<CallId>) {
+        leave_out({facts.working.to, none<CallId>});
+        end = calls[facts.working.to].enter;
     }
     times.span = std::max(0.0, times.span + static_cast<double>(end - start));
     return times;
@@ -97,19 +94,20 @@ Factors factors_of(double mean, double most, double span) {
     return {parallel, communication > 0 ? parallel / communication : 1, communication};
 }
 
-Efficiency measure_efficiency(const Partition& partition,
-                              const std::vector<CriticalTimes>& critical,
+Efficiency measure_efficiency(const Partition& partition, const Locations& locations,
+                              const Calls& calls, const Ledgers& ledgers,
+                              const ByLocation<CriticalTimes>& critical,
                               const std::vector<DeviceUse>& devices) {
     std::vector<ThreadTimes> threads;
-    for (const Timeline& timeline : partition.timelines()) {
+    const Definitions& definitions = partition.definitions();
+    for (const LocationId location : partition.locations()) {
         // Beside MPI ranks, other processes are a script's helpers.
-        const bool takes_part =
-            partition.definitions().world_sizes.empty() ||
-            partition.definitions().processes[partition.process_of(timeline.location)].world;
-        if (takes_part && partition.is_thread(timeline.location) && !timeline.paths.empty()) {
-            threads.push_back(
-                times_of(timeline, partition.definitions().locations[timeline.location].thread == 0,
-                         critical[partition.locations().offset(timeline.location)]));
+        const bool takes_part = definitions.world_sizes.empty() ||
+                                definitions.processes[partition.process_of(location)].world;
+        if (takes_part && partition.is_thread(location) && !calls[location].paths.empty()) {
+            threads.push_back(times_of(locations[location], calls[location], ledgers[location],
+                                       definitions.locations[location].thread == 0,
+                                       critical[location]));
         }
     }
     threads = partition.exchange().collect(std::move(threads));

@@ -51,30 +51,27 @@ void mark_what_was_not_sought(const Partition& partition, Profile& profile) {
     }
 }
 
-void add_cells(const Definitions& definitions, const Timeline& timeline, Profile& profile) {
+void add_cells(const Definitions& definitions, LocationId location, const CallTable& calls,
+               const Ledger& ledger, Profile& profile) {
     const auto add = [&](MetricId metric, CallPathId path, double amount) {
         if (amount != 0) {
             const bool is_time = raw(metric) < profile::built_in_metric_count &&
                                  profile::spec_of(metric).unit == profile::Unit::Seconds;
             profile.metrics[metric].own_cells.push_back(
-                {path, timeline.location, is_time ? definitions.seconds(amount) : amount});
+                {path, location, is_time ? definitions.seconds(amount) : amount});
         }
     };
-    for (const LocalPathId id : timeline.paths.ids()) {
-        const LocalPath& path = timeline.paths[id];
+    for (const LocalPathId id : calls.paths.ids()) {
+        const LocalPath& path = calls.paths[id];
         const auto visits = static_cast<double>(path.visits);
-        const double management =
-            path.is_threaded
-                ? timeline.ledger.amount("omp_management"_metric, timeline.global_paths[id])
-                : 0;
-        add(path.traits.time_metric, timeline.global_paths[id],
-            static_cast<double>(path.time) - management);
-        add("visits"_metric, timeline.global_paths[id], visits);
+        add(path.traits.time_metric, calls.global_paths[id],
+            static_cast<double>(path.time) - management_time(calls, id, ledger));
+        add("visits"_metric, calls.global_paths[id], visits);
         if (path.traits.visit_metric != none<MetricId>) {
-            add(path.traits.visit_metric, timeline.global_paths[id], visits);
+            add(path.traits.visit_metric, calls.global_paths[id], visits);
         }
     }
-    timeline.ledger.for_each(add);
+    ledger.for_each(add);
 }
 
 void sort_within_locations(std::vector<Cell>& cells) {
@@ -112,16 +109,16 @@ std::vector<profile::Metric> metrics_of_counters(const Definitions& definitions)
     return metrics;
 }
 
-Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
-                       const CallTree& tree) {
+Profile gather_profile(const Partition& partition, const RegionCatalog& regions, const Calls& calls,
+                       const Ledgers& ledgers) {
     Profile profile;
-    describe_paths(regions, tree, profile);
+    describe_paths(regions, calls.tree, profile);
     describe_locations(partition.definitions(), profile);
     for (profile::Metric& metric : metrics_of_counters(partition.definitions())) {
-        profile.metrics.add(std::move(metric));
+        profile.add_metric(std::move(metric));
     }
-    for (const Timeline& timeline : partition.timelines()) {
-        add_cells(partition.definitions(), timeline, profile);
+    for (const LocationId location : partition.locations()) {
+        add_cells(partition.definitions(), location, calls[location], ledgers[location], profile);
     }
     parallel_for(profile.metrics.size(), [&](size_t metric) {
         sort_within_locations(profile.metrics[id_at<MetricId>(metric)].own_cells);
@@ -133,10 +130,11 @@ Profile gather_profile(const Partition& partition, const RegionCatalog& regions,
     return profile;
 }
 
-trace::Problems gather_problems(const Partition& partition, trace::Problems archive_problems) {
+trace::Problems gather_problems(const Partition& partition, const ProblemTable& problems,
+                                trace::Problems archive_problems) {
     trace::Problems own;
-    for (const Timeline& timeline : partition.timelines()) {
-        own.merge(timeline.problems);
+    for (const trace::Problems& of_location : problems) {
+        own.merge(of_location);
     }
     exchange::Batch batch;
     for (const trace::Problem& problem : own.list()) {
@@ -154,7 +152,8 @@ trace::Problems gather_problems(const Partition& partition, trace::Problems arch
     return archive_problems;
 }
 
-RunFacts gather_run_facts(const Partition& partition) {
+RunFacts gather_run_facts(const Partition& partition, const Locations& locations,
+                          const Calls& calls) {
     const Definitions& definitions = partition.definitions();
     RunFacts facts;
     facts.ranks = static_cast<uint32_t>(definitions.processes.size());
@@ -172,27 +171,35 @@ RunFacts gather_run_facts(const Partition& partition) {
     facts.notes = property_lines(definitions, trace::property::notes);
 
     uint64_t paused = 0;
-    std::vector<Ticks> ends;
-    for (const Timeline& timeline : partition.timelines()) {
-        facts.events += timeline.events;
-        facts.samples += timeline.samples;
-        for (const LocalPath& path : timeline.paths) {
+    for (const LocationId location : partition.locations()) {
+        facts.events += locations[location].events;
+        facts.samples += locations[location].samples;
+        for (const LocalPath& path : calls[location].paths) {
             paused += path.traits.nature == Nature::Pause ? path.time : 0;
-        }
-        if (!timeline.paths.empty()) {
-            ends.insert(ends.end(), {timeline.first_time, timeline.last_time});
         }
     }
     facts.events = partition.exchange().sum(facts.events);
     facts.samples = partition.exchange().sum(facts.samples);
     facts.paused_seconds =
         definitions.seconds(static_cast<double>(partition.exchange().sum(paused)));
-    ends = partition.exchange().join(ends);
-    if (!ends.empty()) {
-        const auto [first, last] = std::minmax_element(ends.begin(), ends.end());
-        facts.seconds = definitions.seconds(static_cast<double>(*last - *first));
-    }
+    const TraceExtent extent = extent_of_trace(partition, locations, calls);
+    facts.seconds = definitions.seconds(static_cast<double>(extent.last - extent.first));
     return facts;
+}
+
+TraceExtent extent_of_trace(const Partition& partition, const Locations& locations,
+                            const Calls& calls) {
+    TraceExtent extent{INT64_MAX, INT64_MIN};
+    const auto include = [&](TraceExtent other) {
+        extent = {std::min(extent.first, other.first), std::max(extent.last, other.last)};
+    };
+    for (const LocationId location : partition.locations()) {
+        if (!calls[location].paths.empty()) {
+            include({locations[location].first_time, locations[location].last_time});
+        }
+    }
+    std::ranges::for_each(partition.exchange().join(std::vector{extent}), include);
+    return extent.first <= extent.last ? extent : TraceExtent();
 }
 
 }  // namespace waitscope::analysis

@@ -28,38 +28,39 @@ struct Stop {
 };
 
 bool fits(const Envelope& wanted, const Envelope& message) {
-    return wanted.context == message.context &&
+    return wanted.comm == message.comm && wanted.epoch == message.epoch &&
            (wanted.peer == none<ProcessId> || wanted.peer == message.peer) &&
            (wanted.tag == trace::pending::any || wanted.tag == message.tag);
 }
 
 // Without the recorder's notes, a send that is open still names its receiver.
-std::vector<Pending> pending_of(const Timeline& timeline) {
-    if (!timeline.ending.pending.empty() || !timeline.ending.open_send) {
-        return timeline.ending.pending;
+std::vector<Pending> pending_of(const Ending& ending) {
+    if (!ending.pending.empty() || !ending.open_send) {
+        return ending.pending;
     }
-    return {{PendingKind::Send, *timeline.ending.open_send}};
+    return {{PendingKind::Send, *ending.open_send}};
 }
 
-std::vector<Stop> own_stops(const Partition& partition) {
+std::vector<Stop> own_stops(const Partition& partition, const Locations& locations,
+                            const Calls& calls, const Table<Envelope>& unreceived) {
     std::vector<Stop> stops;
-    for (const Timeline& timeline : partition.timelines()) {
-        if (timeline.ending.path == none<LocalPathId>) {
+    for (const LocationId location : partition.locations()) {
+        const Ending& ending = locations[location].ending;
+        if (ending.path == none<LocalPathId>) {
             continue;
         }
-        const ProcessId process = partition.process_of(timeline.location);
-        const RegionTraits& traits = timeline.paths[timeline.ending.path].traits;
-        const Stop stop{timeline.location,
+        const ProcessId process = partition.process_of(location);
+        const RegionTraits& traits = calls[location].paths[ending.path].traits;
+        const Stop stop{location,
                         process,
-                        timeline.global_paths[timeline.ending.path],
+                        calls[location].global_paths[ending.path],
                         traits.kind,
                         traits.can_block,
                         false,
                         false,
                         {}};
-        const std::vector<Envelope>& on_the_way =
-            partition[partition.locations_of(process).first].unreceived;
-        const std::vector<Pending> pendings = pending_of(timeline);
+        const Column<Envelope>& on_the_way = unreceived[partition.locations_of(process).first];
+        const std::vector<Pending> pendings = pending_of(ending);
         for (const Pending& pending : pendings) {
             Stop& added = stops.emplace_back(stop);
             added.has_pending = true;
@@ -113,7 +114,7 @@ private:
     bool is_collective(const Stop& stop) const {
         return stop.kind == CallKind::Finalize || stop.kind == CallKind::Init ||
                (stop.has_pending && stop.pending.kind == PendingKind::Collective &&
-                stop.pending.with.context != raw(none<CommId>));
+                stop.pending.with.comm != none<CommId>);
     }
 
     std::span<const Stop* const> stops_of(ProcessId process) const {
@@ -132,9 +133,7 @@ private:
             }
             return members;
         }
-        const trace::Comm& comm =
-            definitions_
-                .comms[id_at<CommId>(stop.pending.with.context % definitions_.comms.size())];
+        const trace::Comm& comm = definitions_.comms[stop.pending.with.comm];
         for (const GroupId group : {comm.group, comm.second_group}) {
             for (uint32_t rank = 0;
                  group != none<GroupId> && rank < definitions_.groups[group].size(); ++rank) {
@@ -148,10 +147,10 @@ private:
     // The members that are not in the same collective. One list serves all that are.
     const std::vector<ProcessId>& absent_from(const Stop& stop) {
         const auto identity = [&](const Stop& each) {
-            return std::pair(tree_[each.path].region.id,
-                             each.has_pending
-                                 ? each.pending.with.context
-                                 : definitions_.processes[each.process].world.value_or(0));
+            const Envelope& with = each.pending.with;
+            const uint32_t world = definitions_.processes[each.process].world.value_or(0);
+            return std::array{tree_[each.path].region.id, each.has_pending ? raw(with.comm) : world,
+                              with.epoch};
         };
         const auto [entry, is_new] = absent_.try_emplace(identity(stop));
         if (is_new) {
@@ -167,11 +166,11 @@ private:
     }
 
     bool is_being_received(const Stop& send) const {
-        const auto stops = stops_of(send.pending.with.peer);
+        const Envelope& sent = send.pending.with;
+        const auto stops = stops_of(sent.peer);
         return std::any_of(stops.begin(), stops.end(), [&](const Stop* other) {
             return other->has_pending && other->pending.kind == PendingKind::Receive &&
-                   fits(other->pending.with,
-                        {send.process, send.pending.with.context, send.pending.with.tag});
+                   fits(other->pending.with, {send.process, sent.comm, sent.tag, sent.epoch});
         });
     }
 
@@ -327,16 +326,17 @@ private:
     const CallTree& tree_;
     const std::vector<Stop> stops_;
     std::map<ProcessId, std::vector<const Stop*>> stops_of_;
-    std::map<std::pair<uint32_t, uint32_t>, std::vector<ProcessId>> absent_;
+    std::map<std::array<uint32_t, 3>, std::vector<ProcessId>> absent_;
     std::set<const ProcessId*> exhausted_;
 };
 
 }  // namespace
 
-void diagnose_hang(const Partition& partition, const RegionCatalog& regions, const CallTree& tree,
-                   trace::Problems& problems) {
-    WaitGraph(partition.definitions(), regions, tree,
-              partition.exchange().collect(own_stops(partition)))
+void diagnose_hang(const Partition& partition, const RegionCatalog& regions,
+                   const Locations& locations, const Calls& calls,
+                   const Table<Envelope>& unreceived, trace::Problems& problems) {
+    WaitGraph(partition.definitions(), regions, calls.tree,
+              partition.exchange().collect(own_stops(partition, locations, calls, unreceived)))
         .report(problems);
 }
 

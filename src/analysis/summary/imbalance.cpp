@@ -19,28 +19,27 @@ struct PathTotal {
 
 // Calls visit(global path, path, ticks) where the location has computed.
 template <class Visit>
-void for_each_computation(const Timeline& timeline, Visit&& visit) {
-    for (const LocalPathId id : timeline.paths.ids()) {
-        const LocalPath& path = timeline.paths[id];
+void for_each_computation(const CallTable& calls, const Ledger& ledger, Visit&& visit) {
+    for (const LocalPathId id : calls.paths.ids()) {
+        const LocalPath& path = calls.paths[id];
         if (path.visits > 0 && path.traits.time_metric == "comp"_metric) {
-            const CallPathId global = timeline.global_paths[id];
-            const double management =
-                path.is_threaded ? timeline.ledger.amount("omp_management"_metric, global) : 0;
-            visit(global, path, static_cast<double>(path.time) - management);
+            visit(calls.global_paths[id], path,
+                  static_cast<double>(path.time) - management_time(calls, id, ledger));
         }
     }
 }
 
 class Imbalance {
 public:
-    Imbalance(const Partition& partition, size_t call_paths)
-        : partition_(partition), totals_(call_paths) {
-        for (const Timeline& timeline : partition.timelines()) {
-            for_each_computation(
-                timeline, [&](CallPathId global, const LocalPath& path, double time) {
-                    const bool is_threaded = path.is_threaded || !is_first(timeline.location);
-                    totals_[raw(global)] += {time, 1, is_threaded ? 1U : 0U};
-                });
+    Imbalance(const Partition& partition, const Calls& calls, const Ledgers& ledgers)
+        : partition_(partition), totals_(calls.tree.size()) {
+        for (const LocationId location : partition.locations()) {
+            for_each_computation(calls[location], ledgers[location],
+                                 [&](CallPathId global, const LocalPath& path, double time) {
+                                     const bool is_threaded =
+                                         path.is_threaded || !is_first(location);
+                                     totals_[raw(global)] += {time, 1, is_threaded ? 1U : 0U};
+                                 });
         }
         totals_ = partition.exchange().sum_each(totals_);
         for (const trace::Location& location : partition.definitions().locations) {
@@ -53,16 +52,16 @@ public:
 
     bool leaves_out_bypasses() const { return leaves_out_bypasses_; }
 
-    void charge(Timeline& timeline) const {
+    void charge(LocationId location, const CallTable& calls, Ledger& ledger) const {
         std::vector<CallPathId> visited;
         for_each_computation(
-            timeline, [&](CallPathId global, const LocalPath& /*path*/, double time) {
+            calls, ledger, [&](CallPathId global, const LocalPath& /*path*/, double time) {
                 const PathTotal& total = totals_[raw(global)];
                 const double excess = time - mean_of(total);
                 const MetricId above = total.visitors == 1 ? "imbalance_above_single"_metric
                                                            : "imbalance_above"_metric;
-                timeline.ledger.charge_once(excess > 0 ? above : "imbalance_below"_metric, global,
-                                            std::abs(excess));
+                ledger.charge_once(excess > 0 ? above : "imbalance_below"_metric, global,
+                                   std::abs(excess));
                 if (!bypassed_.empty()) {
                     visited.push_back(global);
                 }
@@ -70,12 +69,11 @@ public:
         std::sort(visited.begin(), visited.end());
         for (const CallPathId path : bypassed_) {
             const PathTotal& total = totals_[raw(path)];
-            const bool could_visit = total.threaded_visitors > 0 || is_first(timeline.location);
+            const bool could_visit = total.threaded_visitors > 0 || is_first(location);
             if (could_visit && !std::binary_search(visited.begin(), visited.end(), path)) {
-                timeline.ledger.charge_once(total.visitors == 1
-                                                ? "imbalance_below_singularity"_metric
-                                                : "imbalance_below_bypass"_metric,
-                                            path, mean_of(total));
+                ledger.charge_once(total.visitors == 1 ? "imbalance_below_singularity"_metric
+                                                       : "imbalance_below_bypass"_metric,
+                                   path, mean_of(total));
             }
         }
     }
@@ -119,14 +117,15 @@ private:
 
 }  // namespace
 
-void charge_imbalance(Partition& partition, size_t call_paths) {
-    const Imbalance imbalance(partition, call_paths);
-    partition.for_each_timeline([&](Timeline& timeline) {
-        if (partition.is_thread(timeline.location)) {
-            imbalance.charge(timeline);
+void charge_imbalance(const Partition& partition, const Calls& calls, Ledgers& ledgers,
+                      ProblemTable& problems) {
+    const Imbalance imbalance(partition, calls, ledgers);
+    partition.for_each_location([&](LocationId location) {
+        if (partition.is_thread(location)) {
+            imbalance.charge(location, calls[location], ledgers[location]);
         }
-        if (imbalance.leaves_out_bypasses() && timeline.location == LocationId{}) {
-            timeline.problems.add(
+        if (imbalance.leaves_out_bypasses() && location == LocationId{}) {
+            problems[location].add(
                 ProblemKind::MetricLeftOut,
                 "imbalance_below_bypass, since most locations lack most call paths");
         }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "analysis/partition.h"
+#include "analysis/ledger.h"
 
 namespace waitscope::analysis {
 
 // Charges how far each thread's computation in each call path is from the mean: over all threads in
 // threaded code, and over all processes elsewhere.
-void charge_imbalance(Partition& partition, size_t call_paths);
+void charge_imbalance(const Partition& partition, const Calls& calls, Ledgers& ledgers,
+                      ProblemTable& problems);
 
 }  // namespace waitscope::analysis

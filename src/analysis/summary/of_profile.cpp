@@ -82,7 +82,6 @@ std::optional<Finding> finding_of_idle_threads(const Profile& profile, double th
         }
     }
     finding.cause = Cause{finding.wait_path, false, finding.waited_for};
-    finding.advice = profile::spec_of(finding.metric).advice;
     return finding;
 }
 
@@ -163,7 +162,6 @@ void list_findings(Result& result) {
             std::tie(finding.wait_path, finding.waiters) = main_place(profile.cells(metric));
             finding.cause = cause_of(profile, metric);
             finding.waited_for = finding.cause ? finding.cause->locations : finding.waited_for;
-            finding.advice = profile::spec_of(metric).advice;
             result.findings.push_back(std::move(finding));
         }
     }

@@ -3,6 +3,7 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 namespace waitscope::analysis {
@@ -23,7 +24,8 @@ struct Worst {
     }
 };
 
-struct Instances {
+// The worst instances of one pattern, each on another call path.
+struct WorstInstances {
     void add(const Worst& candidate) {
         if (worst.size() == most_instances && !candidate.is_worse_than(worst.back())) {
             return;
@@ -40,70 +42,96 @@ struct Instances {
                   [](const Worst& a, const Worst& b) { return a.is_worse_than(b); });
     }
 
-    std::vector<Ticks> lengths;
     std::vector<Worst> worst;
 };
 
-using ByPattern = IdVector<MetricId, Instances>;
+// The instances of one pattern that one thread has come across.
+struct Instances {
+    explicit Instances(store::Store& store) : lengths(store) {}
 
-ByPattern collect_instances(const Partition& partition) {
+    Column<Ticks> lengths;
+    WorstInstances worst;
+};
+
+// For each pattern, what the threads have found.
+using ByPattern = IdVector<MetricId, std::vector<Instances>>;
+
+ByPattern collect_instances(const Partition& partition, const Table<Wait>& waits) {
     tbb::enumerable_thread_specific<ByPattern> parts(profile::built_in_metric_count);
-    parallel_for(partition.timelines().size(), [&](size_t index) {
-        const Timeline& timeline = partition.timelines()[index];
+    partition.for_each_location([&](LocationId location) {
         ByPattern& own = parts.local();
-        for (size_t number = 0; number < timeline.waits.size(); ++number) {
-            if (const Wait& wait = timeline.waits[number]; wait.instance > 0) {
-                own[wait.metric].lengths.push_back(wait.instance);
-                own[wait.metric].add({wait.instance, timeline.start_of(number), wait.duration,
-                                      timeline.location, wait.path});
+        for (const Wait& wait : waits[location]) {
+            if (wait.instance > 0) {
+                std::vector<Instances>& list = own[wait.metric];
+                Instances& instances =
+                    list.empty() ? list.emplace_back(partition.store()) : list.front();
+                instances.lengths.push_back(wait.instance);
+                instances.worst.add(
+                    {wait.instance, wait.start, wait.duration, location, wait.path});
             }
         }
     });
     ByPattern all(profile::built_in_metric_count);
-    for (const ByPattern& part : parts) {
+    for (ByPattern& part : parts) {
         for (const MetricId metric : all.ids()) {
-            all[metric].lengths.insert(all[metric].lengths.end(), part[metric].lengths.begin(),
-                                       part[metric].lengths.end());
-            for (const Worst& worst : part[metric].worst) {
-                all[metric].add(worst);
-            }
+            std::ranges::move(part[metric], std::back_inserter(all[metric]));
         }
     }
     return all;
 }
 
-// The value with `rank` smaller ones, among those of all partitions. None of them is gathered.
-Ticks select(exchange::Exchange& exchange, std::vector<Ticks>& values, uint64_t rank) {
-    if (exchange.size() == 1) {
-        std::nth_element(values.begin(), values.begin() + static_cast<ptrdiff_t>(rank),
-                         values.end());
-        return values[rank];
+// The length with `rank` smaller ones, among those of all partitions. It is found digit by digit,
+// so none of them is gathered or moved.
+Ticks select(exchange::Exchange& exchange, const std::vector<Instances>& parts, Ticks largest,
+             uint64_t rank) {
+    constexpr int digit_bits = 12;
+    constexpr uint64_t digits = 1 << digit_bits;
+    uint64_t prefix = 0;
+    for (int shift = static_cast<int>(std::bit_width(static_cast<uint64_t>(largest)) - 1) /
+                     digit_bits * digit_bits;
+         shift >= 0; shift -= digit_bits) {
+        // Lengths with another prefix fall on the place after the last digit.
+        std::vector<uint64_t> counts(digits + 1);
+        for (const Instances& part : parts) {
+            for (const Ticks length : part.lengths) {
+                ++counts[std::min(digits,
+                                  (static_cast<uint64_t>(length) >> shift) - prefix * digits)];
+            }
+        }
+        counts = exchange.sum_each(std::move(counts));
+        uint64_t digit = 0;
+        for (; rank >= counts[digit]; ++digit) {
+            rank -= counts[digit];
+        }
+        prefix = prefix * digits + digit;
     }
-    std::sort(values.begin(), values.end());
-    Ticks low = 0;
-    for (Ticks step = Ticks{1} << 62; step > 0; step /= 2) {
-        const auto below =
-            std::lower_bound(values.begin(), values.end(), low + step) - values.begin();
-        low += exchange.sum(below) <= rank ? step : 0;
+    return static_cast<Ticks>(prefix);
+}
+
+WorstInstances worst_of_all(exchange::Exchange& exchange, const std::vector<Instances>& parts) {
+    std::vector<Worst> candidates;
+    for (const Instances& part : parts) {
+        candidates.insert(candidates.end(), part.worst.worst.begin(), part.worst.worst.end());
     }
-    return low;
+    WorstInstances all;
+    for (const Worst& candidate : exchange.join(candidates)) {
+        all.add(candidate);
+    }
+    return all;
 }
 
 PatternStatistics summarise(const Partition& partition, MetricId metric, uint64_t count,
-                            Instances& own) {
-    exchange::Exchange& exchange = partition.exchange();
+                            const std::vector<Instances>& parts) {
     const auto seconds = [&](Ticks ticks) {
         return partition.definitions().seconds(static_cast<double>(ticks));
     };
-    PatternStatistics statistics{
-        metric, count, seconds(select(exchange, own.lengths, count / 2)), 0, {}};
+    const WorstInstances all = worst_of_all(partition.exchange(), parts);
+    const auto length_at = [&](uint64_t rank) {
+        return seconds(select(partition.exchange(), parts, all.worst.front().instance, rank));
+    };
+    PatternStatistics statistics{metric, count, length_at(count / 2), 0, {}};
     if (count % 2 == 0) {
-        statistics.median =
-            (statistics.median + seconds(select(exchange, own.lengths, count / 2 - 1))) / 2;
-    }
-    Instances all;
-    for (const Worst& candidate : exchange.collect(own.worst)) {
-        all.add(candidate);
+        statistics.median = (statistics.median + length_at(count / 2 - 1)) / 2;
     }
     for (const Worst& worst : all.worst) {
         statistics.maximum = std::max(statistics.maximum, seconds(worst.instance));
@@ -115,11 +143,14 @@ PatternStatistics summarise(const Partition& partition, MetricId metric, uint64_
 
 }  // namespace
 
-std::vector<PatternStatistics> measure_patterns(const Partition& partition) {
-    ByPattern patterns = collect_instances(partition);
-    std::vector<uint64_t> counts;
-    for (const Instances& instances : patterns) {
-        counts.push_back(instances.lengths.size());
+std::vector<PatternStatistics> measure_patterns(const Partition& partition,
+                                                const Table<Wait>& waits) {
+    const ByPattern patterns = collect_instances(partition, waits);
+    std::vector<uint64_t> counts(patterns.size());
+    for (const MetricId metric : patterns.ids()) {
+        for (const Instances& part : patterns[metric]) {
+            counts[raw(metric)] += part.lengths.size();
+        }
     }
     counts = partition.exchange().sum_each(counts);
     std::vector<PatternStatistics> statistics;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "analysis/partition.h"
 #include "analysis/result.h"
 
 namespace waitscope::analysis {
 
-// For each pattern that occurs. Only the first partition gets the worst instances.
-std::vector<PatternStatistics> measure_patterns(const Partition& partition);
+// For each pattern that occurs.
+std::vector<PatternStatistics> measure_patterns(const Partition& partition,
+                                                const Table<Wait>& waits);
 
 }  // namespace waitscope::analysis

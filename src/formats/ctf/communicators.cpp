@@ -12,8 +12,8 @@ constexpr uint32_t made_up_tags = 1U << 30;
 
 }  // namespace
 
-Communicators::Communicators(const Scene& scene)
-    : scene_(scene), definitions_(scene.definitions()) {
+Communicators::Communicators(const Scene& scene, const Arrows& arrows)
+    : arrows_(arrows), definitions_(scene.definitions()) {
     has_self_ = std::any_of(definitions_.comms.begin(), definitions_.comms.end(),
                             [](const trace::Comm& comm) { return comm.is_self(); });
     choose_tags();
@@ -81,19 +81,18 @@ bool Communicators::has_rank(CommId id, LocationId location) const {
 // The margin covers the nanoseconds by which calls without a length are drawn out.
 void Communicators::choose_tags() {
     constexpr Nanoseconds margin = 100;
-    has_own_tag_.resize(scene_.arrows().size(), true);
+    has_own_tag_.resize(arrows_.size(), true);
     for (const LocationId location : definitions_.locations.ids()) {
         const ProcessId from = definitions_.locations[location].process;
-        for (const ArrowId id : scene_.all_sent(location)) {
+        for (const ArrowId id : arrows_.sent(location)) {
             if (id == none<ArrowId>) {
                 continue;
             }
-            const Arrow& arrow = scene_.arrows()[id];
-            const analysis::Message& message = *arrow.message;
-            if (scene_.shows(arrow) && has_rank(message.comm, location)) {
-                const ProcessId to = definitions_.locations[message.receive.location].process;
+            const Arrow& arrow = arrows_[id];
+            if (arrows_.is_shown(arrow) && has_rank(arrow.comm, location)) {
+                const ProcessId to = definitions_.locations[arrow.receiver].process;
                 Nanoseconds& until =
-                    *busy_until_.insert({number_of(message.comm, from), from, to, message.tag}, -1);
+                    *busy_until_.insert({number_of(arrow.comm, from), from, to, arrow.tag}, -1);
                 has_own_tag_[raw(id)] = arrow.sent > until;
                 until = arrow.sent > until ? arrow.received + margin : until;
             }
@@ -102,7 +101,7 @@ void Communicators::choose_tags() {
 }
 
 uint32_t Communicators::tag_of(ArrowId arrow) const {
-    return has_own_tag_[raw(arrow)] ? scene_.arrows()[arrow].message->tag
+    return has_own_tag_[raw(arrow)] ? arrows_[arrow].tag
                                     : made_up_tags + raw(arrow) % (made_up_tags - 1);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/replay/scene.h"
+#include "formats/replay/arrows.h"
 
 namespace waitscope::formats::ctf {
 
@@ -9,7 +9,7 @@ namespace waitscope::formats::ctf {
 // own.
 class Communicators {
 public:
-    explicit Communicators(const Scene& scene);
+    Communicators(const Scene& scene, const Arrows& arrows);
 
     // For the definitions. A rank that the trace does not define is none.
     uint32_t count() const;
@@ -39,7 +39,7 @@ private:
 
     void choose_tags();
 
-    const Scene& scene_;
+    const Arrows& arrows_;
     const trace::Definitions& definitions_;
     bool has_self_ = false;
     std::vector<bool> has_own_tag_;

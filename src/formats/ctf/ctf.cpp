@@ -19,7 +19,8 @@ using namespace trace;
 
 struct CtfSetting {
     const Scene& scene;
-    const Communicators comms{scene};
+    const Arrows arrows{scene, true};
+    const Communicators comms{scene, arrows};
     const FlatMap<MetricRef, uint32_t> metrics = number_metrics(scene.definitions());
     std::atomic<uint64_t> dropped_receives = 0;
 };
@@ -52,7 +53,7 @@ public:
     void message(Nanoseconds time, const Event& event, ArrowId arrow) {
         if constexpr (codec::is_one_of<Event, MpiSend, MpiIsend>) {
             send(time, event, arrow);
-        } else if (arrow == none<ArrowId> || !has_ranks(*setting_.scene.arrows()[arrow].message)) {
+        } else if (arrow == none<ArrowId> || !has_ranks(setting_.arrows[arrow])) {
             ++setting_.dropped_receives;
         } else {
             in_a_call(time, [&] { receive(time, event, arrow); });
@@ -142,15 +143,14 @@ private:
             write_records();
             return;
         }
-        const RegionNumber stand_in =
-            setting_.scene.number_of(analysis::RegionKey::of(analysis::Artificial::NoRegion));
+        const RegionNumber stand_in = setting_.scene.stand_in();
         enter(time, stand_in, nullptr);
         write_records();
         leave(time, stand_in);
     }
 
-    bool has_ranks(const analysis::Message& message) const {
-        return comms_.has_rank(message.comm, message.send.location) &&
+    bool has_ranks(const Arrow& message) const {
+        return comms_.has_rank(message.comm, message.sender) &&
                comms_.has_rank(message.comm, location_);
     }
 
@@ -182,9 +182,9 @@ private:
     // A window, or another thread, may have the request.
     template <class Event>
     void receive(Nanoseconds time, const Event& event, ArrowId arrow) {
-        const analysis::Message& message = *setting_.scene.arrows()[arrow].message;
+        const Arrow& message = setting_.arrows[arrow];
         const uint32_t rank =
-            *comms_.rank_of(message.comm, definitions_.locations[message.send.location].process);
+            *comms_.rank_of(message.comm, definitions_.locations[message.sender].process);
         const uint32_t number = comms_.number_of(message.comm, process_);
         if constexpr (std::is_same_v<Event, MpiIrecv>) {
             if (!requests_.take(event.request)) {
@@ -228,7 +228,7 @@ uint64_t write_ctf(const Scene& scene, const Path& folder) {
         if (const auto location = id_at<LocationId>(index); scene.shows(location)) {
             StreamFile file(folder / ("location_" + std::to_string(index)), buffers.local().packet);
             LocationStream stream(setting, location, file);
-            Replay(scene, location, stream).run(buffers.local().chunk);
+            Replay(scene, setting.arrows, location, stream).run(buffers.local().chunk);
             counts[location] = file.close();
         }
     });

@@ -123,13 +123,13 @@ private:
             close_to(open, parent_in_cube(profile_, id), "metric");
             open.push_back(id);
             add("<metric id=\"{}\" type=\"EXCLUSIVE\">\n", number++);
-            element("disp_name", profile_.title_of(id));
+            element("disp_name", profile_.metrics[id].title);
             element("uniq_name", metric.name);
             element("dtype", type_of(metric, is_whole));
             element("uom",
                     metric.unit == "s" ? "sec" : (metric.unit == "count" ? "occ" : metric.unit));
             element("url", "");
-            element("descr", profile_.explanation_of(id));
+            element("descr", profile_.metrics[id].explanation);
         }
         close_to(open, none<MetricId>, "metric");
     }

@@ -39,7 +39,7 @@ MetricId metric_for(const cube::StoredMetric& stored, const cube::Anchor& anchor
                            profile::Relation::Part};
     metric.fold = cube::fold_of(stored);
     metric.explanation = stored.explanation;
-    return profile.metrics.add(std::move(metric));
+    return profile.add_metric(std::move(metric));
 }
 
 Stored read_metrics(const cube::TarReader& tar, const cube::Anchor& anchor,

@@ -14,8 +14,9 @@ using namespace perfetto;
 
 class LocationTrack {
 public:
-    LocationTrack(const Scene& scene, LocationId location, PacketBuffer& out)
+    LocationTrack(const Scene& scene, const Arrows& arrows, LocationId location, PacketBuffer& out)
         : scene_(scene),
+          arrows_(arrows),
           location_(location),
           is_stream_(scene.definitions().locations[location].kind == trace::LocationKind::Stream),
           out_(out),
@@ -51,9 +52,9 @@ public:
             instant.annotate("bytes", event.bytes).annotate("unmatched", 1);
             return;
         }
-        const analysis::Message& message = *scene_.arrows()[id].message;
-        const LocationId peer = is_send ? message.receive.location : message.send.location;
-        instant.annotate("bytes", message.bytes);
+        const Arrow& arrow = arrows_[id];
+        const LocationId peer = is_send ? arrow.receiver : arrow.sender;
+        instant.annotate("bytes", arrow.bytes);
         instant.annotate(is_send ? "to_rank" : "from_rank",
                          raw(scene_.definitions().locations[peer].process));
         instant.fields().add_fixed64(is_send ? event::flow_ids : event::terminating_flow_ids,
@@ -91,6 +92,7 @@ private:
     }
 
     const Scene& scene_;
+    const Arrows& arrows_;
     LocationId location_;
     bool is_stream_;
     PacketBuffer& out_;
@@ -103,10 +105,10 @@ private:
 
 // Calls begin(start) and ends the slice, if any of it is in the window.
 template <class Begin>
-void add_slice(const Scene& scene, Sequence& sequence, trace::Ticks from, trace::Ticks to,
+void add_slice(const Scene& scene, Sequence& sequence, Nanoseconds from, Nanoseconds to,
                Begin&& begin) {
-    const Nanoseconds start = std::max(scene.nanoseconds(from), scene.cut().from);
-    const Nanoseconds end = std::min(scene.nanoseconds(to), scene.cut().to);
+    const Nanoseconds start = std::max(from, scene.cut().from);
+    const Nanoseconds end = std::min(to, scene.cut().to);
     if (start < end) {
         begin(start);
         sequence.end(end);
@@ -115,17 +117,17 @@ void add_slice(const Scene& scene, Sequence& sequence, trace::Ticks from, trace:
 
 void write_waits(const Scene& scene, LocationId location, const std::vector<std::string>& names,
                  PacketBuffer& out) {
-    const std::vector<analysis::WaitSpan>& waits = scene.details(location).waits;
+    const store::Column<WaitSpan>& waits = scene.waits(location);
     if (waits.empty()) {
         return;
     }
     Sequence sequence(out, 2 * raw(location) + 3, track_id(TrackKind::Waits, raw(location)));
     std::map<profile::MetricId, Sequence::Name> titles;
-    for (const analysis::WaitSpan& wait : waits) {
+    for (const WaitSpan& wait : waits) {
         add_slice(scene, sequence, wait.start, wait.end, [&](Nanoseconds start) {
             Sequence::Name& title = titles[wait.metric];
             if (title == Sequence::Name{}) {
-                title = sequence.intern(std::string(profile::spec_of(wait.metric).title));
+                title = sequence.intern(scene.result().profile.metrics[wait.metric].title);
             }
             Sequence::Event slice(sequence, start, event::begin);
             slice.fields().add_string(event::categories, "wait");
@@ -137,18 +139,22 @@ void write_waits(const Scene& scene, LocationId location, const std::vector<std:
 
 void write_critical_path(const Scene& scene, const std::vector<std::string>& names,
                          PacketBuffer& out) {
-    std::vector<std::pair<analysis::CriticalSpan, LocationId>> spans;
+    struct Part {
+        Nanoseconds start;
+        Nanoseconds end;
+        LocationId location;
+    };
+    store::Column<Part> parts(scene.partition().store());
     for (const LocationId location : scene.definitions().locations.ids()) {
-        for (const analysis::CriticalSpan& span : scene.details(location).critical) {
-            spans.emplace_back(span, location);
-        }
+        scene.for_each_critical_span(location, [&](Nanoseconds start, Nanoseconds end) {
+            parts.push_back({start, end, location});
+        });
     }
-    std::stable_sort(spans.begin(), spans.end(),
-                     [](const auto& a, const auto& b) { return a.first.start < b.first.start; });
+    store::sort(parts, [](const Part& a, const Part& b) { return a.start < b.start; });
     Sequence sequence(out, 1, track_id(TrackKind::CriticalPath, 0));
-    for (const auto& span : spans) {
-        add_slice(scene, sequence, span.first.start, span.first.end, [&](Nanoseconds start) {
-            sequence.begin(start, sequence.intern(names[raw(span.second)]));
+    for (const Part& part : parts) {
+        add_slice(scene, sequence, part.start, part.end, [&](Nanoseconds start) {
+            sequence.begin(start, sequence.intern(names[raw(part.location)]));
         });
     }
 }
@@ -166,6 +172,7 @@ uint64_t write_perfetto(const Scene& scene, OutputFile& file) {
     for (const LocationId location : scene.definitions().locations.ids()) {
         names.push_back(scene.name_of(location));
     }
+    const Arrows arrows(scene, false);
     PacketFile packets(file);
     tbb::enumerable_thread_specific<Worker> workers(&packets);
     describe_tracks(scene, workers.local().out);
@@ -174,8 +181,8 @@ uint64_t write_perfetto(const Scene& scene, OutputFile& file) {
     analysis::parallel_for(names.size(), [&](size_t index) {
         if (const auto location = id_at<LocationId>(index); scene.shows(location)) {
             Worker& worker = workers.local();
-            LocationTrack track(scene, location, worker.out);
-            Replay(scene, location, track).run(worker.chunk);
+            LocationTrack track(scene, arrows, location, worker.out);
+            Replay(scene, arrows, location, track).run(worker.chunk);
             write_waits(scene, location, names, worker.out);
         }
     });

@@ -86,7 +86,7 @@ void describe_locations(const Scene& scene, trace::ProcessId process, PacketBuff
             describe_thread(scene, id, out);
             parent = track_id(TrackKind::Calls, raw(id));
         }
-        if (!scene.details(id).waits.empty()) {
+        if (!scene.waits(id).empty()) {
             describe_plain(out, track_id(TrackKind::Waits, raw(id)), parent, "waits of " + name);
         }
     }

@@ -7,22 +7,30 @@
 namespace waitscope::formats {
 namespace {
 
-using analysis::Artificial;
-using analysis::RegionKey;
-
-constexpr Artificial own_regions[] = {Artificial::NoRegion, Artificial::CopyIn,
-                                      Artificial::CopyOut};
-
 // Some tools' global offset is not where their trace begins.
-trace::Ticks zero_of(const analysis::Details& details) {
-    const bool begins_at_offset =
-        details.first_time >= 0 && details.first_time <= details.last_time - details.first_time;
-    return begins_at_offset ? 0 : details.first_time;
+trace::Ticks zero_of(analysis::TraceExtent extent) {
+    const bool begins_at_offset = extent.first >= 0 && extent.first <= extent.last - extent.first;
+    return begins_at_offset ? 0 : extent.first;
 }
 
-void put(std::vector<ArrowId>& arrows, size_t index, ArrowId arrow) {
-    arrows.resize(std::max(arrows.size(), index + 1), none<ArrowId>);
-    arrows[index] = arrow;
+// A loop of polls waits in pieces, which are drawn as one and may then reach into the next wait.
+void remove_overlaps(store::Column<WaitSpan>& spans) {
+    const auto overlaps = [](const WaitSpan& a, const WaitSpan& b) { return b.start < a.end; };
+    if (std::adjacent_find(spans.begin(), spans.end(), overlaps) == spans.end()) {
+        return;
+    }
+    store::sort(spans, [](const WaitSpan& a, const WaitSpan& b) { return a.start < b.start; });
+    store::Column<WaitSpan> clipped(spans.store());
+    for (size_t index = 0; index < spans.size(); ++index) {
+        WaitSpan span = spans[index];
+        if (index + 1 < spans.size()) {
+            span.end = std::min(span.end, spans[index + 1].start);
+        }
+        if (span.start < span.end) {
+            clipped.push_back(span);
+        }
+    }
+    spans = std::move(clipped);
 }
 
 }  // namespace
@@ -33,129 +41,40 @@ bool Cut::has(trace::ProcessId process) const {
            });
 }
 
-Scene::Scene(const otf2::ArchiveReader& archive, const analysis::Result& result, Cut cut,
-             bool leaves_room)
-    : archive_(archive),
-      result_(result),
+Scene::Scene(const analysis::Analysis& analysis, Cut cut)
+    : analysis_(analysis),
       cut_(std::move(cut)),
-      zero_(zero_of(result.details.value())),
+      zero_(zero_of(analysis.tables().extent)),
       scale_(1e9 / static_cast<double>(definitions().ticks_per_second)),
-      regions_(definitions().regions.begin(), definitions().regions.end()),
-      ends_(definitions().locations.size()) {
-    const analysis::RegionCatalog catalog(definitions());
-    undefined_ = regions_.add({"(undefined region)"});
-    for (const Artificial region : own_regions) {
-        regions_.add(catalog.describe(RegionKey::of(region)));
-    }
-    list_arrows();
-    order_arrows(leaves_room);
-    mark_launches();
+      regions_(result().profile.regions.begin(), result().profile.regions.end()),
+      waits_(partition()),
+      unfed_(partition()) {
+    regions_.add(analysis::describe(analysis::Artificial::NoRegion));
+    partition().for_each_location([&](LocationId location) { draw_waits(location); });
 }
 
-RegionNumber Scene::number_of(RegionKey region) const {
-    if (region.origin == RegionKey::Origin::Defined) {
-        return RegionNumber{region.id};
-    }
-    for (size_t index = 0; index < std::size(own_regions); ++index) {
-        if (region == RegionKey::of(own_regions[index])) {
-            return id_at<RegionNumber>(raw(undefined_) + 1 + index);
+void Scene::draw_waits(LocationId location) {
+    const auto draw = [&](const analysis::Wait& wait, uint32_t index) {
+        const WaitSpan span{nanoseconds(wait.start),
+                            nanoseconds(wait.start + wait.duration),
+                            wait.cause.location,
+                            wait.path,
+                            wait.metric,
+                            index};
+        if (span.start < span.end) {
+            (result().profile.metrics[wait.metric].is_wait() ? waits_ : unfed_)[location].push_back(
+                span);
         }
-    }
-    return undefined_;
-}
-
-void Scene::list_arrows() {
-    size_t count = 0;
-    for (const analysis::LocationDetails& location : result_.details->locations) {
-        count += location.received.size();
-    }
-    arrows_.reserve(count);
-    for (const analysis::LocationDetails& location : result_.details->locations) {
-        for (const analysis::Message& message : location.received) {
-            const ArrowId arrow = arrows_.add({&message, -1, nanoseconds(message.receive.time)});
-            put(ends_[message.send.location].sends, message.send.index, arrow);
-            put(ends_[message.receive.location].receives, message.receive.index, arrow);
-        }
-    }
-}
-
-Arrow* Scene::next_arrow(const std::vector<ArrowId>& list, size_t& index) {
-    while (index < list.size() && list[index] == none<ArrowId>) {
-        ++index;
-    }
-    return index < list.size() ? &arrows_[list[index]] : nullptr;
-}
-
-// Viewers drop or reverse an arrow that does not move forward in time, so a receive may have to be
-// later, and with it what follows. Messages that seem to cause themselves get no arrow.
-void Scene::order_arrows(bool leaves_room) {
-    struct Cursor {
-        size_t send = 0;
-        size_t receive = 0;
-        Nanoseconds floor = 0;
     };
-    IdVector<LocationId, Cursor> cursors(ends_.size());
-    std::vector<LocationId> ready(ends_.ids().begin(), ends_.ids().end());
-    const auto step = [&](LocationId location) {
-        Cursor& cursor = cursors[location];
-        Arrow* out = next_arrow(ends_[location].sends, cursor.send);
-        Arrow* in = next_arrow(ends_[location].receives, cursor.receive);
-        Nanoseconds time = 0;
-        if (out != nullptr &&
-            (in == nullptr || out->message->send.order < in->message->receive.order)) {
-            time = out->sent = std::max(cursor.floor, nanoseconds(out->message->send.time));
-            ready.push_back(out->message->receive.location);
-            ++cursor.send;
-        } else if (in != nullptr && in->sent >= 0) {
-            time = in->received = std::max(in->received, in->sent + 1);
-            ++cursor.receive;
-        } else {
-            return false;
-        }
-        cursor.floor = std::max(cursor.floor, time) + (leaves_room ? 1 : 0);
-        return true;
-    };
-    for (auto stuck = ends_.ids().begin(); stuck != ends_.ids().end();) {
-        while (!ready.empty()) {
-            const LocationId location = ready.back();
-            ready.pop_back();
-            while (step(location)) {
-            }
-        }
-        if (const Arrow* in = next_arrow(ends_[*stuck].receives, cursors[*stuck].receive)) {
-            ends_[in->message->send.location].sends[in->message->send.index] = none<ArrowId>;
-            ends_[*stuck].receives[in->message->receive.index] = none<ArrowId>;
-            ready = {*stuck};
-        } else {
-            ++stuck;
-        }
+    uint32_t index = 0;
+    for (const analysis::Wait& wait : analysis_.tables().states.waits.waits[location]) {
+        draw(wait, index++);
     }
-}
-
-bool Scene::shows(const Arrow& arrow) const {
-    return cut_.has(arrow.sent) && cut_.has(arrow.received) &&
-           shows(arrow.message->send.location) && shows(arrow.message->receive.location);
-}
-
-void Scene::mark_launches() {
-    uint64_t arrow = arrows_.size();
-    for (const analysis::LocationDetails& location : result_.details->locations) {
-        for (const auto& [call, work, stack_id] : location.launches) {
-            const bool is_drawn = call.time <= work.time && cut_.has(nanoseconds(call.time)) &&
-                                  cut_.has(nanoseconds(work.time));
-            ++arrow;
-            for (const analysis::LaunchEnd& end : {call, work}) {
-                ends_[end.location].launches.push_back(
-                    {end.time, number_of(end.region), stack_id, is_drawn ? arrow : 0});
-            }
-        }
+    for (const analysis::Wait& wait : analysis_.tables().untraced_waits[location]) {
+        draw(wait, WaitSpan::untraced);
     }
-    for (Ends& ends : ends_) {
-        std::stable_sort(ends.launches.begin(), ends.launches.end(),
-                         [](const auto& a, const auto& b) {
-                             return std::tie(a.time, a.stack_id) < std::tie(b.time, b.stack_id);
-                         });
-    }
+    remove_overlaps(waits_[location]);
+    remove_overlaps(unfed_[location]);
 }
 
 std::string Scene::name_of(LocationId id) const {
@@ -167,18 +86,17 @@ std::string Scene::name_of(LocationId id) const {
     return location.thread == 0 ? rank : fmt::format("{} thread {}", rank, location.thread);
 }
 
-std::optional<std::pair<LocationId, analysis::WaitSpan>> worst_wait(
-    const analysis::Result& result, const analysis::Finding& finding) {
-    std::optional<std::pair<LocationId, analysis::WaitSpan>> worst;
+std::optional<WaitSpan> longest_wait(const Scene& scene, const analysis::Finding& finding) {
+    std::optional<WaitSpan> longest;
     for (const LocationId location : finding.waiters) {
-        for (const analysis::WaitSpan& wait : result.details->locations[location].waits) {
+        for (const WaitSpan& wait : scene.waits(location)) {
             if (wait.metric == finding.metric && wait.path == finding.wait_path &&
-                (!worst || wait.end - wait.start > worst->second.end - worst->second.start)) {
-                worst = {location, wait};
+                (!longest || wait.end - wait.start > longest->end - longest->start)) {
+                longest = wait;
             }
         }
     }
-    return worst;
+    return longest;
 }
 
 }  // namespace waitscope::formats

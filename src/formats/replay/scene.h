@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
-
-#include "analysis/result.h"
-#include "otf2/archive_reader.h"
+#include "analysis/analyze.h"
+#include "analysis/causes/critical_times.h"
 
 namespace waitscope::formats {
 
@@ -12,8 +10,8 @@ using trace::LocationId;
 // Since the start of the trace.
 using Nanoseconds = int64_t;
 
+// The profile's regions keep their ids.
 enum class RegionNumber : uint32_t {};
-enum class ArrowId : uint32_t {};
 
 // The part of a trace that is wanted.
 struct Cut {
@@ -25,106 +23,88 @@ struct Cut {
     bool has(trace::ProcessId process) const;
 };
 
-// A message whose receive comes strictly after its send.
-struct Arrow {
-    const analysis::Message* message;
-    Nanoseconds sent;
-    Nanoseconds received;
+// A wait as it is drawn.
+struct WaitSpan {
+    static constexpr uint32_t untraced = UINT32_MAX;
+
+    Nanoseconds start;
+    Nanoseconds end;
+    LocationId causer;
+    profile::CallPathId path;
+    profile::MetricId metric;
+    uint32_t index;  // Among the location's waits, unless the analysis left it `untraced`.
 };
 
-// Where a launch's arrow starts or ends.
-struct LaunchMark {
-    trace::Ticks time;
-    RegionNumber region;
-    uint64_t stack_id;
-    uint64_t arrow;  // 0 if the cut or the clocks leave none.
-};
-
-// An analysed trace as it is to be shown: on one clock, cut, and with the ends of its arrows.
+// A partition's analysed locations as they are to be shown: on one clock, and cut.
 class Scene {
 public:
-    // The result must have its details. With `leaves_room`, the ends of messages at one moment are
-    // a nanosecond apart.
-    Scene(const otf2::ArchiveReader& archive, const analysis::Result& result, Cut cut,
-          bool leaves_room = false);
+    // The analysis must have kept the timeline.
+    explicit Scene(const analysis::Analysis& analysis, Cut cut = {});
 
-    const otf2::ArchiveReader& archive() const { return archive_; }
-    const trace::Definitions& definitions() const { return archive_.definitions(); }
-    const analysis::Result& result() const { return result_; }
-    const analysis::LocationDetails& details(LocationId location) const {
-        return result_.details->locations[location];
-    }
+    const analysis::Analysis& analysis() const { return analysis_; }
+    const analysis::Partition& partition() const { return analysis_.partition(); }
+    const analysis::Scan& scan() const { return analysis_.tables().states.scan; }
+    const otf2::ArchiveReader& archive() const { return analysis_.archive(); }
+    const trace::Definitions& definitions() const { return archive().definitions(); }
+    const analysis::Result& result() const { return analysis_.result(); }
     const Cut& cut() const { return cut_; }
     bool shows(LocationId location) const {
         return cut_.has(definitions().locations[location].process);
     }
 
-    Nanoseconds nanoseconds(trace::Ticks ticks) const {
-        constexpr double latest = 0x1p62;
-        const trace::Ticks since = std::max<trace::Ticks>(0, ticks - zero_);
-        return scale_ == 1 ? since
+    Nanoseconds nanoseconds(trace::Ticks ticks) const { return length_of(ticks - zero_); }
+    Nanoseconds length_of(trace::Ticks ticks) const {
+        constexpr double longest = 0x1p62;
+        ticks = std::max<trace::Ticks>(0, ticks);
+        return scale_ == 1 ? ticks
                            : static_cast<Nanoseconds>(
-                                 std::min(static_cast<double>(since) * scale_ + 0.5, latest));
+                                 std::min(static_cast<double>(ticks) * scale_ + 0.5, longest));
     }
-    Nanoseconds length() const { return nanoseconds(result_.details->last_time); }
+    Nanoseconds length() const { return nanoseconds(analysis_.tables().extent.last); }
 
-    // The trace's regions, and a few of our own.
+    // The profile's regions, and then a stand-in for events outside all of them.
     const IdVector<RegionNumber, trace::Region>& regions() const { return regions_; }
-    RegionNumber number_of(analysis::RegionKey region) const;
-    RegionNumber number_of(trace::RegionRef ref) const {
-        const trace::RegionId* region = definitions().region_ids.find(ref);
-        return region != nullptr ? RegionNumber{raw(*region)} : undefined_;
+    RegionNumber stand_in() const { return id_at<RegionNumber>(regions_.size() - 1); }
+    RegionNumber region_of(profile::CallPathId path) const {
+        return RegionNumber{raw(result().profile.paths[path].region)};
     }
 
-    // By the index of a location's send or receive; none for one without a partner.
-    ArrowId sent(LocationId location, size_t index) const {
-        return at(ends_[location].sends, index);
-    }
-    ArrowId received(LocationId location, size_t index) const {
-        return at(ends_[location].receives, index);
-    }
-    std::span<const ArrowId> all_sent(LocationId location) const { return ends_[location].sends; }
-    const IdVector<ArrowId, Arrow>& arrows() const { return arrows_; }
-    bool shows(const Arrow& arrow) const;
+    // In order, and not overlapping.
+    const store::Column<WaitSpan>& waits(LocationId location) const { return waits_[location]; }
+    // The same for the times at which a stream had no work while another one of its device had.
+    // They are no loss, but the cause of a wait can lead through them.
+    const store::Column<WaitSpan>& unfed(LocationId location) const { return unfed_[location]; }
 
-    // In order of time.
-    std::span<const LaunchMark> launch_marks(LocationId location) const {
-        return ends_[location].launches;
+    // Calls visit(start, end) for the location's parts of the critical path, in order.
+    template <class Visit>
+    void for_each_critical_span(LocationId location, Visit&& visit) const {
+        const analysis::Tables& tables = analysis_.tables();
+        const analysis::PathLocation rows(location, scan().locations, scan().calls,
+                                          tables.states.waits);
+        const auto& segments = tables.critical_path[location];
+        for (size_t index = segments.size(); index-- > 0;) {
+            if (const auto [start, end] = span_of(rows, segments[index]); start < end) {
+                visit(nanoseconds(start), nanoseconds(end));
+            }
+        }
     }
 
     // "rank 3", "rank 3 thread 1" or "rank 3 stream 7"
     std::string name_of(LocationId location) const;
 
 private:
-    struct Ends {
-        std::vector<ArrowId> sends;
-        std::vector<ArrowId> receives;
-        std::vector<LaunchMark> launches;
-    };
+    void draw_waits(LocationId location);
 
-    static ArrowId at(const std::vector<ArrowId>& arrows, size_t index) {
-        return index < arrows.size() ? arrows[index] : none<ArrowId>;
-    }
-
-    void list_arrows();
-    // Moves `index` past the messages that have none.
-    Arrow* next_arrow(const std::vector<ArrowId>& list, size_t& index);
-    void order_arrows(bool leaves_room);
-    void mark_launches();
-
-    const otf2::ArchiveReader& archive_;
-    const analysis::Result& result_;
+    const analysis::Analysis& analysis_;
     Cut cut_;
     trace::Ticks zero_;
     double scale_;
     IdVector<RegionNumber, trace::Region> regions_;
-    RegionNumber undefined_{};
-    IdVector<ArrowId, Arrow> arrows_;
-    IdVector<LocationId, Ends> ends_;
+    analysis::Table<WaitSpan> waits_;
+    analysis::Table<WaitSpan> unfed_;
 };
 
-// The longest wait at a finding's place, if it has any.
-std::optional<std::pair<LocationId, analysis::WaitSpan>> worst_wait(
-    const analysis::Result& result, const analysis::Finding& finding);
+// The longest wait at a finding's place, if it has any. The scene must be of the whole trace.
+std::optional<WaitSpan> longest_wait(const Scene& scene, const analysis::Finding& finding);
 
 }  // namespace waitscope::formats

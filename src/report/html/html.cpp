@@ -33,9 +33,16 @@ void write_part(const Sink& sink, std::string_view name,
     sink("</script>\n");
 }
 
-// The script comes before the large parts, so that the overview shows while they are still read.
-void write_start(const PageSubject& subject, const MarkTable* marks, bool is_served,
-                 const Sink& sink) {
+std::string why_no_timeline(const PageSubject& subject) {
+    if (subject.trace == nullptr) {
+        return "This report was made from a profile, which has sums and no single events.";
+    }
+    return subject.result.run.is_summary
+               ? "This run was recorded with --summary, which keeps sums and no single events."
+               : "";
+}
+
+void write_start(const PageSubject& subject, const TraceParts& trace, const Sink& sink) {
     sink(fmt::format(R"({}{} -->
 <html lang="en">
 <meta charset="utf-8">
@@ -48,58 +55,51 @@ void write_start(const PageSubject& subject, const MarkTable* marks, bool is_ser
 <body>
 <noscript>This report needs JavaScript.</noscript>
 )",
-                     page_start, page_format, is_served ? "self" : "none", waitscope_page_style));
+                     page_start, page_format, trace.is_served ? "self" : "none",
+                     waitscope_page_style));
     write_part(sink, "overview", [&](JsonWriter& json) {
         json.key("title").value(subject.title);
-        json.key("whyNoTimeline").value(subject.why_no_timeline());
-        write_overview(json, subject.result, marks);
+        json.key("whyNoTimeline").value(why_no_timeline(subject));
+        write_overview(json, subject.result, trace.worst_waits);
     });
     sink(fmt::format("<script>{}</script>\n", waitscope_page_script));
     write_part(sink, "structure",
-               [&](JsonWriter& json) { write_structure_part(json, subject.result.profile); });
+               [&](JsonWriter& json) { write_structure_part(json, subject.result); });
     write_part(sink, "values",
                [&](JsonWriter& json) { write_values(json, subject.result.profile); });
 }
 
-void write_trace_parts(const formats::Scene& scene, const Digest* digest, const Sink& sink) {
+TraceParts trace_parts(const formats::Scene& scene, bool is_served) {
+    TraceParts parts{find_worst_waits(scene), "", is_served};
+    const Sink sink = [&](std::string_view text) { parts.html += text; };
     write_part(sink, "communication", [&](JsonWriter& json) { write_communication(json, scene); });
     write_part(sink, "timeline", [&](JsonWriter& json) {
         write_timeline_legend(json, scene);
-        if (digest != nullptr) {
-            digest->write(json.key("pieces"));
+        if (!is_served) {
+            json.key("pieces").array(digest_timeline(scene, parts.worst_waits),
+                                     [&](const std::string& piece) { json.written(piece); });
         }
     });
+    return parts;
 }
 
 }  // namespace
 
-std::string PageSubject::why_no_timeline() const {
-    if (archive == nullptr) {
-        return "This report was made from a profile, which has sums and no single events.";
-    }
-    if (result.run.is_summary) {
-        return "This run was recorded with --summary, which keeps sums and no single events.";
-    }
-    return result.details ? ""
-                          : "This trace was analysed on several ranks, none of which held all of "
-                            "its waits and messages.";
+TraceParts digest_trace(const analysis::Analysis& analysis) {
+    return analysis.partition().is_summary() ? TraceParts()
+                                             : trace_parts(formats::Scene(analysis), false);
 }
 
+TraceParts served_trace(const formats::Scene& scene) {
+    return trace_parts(scene, true);
+}
+
+// The script comes before the large parts, so that the overview shows while they are still read.
 void write_html(const PageSubject& subject, const Sink& sink) {
-    if (!subject.why_no_timeline().empty()) {
-        write_start(subject, nullptr, false, sink);
-        return;
-    }
-    const formats::Scene scene(*subject.archive, subject.result, {});
-    const Digest digest(scene);
-    write_start(subject, &digest.marks(), false, sink);
-    write_trace_parts(scene, &digest, sink);
-}
-
-void write_served_html(const PageSubject& subject, const formats::Scene& scene,
-                       const TimelineIndex& index, const Sink& sink) {
-    write_start(subject, &index.marks(), true, sink);
-    write_trace_parts(scene, nullptr, sink);
+    const TraceParts of_a_profile;
+    const TraceParts& trace = subject.trace != nullptr ? *subject.trace : of_a_profile;
+    write_start(subject, trace, sink);
+    sink(trace.html);
 }
 
 bool is_report(const Path& file) {

@@ -1,25 +1,31 @@
 #pragma once
 
 #include "report/json_writer.h"
-#include "report/timeline/index.h"
+#include "report/timeline/instances.h"
 
 namespace waitscope::report {
+
+// What a page shows of single events, and not of their sums.
+struct TraceParts {
+    std::vector<WorstWait> worst_waits;
+    std::string html;  // The matrix and the timeline. Empty for a summary.
+    bool is_served = false;
+};
+
+// For one file that needs nothing else. All partitions must call it together, and the first one
+// gets all.
+TraceParts digest_trace(const analysis::Analysis& analysis);
+
+// For a page that asks its server for the timeline.
+TraceParts served_trace(const formats::Scene& scene);
 
 struct PageSubject {
     std::string title;
     const analysis::Result& result;
-    const otf2::ArchiveReader* archive = nullptr;  // Null for a profile.
-
-    // Or nothing, if it has one.
-    std::string why_no_timeline() const;
+    const TraceParts* trace = nullptr;  // Null for a profile.
 };
 
-// One file that needs nothing else. Its timeline is a digest.
 void write_html(const PageSubject& subject, const Sink& sink);
-
-// The same page, which asks its server for the timeline.
-void write_served_html(const PageSubject& subject, const formats::Scene& scene,
-                       const TimelineIndex& index, const Sink& sink);
 
 // Whether the file is such a page.
 bool is_report(const Path& file);

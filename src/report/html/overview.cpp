@@ -71,14 +71,14 @@ void write_worst(JsonWriter& json, const WorstWait& worst) {
 }
 
 void write_card(JsonWriter& json, const analysis::Result& result, const analysis::Finding& finding,
-                const MarkTable* marks) {
+                size_t number, std::span<const WorstWait> worst_waits) {
     const FindingWords words = words_for(result, finding);
     json.object([&] {
         json.key("headline").value(words.headline);
         json.key("waitsIn").value(words.waits_in);
         json.key("pattern").value(words.pattern);
         json.key("because").value(words.because);
-        json.key("advice").value(finding.advice);
+        json.key("advice").value(words.advice);
         json.key("gain").value(words.gain);
         json.key("metric").value(raw(finding.metric));
         json.key("seconds").value(finding.seconds);
@@ -87,22 +87,24 @@ void write_card(JsonWriter& json, const analysis::Result& result, const analysis
             write_place(json.key("cause"), result.profile, finding.cause->path,
                         finding.cause->locations);
         }
-        json.key("worst").array(
-            marks != nullptr ? worst_waits(*marks, finding) : std::vector<WorstWait>(),
-            [&](const WorstWait& worst) { write_worst(json, worst); });
+        json.key("worst").array(worst_waits, [&](const WorstWait& worst) {
+            if (worst.finding == number) {
+                write_worst(json, worst);
+            }
+        });
     });
 }
 
 void write_metric_facts(JsonWriter& json, const profile::Profile& profile, profile::MetricId id) {
     constexpr std::array folds = {"sum", "least", "greatest"};
     const profile::Metric& metric = profile.metrics[id];
-    const bool is_built_in = raw(id) < profile::built_in_metric_count;
+
     json.object([&] {
         json.key("name").value(metric.name);
-        json.key("title").value(profile.title_of(id));
-        json.key("explanation").value(profile.explanation_of(id));
-        json.key("advice").value(is_built_in ? profile::spec_of(id).advice : "");
-        json.key("sketch").value(is_built_in ? profile::spec_of(id).sketch : "");
+        json.key("title").value(metric.title);
+        json.key("explanation").value(metric.explanation);
+        json.key("advice").value(metric.advice.text());
+        json.key("sketch").value(metric.sketch);
         json.key("unit").value(metric.unit);
         json.key("parent").value(metric.parent == none<profile::MetricId> ? -1
                                                                           : raw(metric.parent));
@@ -128,7 +130,8 @@ void write_facts(JsonWriter& json, const analysis::Result& result) {
 
 }  // namespace
 
-void write_overview(JsonWriter& json, const analysis::Result& result, const MarkTable* marks) {
+void write_overview(JsonWriter& json, const analysis::Result& result,
+                    std::span<const WorstWait> worst_waits) {
     json.key("efficiency").object([&] {
         for (const auto& [name, value] : result.efficiency.figures()) {
             json.key(name).value(value);
@@ -146,11 +149,12 @@ void write_overview(JsonWriter& json, const analysis::Result& result, const Mark
     json.key("metrics").array(result.profile.metrics.ids(), [&](profile::MetricId id) {
         write_metric_facts(json, result.profile, id);
     });
+    size_t number = 0;
     json.key("findings").array(result.findings, [&](const analysis::Finding& finding) {
-        write_card(json, result, finding, marks);
+        write_card(json, result, finding, number++, worst_waits);
     });
     if (result.shutdown) {
-        write_card(json.key("shutdown"), result, *result.shutdown, marks);
+        write_card(json.key("shutdown"), result, *result.shutdown, number, worst_waits);
     }
 }
 

@@ -26,13 +26,14 @@ std::string_view kind_of(const trace::Region& region) {
 }
 
 template <class Regions>
-void write_regions(JsonWriter& json, const Regions& regions) {
+void write_regions(JsonWriter& json, const analysis::Result& result, const Regions& regions) {
     json.key("regions").array(regions, [&](const trace::Region& region) {
         json.object([&] {
             json.key("name").value(region.name);
             json.key("short").value(short_name(region.name));
             json.key("kind").value(kind_of(region));
             json.key("isWork").value(analysis::traits_of(region).time_metric == "comp"_metric);
+            json.key("isSampled").value(result.is_sampled(region));
             json.key("file").value(region.file);
             json.key("line").value(region.line);
         });
@@ -41,8 +42,9 @@ void write_regions(JsonWriter& json, const Regions& regions) {
 
 }  // namespace
 
-void write_structure_part(JsonWriter& json, const profile::Profile& profile) {
-    write_regions(json, profile.regions);
+void write_structure_part(JsonWriter& json, const analysis::Result& result) {
+    const profile::Profile& profile = result.profile;
+    write_regions(json, result, profile.regions);
     json.key("paths").array(profile.paths, [&](const profile::CallPath& path) {
         json.tuple(path.parent == none<profile::CallPathId> ? -1 : int64_t{raw(path.parent)},
                    raw(path.region));
@@ -81,7 +83,7 @@ void write_timeline_legend(JsonWriter& json, const formats::Scene& scene) {
     json.key("length").value(scene.length());
     std::vector<trace::Region> regions(scene.regions().begin(), scene.regions().end());
     regions.emplace_back().name = "(own code)";
-    write_regions(json, regions);
+    write_regions(json, scene.result(), regions);
     json.key("counters").array(scene.definitions().counters, [&](const trace::Counter& counter) {
         json.object([&] {
             json.key("name").value(counter.name);

@@ -1,34 +1,13 @@
 #pragma once
 
-#include "report/timeline/piece.h"
+#include "report/timeline/instances.h"
 
 namespace waitscope::report {
 
 // As much of a timeline as fits a file that can be mailed: all of it, as coarse as need be, and
-// finer pieces around the findings' worst waits.
-class Digest {
-public:
-    explicit Digest(const formats::Scene& scene);
-
-    const MarkTable& marks() const { return table_; }
-    void write(JsonWriter& json) const;
-
-private:
-    struct Plan {
-        Piece piece;
-        size_t most_spans;
-        size_t spans = 0;
-
-        void add(size_t track, const Span& span);
-    };
-
-    void plan_whole(const formats::Scene& scene);
-    void plan_excerpts(const formats::Scene& scene);
-    void fill(const formats::Scene& scene, LocationId location);
-
-    IdVector<LocationId, Marks> marks_;
-    MarkTable table_;
-    IdVector<LocationId, std::vector<Plan>> plans_;  // The whole comes first.
-};
+// finer pieces around the findings' worst waits. All partitions must call it together, and the
+// first one gets all pieces, as JSON.
+std::vector<std::string> digest_timeline(const formats::Scene& scene,
+                                         const std::vector<WorstWait>& worst_waits);
 
 }  // namespace waitscope::report

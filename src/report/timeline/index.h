@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "report/timeline/piece.h"
 #include "report/timeline/pyramid.h"
 
@@ -12,13 +14,13 @@ struct Window {
     Nanoseconds resolution;
 };
 
-// A whole timeline in a temporary file. Once made, it needs neither the scene nor the trace.
+// A whole timeline, in the analysis's store. The scene must be of the whole trace, and outlive it.
 class TimelineIndex {
 public:
     explicit TimelineIndex(const formats::Scene& scene);
 
     size_t location_count() const { return tracks_.size(); }
-    const MarkTable& marks() const { return marks_; }
+
     // A JSON array with a piece for each location.
     std::string window(const Window& window) const;
     // These two are about the window's first location, and exact at any length.
@@ -28,9 +30,8 @@ public:
     std::string outer_waits(const Window& window) const;
 
 private:
-    IndexFile file_;
-    IdVector<LocationId, std::vector<std::pair<size_t, Pyramid>>> tracks_;  // By their numbers.
-    MarkTable marks_;
+    const formats::Scene& scene_;
+    IdVector<LocationId, std::map<size_t, Pyramid>> tracks_;  // By their numbers.
 };
 
 }  // namespace waitscope::report

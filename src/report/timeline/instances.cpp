@@ -2,46 +2,122 @@
 
 #include <algorithm>
 
+#include "report/timeline/why.h"
+
 namespace waitscope::report {
 namespace {
+
+using analysis::WaitName;
 
 constexpr size_t most_instances = 3;
 constexpr size_t most_steps = 24;
 
-WorstWait with_chain(const MarkTable& marks, LocationId location, const WaitSpan& first) {
-    WorstWait worst{location, first, first.start, {location}};
-    const WaitSpan* wait = &first;
-    for (size_t step = 0; wait != nullptr && step < most_steps; ++step) {
-        const Lead lead = marks.lead_of(location, *wait);
-        worst.since = std::min(worst.since, lead.since);
-        location = wait->causer;
-        if (std::find(worst.chain.begin(), worst.chain.end(), location) == worst.chain.end()) {
-            worst.chain.push_back(location);
+struct Candidate {
+    size_t number;
+    size_t finding;
+    WaitName name;
+    WaitSpan span;
+};
+
+// Only the first partition has the findings.
+std::vector<Candidate> candidates_of(const analysis::Result& result) {
+    std::vector<Candidate> candidates;
+    const auto add = [&](size_t index, const analysis::Finding& finding) {
+        for (const WaitName name : finding.worst_waits) {
+            candidates.push_back({candidates.size(), index, name, {}});
         }
-        wait = lead.next;
+    };
+    for (size_t index = 0; index < result.findings.size(); ++index) {
+        add(index, result.findings[index]);
     }
-    return worst;
+    if (result.shutdown) {
+        add(result.findings.size(), *result.shutdown);
+    }
+    return candidates;
+}
+
+std::vector<Candidate> drawn_candidates(const formats::Scene& scene) {
+    exchange::Exchange& exchange = scene.partition().exchange();
+    std::vector<Candidate> own;
+    for (Candidate candidate : exchange.broadcast(candidates_of(scene.result()))) {
+        const auto [location, index] = candidate.name;
+        if (!scene.partition().locations().contains(location)) {
+            continue;
+        }
+        const trace::Ticks start = scene.analysis().delays().waits[location][index].start;
+        if (const auto span = wait_at(scene.waits(location), scene.nanoseconds(start))) {
+            candidate.span = *span;
+            own.push_back(candidate);
+        }
+    }
+    std::vector<Candidate> all = exchange.join(own);
+    std::ranges::sort(all, {}, &Candidate::number);
+    return all;
+}
+
+std::vector<WorstWait> choose(const std::vector<Candidate>& candidates) {
+    std::vector<WorstWait> chosen;
+    for (const Candidate& candidate : candidates) {
+        const WaitSpan& wait = candidate.span;
+        const auto first = std::ranges::find(chosen, candidate.finding, &WorstWait::finding);
+        const bool is_new = std::none_of(first, chosen.end(), [&](const WorstWait& other) {
+            return wait.start < other.wait.end && other.wait.start < wait.end;
+        });
+        if (is_new && static_cast<size_t>(chosen.end() - first) < most_instances) {
+            const LocationId location = candidate.name.location;
+            chosen.push_back({candidate.finding, location, wait, wait.start, {location}});
+        }
+    }
+    return chosen;
+}
+
+// How far a chain has been followed.
+struct ChainEnd {
+    size_t worst;
+    std::optional<WaitName> next;
+    LocationId causer{};
+    Nanoseconds since = 0;
+};
+
+// Each partition takes the chains one step on that have got to its locations.
+std::vector<ChainEnd> follow(const formats::Scene& scene, const std::vector<ChainEnd>& ends) {
+    std::vector<ChainEnd> own;
+    std::vector<WaitName> names;
+    for (const ChainEnd& end : ends) {
+        if (end.next && scene.partition().locations().contains(end.next->location)) {
+            own.push_back(end);
+            names.push_back(*end.next);
+        }
+    }
+    const analysis::DelayTables tables = scene.analysis().delays();
+    const std::vector<analysis::Explanation> delays =
+        analysis::explain(tables, scene.scan().locations, names);
+    for (size_t index = 0; index < own.size(); ++index) {
+        own[index].next = delays[index].totals.next;
+        own[index].causer = tables.waits[names[index].location][names[index].index].cause.location;
+        own[index].since = scene.nanoseconds(delays[index].totals.since);
+    }
+    return scene.partition().exchange().join(own);
 }
 
 }  // namespace
 
-std::vector<WorstWait> worst_waits(const MarkTable& marks, const analysis::Finding& finding) {
-    std::vector<WorstWait> found;
-    const auto is_new = [&](const WaitSpan& wait) {
-        return std::none_of(found.begin(), found.end(), [&](const WorstWait& other) {
-            return wait.start < other.wait.end && other.wait.start < wait.end;
-        });
-    };
-    for (const analysis::WaitName& name : finding.worst_waits) {
-        const std::span<const WaitSpan> waits = marks.waits(name.location);
-        const auto wait = std::find_if(waits.begin(), waits.end(), [&](const WaitSpan& each) {
-            return each.number == name.number;
-        });
-        if (wait != waits.end() && is_new(*wait)) {
-            found.push_back(with_chain(marks, name.location, *wait));
+std::vector<WorstWait> find_worst_waits(const formats::Scene& scene) {
+    std::vector<WorstWait> found = choose(drawn_candidates(scene));
+    std::vector<ChainEnd> ends;
+    for (size_t index = 0; index < found.size(); ++index) {
+        if (const WorstWait& worst = found[index]; worst.wait.index != WaitSpan::untraced) {
+            ends.push_back({index, WaitName{worst.location, worst.wait.index}});
         }
-        if (found.size() == most_instances) {
-            break;
+    }
+    for (size_t step = 0; step < most_steps && !ends.empty(); ++step) {
+        ends = follow(scene, ends);
+        for (const ChainEnd& end : ends) {
+            WorstWait& worst = found[end.worst];
+            worst.since = std::min(worst.since, end.since);
+            if (std::ranges::find(worst.chain, end.causer) == worst.chain.end()) {
+                worst.chain.push_back(end.causer);
+            }
         }
     }
     return found;

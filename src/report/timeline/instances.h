@@ -1,18 +1,20 @@
 #pragma once
 
-#include "report/timeline/marks.h"
+#include "report/timeline/span.h"
 
 namespace waitscope::report {
 
 // One of a finding's worst waits, with the chain of waits behind it.
 struct WorstWait {
+    size_t finding;  // The result's shutdown counts as the one after the last.
     LocationId location;
     WaitSpan wait;
     Nanoseconds since;              // The earliest time that the chain leads to.
     std::vector<LocationId> chain;  // The waiter, its causer, and so on.
 };
 
-// The worst first. Waits at the same time count as one.
-std::vector<WorstWait> worst_waits(const MarkTable& marks, const analysis::Finding& finding);
+// A few for each finding, the worst first. Waits at the same time count as one. All partitions must
+// call it together, and all get the same.
+std::vector<WorstWait> find_worst_waits(const formats::Scene& scene);
 
 }  // namespace waitscope::report

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "report/timeline/marks.h"
 #include "report/timeline/pyramid.h"
 
 namespace waitscope::report {
@@ -14,8 +13,8 @@ struct OwnTime {
 };
 
 // Of each region of a location within a window, from the single calls. `depths` begins outermost.
-std::map<uint32_t, OwnTime> own_times(const IndexFile& file, std::span<const Pyramid* const> depths,
-                                      std::span<const WaitSpan> waits, Nanoseconds from,
+std::map<uint32_t, OwnTime> own_times(std::span<const Pyramid* const> depths,
+                                      const store::Column<WaitSpan>& waits, Nanoseconds from,
                                       Nanoseconds to);
 
 }  // namespace waitscope::report

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "report/timeline/links.h"
+#include "report/timeline/why.h"
+
 namespace waitscope::report {
 namespace {
 
@@ -34,33 +37,11 @@ void write_tracks(JsonWriter& json, const Piece& piece, size_t first, size_t end
     });
 }
 
-// For each single wait of the track: its call path, its causer, and its lead.
-void write_causes(JsonWriter& json, const Piece& piece, const MarkTable& marks) {
-    const std::vector<Span> no_spans;
-    json.array(piece.tracks.empty() ? no_spans : piece.tracks[track::waits].spans(),
-               [&](const Span& span) {
-                   if (const WaitSpan* wait = marks.find_wait(piece.location, span)) {
-                       const Lead lead = marks.lead_of(piece.location, *wait);
-                       json.value(raw(wait->path));
-                       json.value(raw(wait->causer));
-                       json.value(wait->start - lead.since);
-                       json.value(lead.next != nullptr ? wait->end - lead.next->start : 0);
-                   }
-               });
-}
-
-void write_links(JsonWriter& json, const Piece& piece, const MarkTable& marks) {
-    const std::span<const Link> arriving = marks.links(piece.location, piece.from, piece.to);
-    std::vector<Link> links = marks.links_beyond(piece.location, piece.from, piece.to);
-    const size_t count = arriving.size() + links.size();
-    if (count <= piece.most_links) {
-        links.insert(links.begin(), arriving.begin(), arriving.end());
-    } else {
-        links.clear();
-    }
-    json.key("linksLeftOut").value(count - links.size());
+void write_links(JsonWriter& json, const formats::Scene& scene, const Piece& piece) {
+    const Links links = links_in(scene, piece.location, piece.from, piece.to, piece.most_links);
+    json.key("linksLeftOut").value(links.left_out);
     Nanoseconds last = 0;
-    json.key("links").array(links, [&](const Link& link) {
+    json.key("links").array(links.shown, [&](const Link& link) {
         json.value(link.received - last);
         json.value(link.received - link.sent);
         json.value(uint64_t{raw(link.from)} * 2 + (link.is_launch ? 1 : 0));
@@ -68,21 +49,57 @@ void write_links(JsonWriter& json, const Piece& piece, const MarkTable& marks) {
     });
 }
 
-}  // namespace
-
-void write_piece(JsonWriter& json, const Piece& piece, const MarkTable& marks) {
+void write_piece(JsonWriter& json, const formats::Scene& scene, const Piece& piece,
+                 std::span<const ExplainedWait> waits) {
     json.object([&] {
         json.key("location").value(raw(piece.location));
         json.key("from").value(piece.from);
         json.key("to").value(piece.to);
         json.key("resolution").value(piece.resolution);
         write_tracks(json.key("waits"), piece, track::waits, track::waits + 1);
+        write_tracks(json.key("unfed"), piece, track::unfed, track::unfed + 1);
         write_tracks(json.key("critical"), piece, track::critical, track::critical + 1);
         write_tracks(json.key("calls"), piece, track::first_depth, track::first_counter);
         write_tracks(json.key("counters"), piece, track::first_counter, SIZE_MAX);
-        write_causes(json.key("causes"), piece, marks);
-        write_links(json, piece, marks);
+        write_causes(json.key("causes"), scene, waits);
+        write_delays(json.key("delays"), scene, waits);
+        write_links(json, scene, piece);
     });
+}
+
+void add_single_waits(const Piece& piece, size_t track, const store::Column<WaitSpan>& all,
+                      std::vector<ExplainedWait>& waits) {
+    if (track >= piece.tracks.size()) {
+        return;
+    }
+    for (const Span& span : piece.tracks[track].spans()) {
+        if (const auto wait = span.is_block ? std::nullopt : wait_at(all, span.start)) {
+            waits.push_back({piece.location, *wait});
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> pieces_as_json(const formats::Scene& scene, std::vector<Piece> pieces) {
+    std::vector<ExplainedWait> waits;
+    std::vector<size_t> starts{0};
+    for (const Piece& piece : pieces) {
+        add_single_waits(piece, track::waits, scene.waits(piece.location), waits);
+        add_single_waits(piece, track::unfed, scene.unfed(piece.location), waits);
+        starts.push_back(waits.size());
+    }
+    look_up_delays(scene, waits);
+
+    std::vector<std::string> texts(pieces.size());
+    analysis::parallel_for(pieces.size(), [&](size_t index) {
+        const Piece piece = std::move(pieces[index]);
+        JsonWriter json([&](std::string_view text) { texts[index] += text; });
+        write_piece(json, scene, piece,
+                    std::span(waits).subspan(starts[index], starts[index + 1] - starts[index]));
+        json.finish();
+    });
+    return texts;
 }
 
 }  // namespace waitscope::report

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "report/json_writer.h"
-#include "report/timeline/marks.h"
+#include "report/timeline/span.h"
 
 namespace waitscope::report {
 
@@ -15,7 +14,7 @@ struct Piece {
     std::vector<CoarseTrack> tracks{};
 };
 
-// As web/src/data/timeline.ts reads it.
-void write_piece(JsonWriter& json, const Piece& piece, const MarkTable& marks);
+// Each as web/src/data/piece.ts reads it. All partitions must call it together.
+std::vector<std::string> pieces_as_json(const formats::Scene& scene, std::vector<Piece> pieces);
 
 }  // namespace waitscope::report

@@ -4,20 +4,16 @@ namespace waitscope::report {
 namespace {
 
 constexpr size_t fan_out = 8;
-constexpr size_t page_size = 2048;
 
 }  // namespace
 
-void Pyramid::add_from(size_t height, IndexFile& file, Span span) {
+void Pyramid::add_from(size_t height, Span span) {
     for (;; ++height) {
-        levels_.resize(std::max(levels_.size(), height + 1));
-        Level& level = levels_[height];
-        ++level.size;
-        level.open_page.push_back(span);
-        if (level.open_page.size() == page_size) {
-            level.pages.push_back(file.append(level.open_page));
-            level.open_page.clear();
+        if (height == levels_.size()) {
+            levels_.emplace_back(single_spans().store());
         }
+        Level& level = levels_[height];
+        level.spans.push_back(span);
         level.open_block.add(span);
         if (level.open_block.count() < fan_out) {
             return;
@@ -26,36 +22,16 @@ void Pyramid::add_from(size_t height, IndexFile& file, Span span) {
     }
 }
 
-void Pyramid::finish(IndexFile& file) {
+void Pyramid::finish() {
     for (size_t height = 0; height < levels_.size(); ++height) {
         if (height + 1 < levels_.size() && levels_[height].open_block.count() > 0) {
-            add_from(height + 1, file, levels_[height].open_block.take());
+            add_from(height + 1, levels_[height].open_block.take());
         }
-        Level& level = levels_[height];
-        level.pages.push_back(file.append(level.open_page));
-        level.open_page = std::vector<Span>();
+        levels_[height].spans.shrink_to_fit();
     }
 }
 
-const Span& Pyramid::at(const IndexFile& file, size_t index) const {
-    return file[levels_.front().pages[index / page_size]][index % page_size];
-}
-
-size_t Pyramid::first_to_end_after(const IndexFile& file, Nanoseconds time) const {
-    size_t low = 0;
-    for (size_t high = size(); low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (at(file, middle).end > time) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
-}
-
-CoarseTrack Pyramid::window(const IndexFile& file, Nanoseconds from, Nanoseconds to,
-                            Nanoseconds resolution) const {
+CoarseTrack Pyramid::window(Nanoseconds from, Nanoseconds to, Nanoseconds resolution) const {
     struct Siblings {
         size_t height;
         size_t next;
@@ -63,10 +39,7 @@ CoarseTrack Pyramid::window(const IndexFile& file, Nanoseconds from, Nanoseconds
     };
 
     CoarseTrack track;
-    std::vector<Siblings> open;
-    if (!levels_.empty()) {
-        open.push_back({levels_.size() - 1, 0, levels_.back().size});
-    }
+    std::vector<Siblings> open{{levels_.size() - 1, 0, levels_.back().spans.size()}};
     while (!open.empty()) {
         if (open.back().next == open.back().end) {
             open.pop_back();
@@ -74,7 +47,7 @@ CoarseTrack Pyramid::window(const IndexFile& file, Nanoseconds from, Nanoseconds
         }
         const size_t height = open.back().height;
         const size_t index = open.back().next++;
-        const Span& span = file[levels_[height].pages[index / page_size]][index % page_size];
+        const Span& span = levels_[height].spans[index];
         if (span.end < from || span.start > to) {
             continue;
         }
@@ -82,7 +55,7 @@ CoarseTrack Pyramid::window(const IndexFile& file, Nanoseconds from, Nanoseconds
             track.add(span, resolution);
         } else {
             open.push_back({height - 1, index * fan_out,
-                            std::min((index + 1) * fan_out, levels_[height - 1].size)});
+                            std::min((index + 1) * fan_out, levels_[height - 1].spans.size())});
         }
     }
     track.finish();

@@ -1,34 +1,30 @@
 #pragma once
 
-#include "report/timeline/index_file.h"
 #include "report/timeline/span.h"
 
 namespace waitscope::report {
 
-// A track on disk. Each level has a block for every few spans of the one below, so that a window
-// costs about as much as it has pixels, however long the track is.
+// A track of any length. Each level has a block for every few spans of the one below, so that a
+// window costs about as much as it has pixels.
 class Pyramid {
 public:
-    void add(IndexFile& file, Span span) { add_from(0, file, span); }
-    void finish(IndexFile& file);
+    explicit Pyramid(store::Store& store) { levels_.emplace_back(store); }
 
-    CoarseTrack window(const IndexFile& file, Nanoseconds from, Nanoseconds to,
-                       Nanoseconds resolution) const;
+    void add(const Span& span) { add_from(0, span); }
+    void finish();
 
-    // The single spans.
-    size_t size() const { return levels_.empty() ? 0 : levels_.front().size; }
-    const Span& at(const IndexFile& file, size_t index) const;
-    size_t first_to_end_after(const IndexFile& file, Nanoseconds time) const;
+    CoarseTrack window(Nanoseconds from, Nanoseconds to, Nanoseconds resolution) const;
+    const store::Column<Span>& single_spans() const { return levels_.front().spans; }
 
 private:
     struct Level {
-        std::vector<IndexFile::List<Span>> pages;
-        size_t size = 0;
-        std::vector<Span> open_page;
+        explicit Level(store::Store& store) : spans(store) {}
+
+        store::Column<Span> spans;
         Blend open_block;
     };
 
-    void add_from(size_t height, IndexFile& file, Span span);
+    void add_from(size_t height, Span span);
 
     std::vector<Level> levels_;
 };

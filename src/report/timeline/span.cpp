@@ -6,22 +6,8 @@
 namespace waitscope::report {
 
 // With more candidates than places, a newcomer takes the weakest one's.
-void Blend::add(const Span& span) {
-    if (count_++ == 0) {
-        whole_ = span;
-    }
-    whole_.end = span.end;
-    const double area = static_cast<double>(span.length()) * span.level;
-    area_ += area;
-    Vote* weakest = votes_.data();
-    for (Vote& vote : votes_) {
-        if (vote.what == span.what) {
-            vote.weight += area;
-            return;
-        }
-        weakest = vote.weight < weakest->weight ? &vote : weakest;
-    }
-    *weakest = {span.what, area};
+void Blend::replace_weakest(Vote newcomer) {
+    *std::ranges::min_element(votes_, {}, &Vote::weight) = newcomer;
 }
 
 Span Blend::take() {
@@ -39,16 +25,13 @@ Span Blend::take() {
     return block;
 }
 
-size_t CoarseTrack::add(const Span& span, Nanoseconds resolution) {
+size_t CoarseTrack::add_apart(const Span& span, bool is_short) {
     const size_t before = spans_.size();
-    if (span.length() >= resolution) {
-        finish();
-        spans_.push_back(span);
-    } else {
-        if (span.end - pending_.start() > resolution) {
-            finish();
-        }
+    finish();
+    if (is_short) {
         pending_.add(span);
+    } else {
+        spans_.push_back(span);
     }
     return spans_.size() - before;
 }

@@ -1,47 +1,28 @@
 #include "report/timeline/tracks.h"
 
-#include "formats/replay/replay.h"
+#include "formats/replay/readings.h"
 
 namespace waitscope::report {
 namespace {
 
-Span span_of(Nanoseconds start, Nanoseconds end, size_t what, double level = 1) {
-    return {start, end, static_cast<uint32_t>(what) & INT32_MAX, 0, static_cast<float>(level)};
-}
-
-class TrackReader {
+class CounterReader {
 public:
-    TrackReader(const formats::Scene& scene, LocationId location, const SpanSink& sink)
-        : definitions_(scene.definitions()),
+    CounterReader(const formats::Scene& scene, LocationId location, const SpanSink& sink)
+        : scene_(scene),
+          definitions_(scene.definitions()),
           sink_(sink),
-          own_code_(own_code_region(scene)),
-          works_between_calls_(definitions_.locations[location].thread == 0 &&
-                               definitions_.locations[location].kind ==
-                                   trace::LocationKind::Thread),
+          clock_(scene, location),
           readings_(definitions_.counters.size()) {}
 
-    void enter(Nanoseconds time, formats::RegionNumber /*region*/,
-               const formats::CallFacts* /*facts*/) {
-        if (works_between_calls_ && starts_.empty() && last_leave_ && *last_leave_ < time) {
-            sink_(track::first_depth, span_of(*last_leave_, time, own_code_));
+    template <class Event>
+    void on(uint64_t timestamp, const Event& event) {
+        const trace::Ticks ticks = clock_.advance(timestamp);
+        if constexpr (std::is_same_v<Event, trace::Metric>) {
+            formats::for_each_reading(
+                definitions_, event, [&](size_t /*index*/, trace::CounterId counter, double value) {
+                    read(scene_.nanoseconds(ticks), counter, value);
+                });
         }
-        starts_.push_back(time);
-    }
-
-    void leave(Nanoseconds time, formats::RegionNumber region) {
-        if (starts_.size() <= track::most_depths) {
-            sink_(track::first_depth + starts_.size() - 1,
-                  span_of(starts_.back(), time, raw(region)));
-        }
-        starts_.pop_back();
-        last_leave_ = time;
-    }
-
-    void on(Nanoseconds time, const trace::Metric& event) {
-        formats::for_each_reading(definitions_, event,
-                                  [&](size_t /*index*/, trace::CounterId counter, double value) {
-                                      read(time, counter, value);
-                                  });
     }
 
 private:
@@ -71,29 +52,23 @@ private:
         last->value = value;
     }
 
+    const formats::Scene& scene_;
     const trace::Definitions& definitions_;
     const SpanSink& sink_;
-    const size_t own_code_;
-    const bool works_between_calls_;  // A worker or a stream is idle there.
-    std::optional<Nanoseconds> last_leave_;
-    std::vector<Nanoseconds> starts_;
+    formats::EventClock clock_;
     IdVector<trace::CounterId, std::optional<Reading>> readings_;
 };
 
 }  // namespace
 
-void read_tracks(const formats::Scene& scene, LocationId location, std::span<const WaitSpan> waits,
-                 const SpanSink& sink) {
-    for (const WaitSpan& wait : waits) {
-        sink(track::waits, span_of(wait.start, wait.end, raw(wait.metric)));
+void read_counter_tracks(const formats::Scene& scene, LocationId location, const SpanSink& sink) {
+    if (scene.definitions().counters.empty()) {
+        return;
     }
-    for (const analysis::CriticalSpan& part : scene.details(location).critical) {
-        sink(track::critical,
-             span_of(scene.nanoseconds(part.start), scene.nanoseconds(part.end), 0));
-    }
-    TrackReader reader(scene, location, sink);
+    CounterReader reader(scene, location, sink);
     otf2::ChunkBuffer buffer;
-    formats::Replay(scene, location, reader).run(buffer);
+    trace::Problems told_by_the_analysis;
+    scene.archive().read_events(location, reader, buffer, told_by_the_analysis);
 }
 
 }  // namespace waitscope::report

@@ -1,4 +1,4 @@
-import type { PackedPiece } from "./types";
+import type { PackedDelay, PackedPiece } from "./types";
 
 export interface Interval {
   start: number;
@@ -14,6 +14,32 @@ export interface Span extends Interval {
   level: number;
 }
 
+/** The causer's work in one call path, of which it did more than the waiter. */
+export interface DelayPart {
+  /** -1 for the sum of the smallest ones. */
+  path: number;
+  spent: number;
+  extra: number;
+  /** How much of the wait the analysis charges to it. */
+  share: number;
+}
+
+/** What fills the time from when the two were last in step until the causer is ready. */
+export interface Delay {
+  length: number;
+  /** The causer's own waiting, and its share of the wait. */
+  waiting: number;
+  waitingShare: number;
+  /** The causer's time outside all recorded regions. */
+  outside: number;
+  /** The share of the wait that is charged to nothing. */
+  unexplained: number;
+  /** With the waiter's work. All the work of a lock's holder or of a device counts. */
+  isCompared: boolean;
+  /** The largest first. */
+  parts: DelayPart[];
+}
+
 export interface Cause {
   path: number;
   causer: number;
@@ -21,6 +47,7 @@ export interface Cause {
   since: number;
   /** The start of the causer's own wait, if that is what made it late. */
   next: number | null;
+  delay: Delay | null;
 }
 
 export interface Wait extends Span {
@@ -47,17 +74,30 @@ function unpackTrack(numbers: number[], scale: number): Span[] {
   return spans;
 }
 
-function unpackWaits(packed: PackedPiece): Wait[] {
-  const waits: Wait[] = unpackTrack(packed.waits.at(0) ?? [], 0.001);
-  const { causes } = packed;
-  let index = 0;
-  for (const wait of waits.filter(({ isBlock }) => !isBlock)) {
-    const since = wait.start - causes[index + 2];
-    const next = causes[index + 3] === 0 ? null : wait.end - causes[index + 3];
-    wait.cause = { path: causes[index], causer: causes[index + 1], since, next };
-    index += 4;
+function isTraced(packed: PackedDelay): packed is Exclude<PackedDelay, []> {
+  return packed.length > 0;
+}
+
+function unpackDelay(packed: PackedDelay): Delay | null {
+  if (!isTraced(packed)) {
+    return null;
   }
-  return waits;
+  const [length, waiting, waitingShare, outside, unexplained, isCompared, ...rest] = packed;
+  const parts = rest.map(([path, spent, extra, share]) => ({ path, spent, extra, share }));
+  return { length, waiting, waitingShare, outside, unexplained, isCompared: isCompared > 0, parts };
+}
+
+function unpackWaits(packed: PackedPiece): Pick<Piece, "waits" | "unfed"> {
+  const waits: Wait[] = unpackTrack(packed.waits.at(0) ?? [], 0.001);
+  const unfed: Wait[] = unpackTrack(packed.unfed.at(0) ?? [], 0.001);
+  const single = [...waits, ...unfed].filter(({ isBlock }) => !isBlock);
+  single.forEach((wait, index) => {
+    const [path, causer, before, toNext] = packed.causes.slice(4 * index, 4 * index + 4);
+    const next = toNext === 0 ? null : wait.end - toNext;
+    const delay = unpackDelay(packed.delays[index]);
+    wait.cause = { path, causer, since: wait.start - before, next, delay };
+  });
+  return { waits, unfed };
 }
 
 function unpackLinks(numbers: number[]): Link[] {
@@ -75,6 +115,8 @@ function unpackLinks(numbers: number[]): Link[] {
 export interface Piece extends Interval {
   resolution: number;
   waits: Wait[];
+  /** Where a stream had no work. That is not drawn, but a chain of causes can lead through it. */
+  unfed: Wait[];
   critical: Span[];
   /** By depth. */
   calls: Span[][];
@@ -88,7 +130,7 @@ export function unpack(packed: PackedPiece): Piece {
     start: packed.from,
     end: packed.to,
     resolution: packed.resolution,
-    waits: unpackWaits(packed),
+    ...unpackWaits(packed),
     critical: unpackTrack(packed.critical.at(0) ?? [], 0.001),
     calls: packed.calls.map((track) => unpackTrack(track, 0.001)),
     counters: packed.counters.map((track) => unpackTrack(track, 1)),

@@ -8,10 +8,9 @@ export interface Stretch extends Interval {
 
 const mostRowsPerRequest = 512;
 
-/** What src/report/server.cpp answers on each route. */
+/** What src/report/server.cpp answers on the routes that the page asks. */
 interface Answers {
   window: PackedPiece[];
-  times: [region: number, own: number, waiting: number][];
   waits: number[];
 }
 
@@ -83,17 +82,6 @@ export class Timeline {
       : this.stretches(location, window);
   }
 
-  /** The time in each region, without its callees and its waits. Only the server knows it. */
-  async exactTimes(location: number, window: Interval): Promise<Map<number, number>> {
-    const answer = await ask("times", [location], window);
-    return new Map(
-      answer.map(([region, own, waiting]) => [
-        region,
-        Math.max(own - (this.regions[region].isWork ? 0 : waiting), 0),
-      ]),
-    );
-  }
-
   /** The nearest wait that starts after or before `time`. In a file, it may be a block. */
   async waitBeyond(location: number, time: number, direction: 1 | -1): Promise<Wait | undefined> {
     const nearest = direction > 0 ? 0 : -1;
@@ -118,8 +106,8 @@ export class Timeline {
       ? (await ask("window", [location], { start, end: start + 1 })).map(unpack)
       : this.pieces(location);
     return pieces
-      .map((piece) => piece.waits.find((wait) => wait.start === start && !wait.isBlock))
-      .find((wait) => wait !== undefined);
+      .flatMap((piece) => [...piece.waits, ...piece.unfed])
+      .find((wait) => wait.start === start && !wait.isBlock);
   }
 }
 

@@ -82,6 +82,8 @@ export interface Region {
   short: string;
   kind: "mpi" | "threads" | "device" | "user";
   isWork: boolean;
+  /** Its time is known only from samples. */
+  isSampled: boolean;
   file: string;
   line: number;
 }
@@ -123,16 +125,31 @@ export interface CommunicationPart {
   sizes: number[];
 }
 
+/** As src/report/timeline/why.cpp writes it. It is empty for a wait that was not traced. */
+export type PackedDelay =
+  | []
+  | [
+      length: number,
+      waiting: number,
+      waitingShare: number,
+      outside: number,
+      unexplained: number,
+      isCompared: number,
+      ...parts: [path: number, spent: number, extra: number, share: number][],
+    ];
+
 export interface PackedPiece {
   location: number;
   from: number;
   to: number;
   resolution: number;
   waits: number[][];
+  unfed: number[][];
   critical: number[][];
   calls: number[][];
   counters: number[][];
   causes: number[];
+  delays: PackedDelay[];
   linksLeftOut: number;
   links: number[];
 }

@@ -104,7 +104,7 @@ export class Commands {
     if (step.kind === "wait") {
       return { ...change, ...rows, metric: this.metrics[step.metric].name, path: step.cause.path };
     }
-    const path = step.kind === "work" ? this.structure.findPath(step.stack) : -1;
+    const path = step.kind === "work" ? (step.delay?.parts.at(0)?.path ?? -1) : -1;
     return { ...change, ...rows, metric: "time", path, open: [...new Set([...open, location])] };
   }
 

@@ -1,10 +1,11 @@
 import type { Context } from "../context";
-import type { Step, WaitStep, WorkStep } from "../data/chain";
+import type { Step, WaitStep } from "../data/chain";
 import type { Structure } from "../data/structure";
 import type { Region } from "../data/types";
 import { button, fill, h, swatch, type Child } from "../ui/dom";
 import { capitalised, instant, nanoseconds } from "../ui/format";
 import { colouredPatterns, otherWaits, patternsOf } from "../ui/palette";
+import { delayWords, regionName } from "./delay_words";
 
 const keys = [
   ["Wheel, + −", "zoom"],
@@ -15,20 +16,6 @@ const keys = [
   ["N P", "next or previous wait"],
   ["Y", "why?"],
 ];
-
-function regionName({ name, short }: Region): HTMLElement {
-  const scopes = short.split(/(?<=::)/).flatMap((scope) => [scope, h("wbr")]);
-  return h("code", { title: name }, ...scopes);
-}
-
-function conclusion({ extra, isBlend }: WorkStep): string {
-  if (extra !== null && extra <= 0) {
-    return "No extra work explains the wait: the two were out of step already.";
-  }
-  return isBlend
-    ? "This file has them only as blocks. waitscope view tells them apart."
-    : "The chain starts with this work.";
-}
 
 /** Beside the plot: the selected wait with its chain of causes, and the legend. */
 export class Inspector {
@@ -51,19 +38,27 @@ export class Inspector {
   }
 
   show(steps: Step[]): void {
-    const items = steps.map((step) => h("li", { class: step.kind }, ...this.words(step)));
+    const items = steps.flatMap((step) => this.itemsOf(step));
     const hint = h("p", { class: "faint" }, "Click on a coloured stretch to see what caused it.");
     fill(this.chain, [steps.length > 0 ? h("ol", { class: "steps" }, ...items) : hint]);
     this.why.hidden = steps.at(-1)?.kind !== "wait";
   }
 
-  private words(step: Step): Child[] {
+  private itemsOf(step: Step): HTMLElement[] {
+    const item = h("li", { class: step.kind }, ...this.words(step));
+    const through = step.kind === "work" ? undefined : step.through;
+    return through ? [h("li", { class: "delay" }, ...this.words(through, true)), item] : [item];
+  }
+
+  private words(step: Step, leadsOn = false): Child[] {
     const name = this.structure.nameOf(step.location);
     const who = button(name, () => this.listener.goTo(step), { class: "link" });
     if (step.kind === "hidden") {
       return [who, " waits too, where this file is summarised. waitscope view follows it further."];
     }
-    return [who, ...(step.kind === "wait" ? this.waitWords(step) : this.workWords(step))];
+    return step.kind === "wait"
+      ? [who, ...this.waitWords(step)]
+      : [who, ...delayWords(this.structure, step, leadsOn)];
   }
 
   private waitWords({ start, end, metric, cause }: WaitStep): Child[] {
@@ -79,22 +74,6 @@ export class Inspector {
       ` waits ${nanoseconds(end - start)} for ${causer}`,
       calls.length > 0 && h("p", {}, "in ", ...calls),
       h("p", { class: "faint" }, colour, `${title}, at ${when}`),
-    ];
-  }
-
-  private workWords(step: WorkStep): Child[] {
-    const { region, spent, extra, waiter, isEstimate, isBlend } = step;
-    if (region < 0) {
-      return [" is in no recorded region in that time."];
-    }
-    const other = this.structure.nameOf(waiter).replace("Rank", "rank");
-    const isLonger = extra !== null && extra > 0;
-    return [
-      ` spends ${isEstimate ? "about " : ""}${nanoseconds(spent)} in `,
-      isBlend && "short calls, most of all in ",
-      regionName(this.regions[region]),
-      isLonger && h("p", {}, `${nanoseconds(extra)} longer than ${other}, since they last met`),
-      h("p", { class: "faint" }, conclusion(step)),
     ];
   }
 

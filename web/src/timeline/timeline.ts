@@ -31,7 +31,7 @@ class TimelineView implements View {
     const { store, report } = context;
     const commands = new Commands(store, timeline, structure, report.overview.metrics);
     this.commands = commands;
-    this.chain = new Chain(timeline, structure);
+    this.chain = new Chain(timeline);
     this.toolbar = new Toolbar(store, structure.locations.length, (by) => commands.zoom(by));
     this.plot = new Plot(context, timeline, structure, {
       toggle: (location) => commands.toggle(location),

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "analysis/by_location.h"
+#include "analysis/path_tree.h"
+#include "analysis/tables/call_log.h"
+#include "analysis/tables/time_log.h"
+
+namespace waitscope::analysis {
+
+// A call path of one location.
+struct LocalPath {
+    LocalPathId parent;
+    RegionKey region;
+    RegionTraits traits;
+    bool is_threaded = false;  // In a parallel region, a task or a Pthread.
+    bool holds_records = false;
+    Ticks time = 0;         // Exclusive.
+    Ticks time_logged = 0;  // The part of it that is in the time log.
+    uint64_t visits = 0;
+    uint64_t sightings = 0;  // The visits that were only found on a stack, and have no Enter.
+};
+
+// A call that holds a synchronisation point. The time log has a checkpoint at its Enter.
+struct Call {
+    Ticks enter;
+    Ticks leave;
+    LocalPathId path;
+    uint32_t checkpoint;
+};
+
+// The calls of one location.
+struct CallTable {
+    explicit CallTable(store::Store& store)
+        : synchronising(store), time_log(store), call_log(store) {}
+
+    IdVector<LocalPathId, LocalPath> paths;
+    IdVector<LocalPathId, CallPathId> global_paths;  // Set once all locations are scanned.
+    Column<Call, CallId> synchronising;
+    // The exclusive time of each call path between one checkpoint and the next. With this, the
+    // profile of any interval can be had without reading the events again.
+    TimeLog time_log;
+    CallLog call_log;  // Empty unless the options ask for a timeline.
+
+    const Call& operator[](CallId call) const { return synchronising[call]; }
+    const Call& at(LocalPoint point) const { return synchronising[point.call]; }
+    CallPathId path_of(LocalPoint point) const { return global_paths[at(point).path]; }
+    const RegionTraits& traits_of(LocalPoint point) const { return paths[at(point).path].traits; }
+
+    // Calls visit(local path, ticks) for the time log's entries in the interval.
+    template <class Visit>
+    [[gnu::always_inline]] void for_each_time(CallInterval interval, Visit&& visit) const {
+        time_log.for_each(
+            interval.from == none<CallId> ? 0 : synchronising[interval.from].checkpoint,
+            interval.to == none<CallId> ? time_log.size() : synchronising[interval.to].checkpoint,
+            [&](uint32_t path, Ticks time) { visit(LocalPathId{path}, time); });
+    }
+};
+
+struct Calls : ByLocation<CallTable> {
+    using ByLocation::ByLocation;
+
+    CallTree tree;  // The call paths of all locations, the same on all partitions.
+
+    const Call& at(const SyncPoint& point) const { return (*this)[point.location].at(point.point); }
+    const RegionTraits& traits_of(const SyncPoint& point) const {
+        return (*this)[point.location].traits_of(point.point);
+    }
+};
+
+}  // namespace waitscope::analysis

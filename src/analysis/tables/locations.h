@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/by_location.h"
+#include "analysis/tables/mpi.h"
+
+namespace waitscope::analysis {
+
+// Where a location was when its events ended.
+struct Ending {
+    LocalPathId path = none<LocalPathId>;  // None if it had left all calls.
+    std::vector<Pending> pending;
+    std::optional<Envelope> open_send;  // If the call is a blocking send.
+};
+
+// What the scan has learnt of a location as a whole.
+struct LocationFacts {
+    uint64_t events = 0;
+    uint64_t samples = 0;
+    Ticks first_time = 0;
+    Ticks last_time = 0;
+    uint32_t gaps = 0;  // How often recording was switched off and on again.
+    bool has_clock_offsets = false;
+    bool has_program_end = false;
+    bool is_worker = false;  // Of an OpenMP team.
+    bool is_pthread = false;
+    CallInterval working{none<CallId>, none<CallId>};  // From MPI_Init to MPI_Finalize.
+    uint32_t finalize_order = 0;
+    Ending ending;
+};
+
+using Locations = ByLocation<LocationFacts>;
+
+}  // namespace waitscope::analysis
