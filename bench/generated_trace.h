@@ -16,6 +16,10 @@ public:
         run({"/proc/self/exe", kind, directory_, std::to_string(width), std::to_string(length)},
             scratch);
     }
+    // A default recording of a command.
+    Trace(const Path& scratch, const Command& command) : directory_(scratch / "recorded") {
+        run(Command{WAITSCOPE, "record", "-o", directory_, "--"} + command, scratch);
+    }
     Trace(const Trace&) = delete;
     ~Trace() {
         std::error_code ignored;

@@ -9,11 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Command operator+(Command first, const Command& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 Run run_and_clean_up(const Command& command, const Path& scratch) {
     const Path folder = scratch / "recorded";
     fs::create_directory(folder);

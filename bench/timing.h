@@ -9,6 +9,11 @@ namespace waitscope::bench {
 
 using Command = std::vector<std::string>;
 
+inline Command operator+(Command first, const Command& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 struct Run {
     double seconds;
     double peak_mib;
