@@ -72,10 +72,11 @@ void Store::evict_if_needed() {
     // If the blocks that are in use at once do not fit, evicting at each touch would never end. So
     // a round lasts for some time, unless it has mapped more than a pass needs at once.
     constexpr std::chrono::milliseconds shortest_round(2);
-    constexpr uint64_t enough_for_a_pass = uint64_t{24} << 20;
-    if (room == 0 && (now.of_files > enough_for_a_pass ||
+    constexpr uint64_t enough_for_a_pass = uint64_t{14} << 20;
+    if (room == 0 && (now.of_files > of_other_files_ + enough_for_a_pass ||
                       std::chrono::steady_clock::now() - last_eviction_ >= shortest_round)) {
         file_->evict_pages();
+        of_other_files_ = resident_memory().of_files;
         ++eviction_round_;
         last_eviction_ = std::chrono::steady_clock::now();
     }

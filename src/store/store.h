@@ -60,6 +60,7 @@ private:
 
     mutable std::mutex mutex_;  // For all below.
     std::chrono::steady_clock::time_point last_eviction_;
+    uint64_t of_other_files_ = 0;  // What was still resident after it, such as the code.
     std::optional<SpillFile> file_;
 };
 
