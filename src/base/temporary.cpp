@@ -32,10 +32,13 @@ TemporaryFolder::TemporaryFolder(const Path& parent)
     }
 }
 
+// One that was listed a moment ago may be gone already.
 bool is_temporary_folder(const Path& path) {
+    using std::filesystem::file_type;
     std::error_code ignored;
+    const file_type type = std::filesystem::status(path, ignored).type();
     return path.filename().string().starts_with(common_prefix) &&
-           std::filesystem::is_directory(path, ignored);
+           (type == file_type::directory || type == file_type::not_found);
 }
 
 File nameless_file(const Path& folder) {
