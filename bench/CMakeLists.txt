@@ -1,11 +1,17 @@
+find_package(nlohmann_json)
+if(NOT nlohmann_json_FOUND)
+  message(STATUS "nlohmann-json was not found: the benchmarks are not built")
+  return()
+endif()
+
 add_executable(bench
-  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp recording.cpp report.cpp
-  ring.cpp scaling.cpp timing.cpp world.cpp)
-target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2)
+  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp recording.cpp
+  report.cpp ring.cpp scaling.cpp timing.cpp world.cpp)
+target_link_libraries(bench PRIVATE waitscope_otf2 OTF2::OTF2 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"
   PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"
-  HALO="${CMAKE_CURRENT_BINARY_DIR}/halo"
+  HALO="${CMAKE_CURRENT_BINARY_DIR}/halo" FAULTS="${CMAKE_CURRENT_BINARY_DIR}/faults"
   MEASURE_PAGE="${PROJECT_SOURCE_DIR}/web/bench/measure.js"
   LAMMPS_INPUT="${PROJECT_SOURCE_DIR}/examples/imbalanced.lmp")
 add_dependencies(bench waitscope calls)
@@ -20,3 +26,5 @@ if(OPEN_MPI_FOUND)
     add_dependencies(bench ${name})
   endforeach()
 endif()
+
+add_subdirectory(faults)

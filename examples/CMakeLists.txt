@@ -1,3 +1,5 @@
+add_compile_options(-g)
+
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE mpi::OPEN_MPI m)
 

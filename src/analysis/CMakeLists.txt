@@ -15,7 +15,12 @@ waitscope_library(analysis
     causes/cost_sweep.cpp causes/critical_path.cpp causes/critical_times.cpp causes/delay_costs.cpp
     causes/delays.cpp causes/explanation.cpp causes/extra_work.cpp causes/idle_threads.cpp causes/impact.cpp
     causes/intervals.cpp causes/net_times.cpp causes/propagation.cpp
-    findings/findings.cpp findings/groups.cpp findings/tally.cpp
+    replay/balance.cpp replay/collective_needs.cpp replay/device_needs.cpp replay/graph.cpp
+    replay/message_needs.cpp replay/phases.cpp replay/portions.cpp replay/replay.cpp replay/sweep.cpp
+    replay/thread_needs.cpp replay/what_if.cpp
+    findings/call_sites.cpp findings/contention.cpp findings/contributions.cpp findings/drafts.cpp
+    findings/finding.cpp findings/findings.cpp findings/inquiry.cpp findings/path_facts.cpp findings/plan.cpp
+    findings/steps.cpp findings/tally.cpp findings/trials.cpp findings/work_inquiry.cpp
     summary/device_use.cpp summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
     summary/of_profile.cpp summary/statistics.cpp
   LINKS waitscope_otf2 waitscope_profile waitscope_exchange waitscope_store TBB::tbb)

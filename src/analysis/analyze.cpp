@@ -101,17 +101,16 @@ Efficiency weigh_critical_path(const Partition& partition, const Scan& scan,
     charge_critical_path(partition, scan.locations, scan.calls, waits.waits, critical, ledgers);
     const std::vector<DeviceUse> devices =
         measure_device_use(partition, scan.calls, scan.devices.work, ledgers);
-    return measure_efficiency(partition, scan.locations, scan.calls, ledgers, critical, devices);
+    return measure_efficiency(partition, scan.locations, scan.calls, ledgers, devices);
 }
 
-Tally weigh_delays(const DelayTables& tables, const Scan& scan, const RegionCatalog& regions,
-                   Ledgers& ledgers) {
+LongTermCosts weigh_delays(const DelayTables& tables, const Scan& scan, Ledgers& ledgers) {
     const Table<IdleRange> idle =
         charge_idle_threads(tables.partition, scan.locations, scan.calls,
                             scan.threads.serial_intervals, tables.waits, ledgers);
-    const LongTermCosts long_term = propagate_costs(tables, idle);
+    LongTermCosts long_term = propagate_costs(tables, idle);
     charge_delay_costs(tables, long_term, ledgers);
-    return tally_causes(tables, long_term, ledgers, regions);
+    return long_term;
 }
 
 void summarise(const Partition& partition, const otf2::ArchiveReader& archive,
@@ -151,13 +150,24 @@ Tables run_passes(const Partition& partition, const otf2::ArchiveReader& archive
                                  search.states.members.subsets);
         });
     partition.report_progress(0.9);
-    const Tally tally =
-        weigh_delays({partition, scan.calls, waits.waits, delays}, scan, regions, search.ledgers);
+    const DelayTables delay_tables{partition, scan.calls, waits.waits, delays};
+    const bool makes_findings = partition.options().makes_findings && !partition.is_summary();
+    std::optional<LongTermCosts> long_term;
+    std::optional<DependencyGraph> graph;
+    partition.side_by_side([&] { long_term = weigh_delays(delay_tables, scan, search.ledgers); },
+                           [&] {
+                               if (makes_findings) {
+                                   graph = build_graph(partition, search.states);
+                               }
+                           });
     charge_imbalance(partition, scan.calls, search.ledgers, search.problems);
 
     summarise(partition, archive, regions, search, result);
+    if (graph && long_term) {
+        add_findings(partition, regions, {scan, *graph, delay_tables, *long_term, search.ledgers},
+                     result);
+    }
     if (partition.exchange().self() == 0) {
-        add_findings(archive.definitions(), tally, result);
         require_events(archive, result);
     }
     const TraceExtent extent = extent_of_trace(partition, scan.locations, scan.calls);

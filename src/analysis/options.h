@@ -18,6 +18,7 @@ struct Options {
     ClockCorrection clock_correction = ClockCorrection::Auto;
     uint32_t threads = 0;         // 0: one for each core.
     bool keeps_timeline = false;  // The single calls too, and the worst waits of each finding.
+    bool makes_findings = true;   // With their replays, and the steps.
     store::Budget budget{};
     // Told what fraction of the work is done. Any thread may call it.
     std::function<void(double)> progress{};

@@ -49,6 +49,10 @@ public:
     LocationId first_location_beside(LocationId location) const {
         return locations_of(process_of(location)).first;
     }
+    // Beside MPI ranks, other processes are a script's helpers.
+    bool takes_part(ProcessId process) const {
+        return definitions_.world_sizes.empty() || definitions_.processes[process].world;
+    }
     uint32_t owner_of(ProcessId process) const;
     uint32_t owner_of(LocationId location) const { return owner_of(process_of(location)); }
 

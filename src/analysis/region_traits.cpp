@@ -5,6 +5,7 @@
 
 #include "analysis/device_traits.h"
 #include "base/text.h"
+#include "trace/properties.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -185,6 +186,11 @@ void add_waiting_habits(std::string_view function, RegionTraits& traits) {
     } else if (synchronises || traits.kind == CallKind::Sendrecv || function == "recv") {
         traits.needs = Needs::RecordsIfLong;
     }
+    if (is_any(function, {"ssend", "issend"})) {
+        traits.protocol = SendProtocol::Synchronous;
+    } else if (is_any(function, {"bsend", "ibsend"})) {
+        traits.protocol = SendProtocol::Buffered;
+    }
     traits.can_block =
         (synchronises && (!is_immediate || function.starts_with("intercomm_"))) ||
         starts_with_any(function, {"wait", "sendrecv", "win_lock", "win_free"}) ||
@@ -244,6 +250,23 @@ bool is_system_call(const Region& region) {
             region.role == RegionRole::FileIoMetadata);
 }
 
+// A sleep counts as computation, since that is what it stands for in most programs that have one.
+RegionTraits sampled_or_system_traits(const Region& region) {
+    const bool is_io =
+        is_system_call(region) && (region.role != RegionRole::Wrapper ||
+                                   is_any(region.name, {"poll", "select", "epoll_wait", "pause"}));
+    RegionTraits traits;
+    traits.nature = Nature::OffCpu;
+    if (region.name == trace::pseudo_frame::runnable) {
+        traits.time_metric = "cpu_wait"_metric;
+    } else if (is_io || region.name == trace::pseudo_frame::blocked) {
+        traits.time_metric = "blocked"_metric;
+    } else if (!is_system_call(region)) {
+        traits.nature = Nature::Sampled;
+    }
+    return traits;
+}
+
 }  // namespace
 
 RegionTraits traits_of(const Region& region) {
@@ -252,10 +275,7 @@ RegionTraits traits_of(const Region& region) {
         return {};
     }
     if (region.paradigm == Paradigm::Sampling || is_system_call(region)) {
-        RegionTraits traits;
-        traits.nature =
-            is_system_call(region) || region.name == "(off CPU)" ? Nature::OffCpu : Nature::Sampled;
-        return traits;
+        return sampled_or_system_traits(region);
     }
     const std::string function = mpi_function(region.name);
     const bool marked_mpi = region.paradigm == Paradigm::Mpi || region.file == "MPI";
@@ -279,6 +299,9 @@ RegionTraits traits_of(const Region& region) {
         traits.can_block = region.name.ends_with("wait") || region.name.ends_with("_join") ||
                            region.name.ends_with("lock");
         return traits;
+    }
+    if (region.paradigm == Paradigm::User && region.role == RegionRole::Code) {
+        return {CallKind::Annotation};
     }
     return device_call_traits(region);
 }

@@ -28,6 +28,7 @@ enum class CallKind : uint8_t {
     Probe,
     Iprobe,
     OmpBarrier,
+    Annotation,  // A region that the user has marked.
     // Calls to a device's runtime.
     DeviceCall,
     KernelLaunch,
@@ -72,9 +73,12 @@ enum class Needs : uint8_t { Nothing, Records, RecordsIfLong };
 enum class Nature : uint8_t {
     Plain,
     Sampled,  // Estimated from samples.
-    OffCpu,   // Sleep or I/O, whose caller says more than its name.
+    OffCpu,   // Sleep, I/O or a lack of cores, whose caller says more than its name.
     Pause,    // Of the recording.
 };
+
+// Whether a send waits for its receive to be posted.
+enum class SendProtocol : uint8_t { ByLibrary, Synchronous, Buffered };
 
 struct RegionTraits {
     CallKind kind = CallKind::Other;
@@ -83,7 +87,14 @@ struct RegionTraits {
     Needs needs = Needs::Nothing;
     bool can_block = false;
     Nature nature = Nature::Plain;
+    SendProtocol protocol = SendProtocol::ByLibrary;
 };
+
+// Whether its time is the program's own, which others could take over.
+constexpr bool is_work(const RegionTraits& traits) {
+    return (traits.time_metric == "comp"_metric || traits.time_metric == "blocked"_metric) &&
+           traits.nature != Nature::Pause;
+}
 
 // Goes by the name wherever it can: paradigms and roles differ from one recorder to the next.
 RegionTraits traits_of(const trace::Region& region);

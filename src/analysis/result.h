@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/findings/finding.h"
 #include "analysis/options.h"
-#include "analysis/tables/delays.h"
 #include "analysis/vocabulary.h"
 
 // Times are in seconds here.
@@ -25,6 +25,8 @@ struct RunFacts {
     bool is_summary = false;     // It has no waits.
     bool is_profile = false;     // It was read or worked out as one, and never had events.
     bool is_difference = false;  // Of two runs. Shares of its time mean nothing.
+    bool shows_lost_cpu = false;
+    bool has_build_ids = false;  // Of its files without symbols.
     std::vector<std::string> throttled{};
     std::vector<std::string> notes{};
 };
@@ -86,38 +88,12 @@ struct PatternStatistics {
     std::vector<Instance> worst;  // On different call paths; the worst first.
 };
 
-struct Cause {
-    CallPathId path{};
-    bool includes_callees = false;
-    std::vector<LocationId> locations;  // Ascending; those with a notable share.
-    // How much longer one of them spends there than one of those that wait. May be negative.
-    double extra_seconds = 0;
-    double saving = 0;  // Of run time, at most, from balancing it.
-    bool is_sampled = false;
-};
-
-// What to try against a finding. `report` puts it into words.
-enum class Cure : uint8_t {
-    OfPattern,      // The advice of its metric.
-    UnloadRanks,    // The cause's ranks have more of that work all along.
-    BalanceSteps,   // The work is uneven in single steps, but not in sum.
-    FewerLaunches,  // A stream is idle between launches.
-};
-
-// Waiting that matters, and that has one explanation.
-struct Finding {
-    MetricId metric{};  // With `wait_path`, where most of it is waited.
-    CallPathId wait_path{};
-    uint64_t instances = 0;
-    uint32_t other_places = 0;
-    double seconds = 0;
-    double chained_seconds = 0;  // The part of `seconds` that reached others through further waits.
-    std::vector<LocationId> waiters;
-    std::vector<LocationId> waited_for;
-    std::optional<Cause> cause;
-    Cure cure = Cure::OfPattern;
-    // With a timeline: the waits at `wait_path` to which the cause contributed most, in that order.
-    std::vector<WaitName> worst_waits;
+// The turns of the program's main loop.
+struct StepFacts {
+    uint64_t count = 0;
+    double seconds = 0;  // Of all together.
+    CallPathId path{};   // An annotated region that is a step, or else a call that ends each.
+    bool is_annotated = false;
 };
 
 struct ComparedRun {
@@ -130,6 +106,8 @@ struct Result {
     RunFacts run;
     ClockFacts clocks;
     Efficiency efficiency;
+    std::optional<StepFacts> steps;
+    std::optional<double> ideal_network_gain;  // In run time, by a replay.
     profile::Profile profile;
     std::vector<PatternStatistics> statistics;
     std::vector<Finding> findings;    // Largest first.

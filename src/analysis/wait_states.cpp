@@ -99,8 +99,8 @@ WaitStates find_wait_states(const Partition& partition, const otf2::ArchiveReade
     }
     WaitTables waits = merge_waits(partition, scan.calls, std::move(found), ledgers);
     partition.report_progress(0.8);
-    return {std::move(scan),       std::move(messages), std::move(members),
-            std::move(hand_overs), std::move(launches), std::move(waits)};
+    return {std::move(scan),     std::move(messages), std::move(members), std::move(hand_overs),
+            std::move(launches), std::move(waits),    follows_devices};
 }
 
 }  // namespace waitscope::analysis

@@ -15,6 +15,7 @@ struct WaitStates {
     Table<HandOver> hand_overs;
     Launches launches;
     WaitTables waits;
+    bool follows_devices;  // If not, `launches` is empty.
 };
 
 // Scans the events, matches what they hold, and searches that for each pattern.

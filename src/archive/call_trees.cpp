@@ -1,4 +1,5 @@
 #include "archive/call_trees.h"
+#include "trace/nameless.h"
 
 #include <fmt/core.h>
 
@@ -14,10 +15,10 @@ symbols::Function function_of(const Node& node, const Code& code) {
     if (code.function) {
         return *code.function;
     }
-    const std::string name =
-        code.module_name.empty()
-            ? "(unknown code)"
-            : fmt::format("{}+{:#x}", code.module_name, node.address - node.into_function);
+    const std::string name = code.module_name.empty()
+                                 ? "(unknown code)"
+                                 : trace::name_of(trace::NamelessFunction{
+                                       code.module_name, node.address - node.into_function});
     return {name, name, {}};
 }
 

@@ -97,8 +97,11 @@ void CodeNames::look_up(Module& module) {
     const symbols::ModuleSymbols symbols(is_usable ? module.file.path : "");
     const std::string name = Path(module.file.path).filename();
     for (const Address& address : module.addresses) {
-        codes_[*ids_.find(address)] = describe(address, name, symbols);
+        const Code& code = codes_[*ids_.find(address)] = describe(address, name, symbols);
+        module.lacks_symbols =
+            module.lacks_symbols || (is_usable && !code.function && address.use != Use::NoCode);
     }
+    module.build_id = module.lacks_symbols ? symbols::build_id_of(module.file.path) : "";
 }
 
 Code CodeNames::describe(const Address& address, const std::string& module_name,
@@ -150,6 +153,17 @@ std::set<std::string> CodeNames::changed_modules() const {
         }
     }
     return paths;
+}
+
+std::set<std::string> CodeNames::stripped_modules() const {
+    std::set<std::string> lines;
+    for (const Module& module : modules_) {
+        if (module.lacks_symbols) {
+            lines.insert((module.build_id.empty() ? "-" : module.build_id) + " " +
+                         module.file.path);
+        }
+    }
+    return lines;
 }
 
 }  // namespace waitscope::archive

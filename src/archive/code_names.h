@@ -34,6 +34,8 @@ public:
 
     // The modules that are no longer as they were in the run, and so have no names.
     std::set<std::string> changed_modules() const;
+    // Those with functions that have no symbols, as the property `stripped_files` lists them.
+    std::set<std::string> stripped_modules() const;
 
 private:
     enum class ModuleId : uint32_t {};
@@ -54,6 +56,8 @@ private:
         JournalModule file;
         std::vector<Address> addresses{};  // Ascending.
         bool has_changed = false;
+        bool lacks_symbols = false;
+        std::string build_id{};
     };
 
     void merge_modules(const Ranks& ranks);

@@ -230,6 +230,13 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::name, [](Line& in, Journal& out) {
         read_entry(in, out.names, [&] { return in.text(); });
     }},
+    {layout::word::placement, [](Line& in, Journal& out) {
+        out.launcher = in.text();
+        out.host_cores = in.number<uint32_t>();
+    }},
+    {layout::word::cores, [](Line& in, Journal& out) {
+        read_entry(in, out.cores, [&] { return in.text(); });
+    }},
     {layout::word::group, [](Line& in, Journal& out) {
         read_entry(in, out.groups, [&] { return in.text(); });
     }},

@@ -100,6 +100,9 @@ struct Journal {
     bool is_parallel = false;
     Style style = Style::Regions;
     uint64_t sample_rate = 0;
+    std::string launcher;
+    uint32_t host_cores = 0;
+    std::map<uint32_t, std::string> cores;  // Those that each thread may use.
     std::map<uint32_t, JournalModule> modules;
     std::map<uint64_t, std::string> names;
     std::map<uint32_t, std::vector<uint32_t>> teams;

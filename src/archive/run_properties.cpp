@@ -56,7 +56,7 @@ std::set<std::string> collect_notes(const Ranks& ranks, const RunFacts& facts) {
             notes.insert(rank.journal->notes.begin(), rank.journal->notes.end());
         }
     }
-    for (const std::string& module : facts.changed_modules) {
+    for (const std::string& module : facts.names.changed_modules()) {
         notes.insert(module +
                      " is gone or has changed since the run, so its functions have no names");
     }
@@ -72,6 +72,16 @@ void mark_clean_exits(const Ranks& ranks, otf2::ArchiveWriter& writer) {
     }
 }
 
+void write_placements(const Ranks& ranks, otf2::ArchiveWriter& writer) {
+    for (const auto& [journal, rank, thread] : ranks.all_threads()) {
+        if (journal != nullptr && journal->cores.contains(thread)) {
+            writer.add_property(location_of(rank, thread), trace::property::placement,
+                                fmt::format("{} {} {}", journal->launcher, journal->host_cores,
+                                            journal->cores.at(thread)));
+        }
+    }
+}
+
 }  // namespace
 
 void write_run_properties(const Ranks& ranks, const Clocks& clocks, const RunFacts& facts,
@@ -81,6 +91,7 @@ void write_run_properties(const Ranks& ranks, const Clocks& clocks, const RunFac
     if (facts.command.failures.empty()) {
         mark_clean_exits(ranks, writer);
     }
+    write_placements(ranks, writer);
     if (clocks.rest_on_wall_clocks()) {
         writer.set_property(property::wall_clock_offsets, "true");
     }
@@ -95,6 +106,7 @@ void write_run_properties(const Ranks& ranks, const Clocks& clocks, const RunFac
     otf2::set_lines(writer, property::losses, describe_losses(ranks, clocks, facts));
     otf2::set_lines(writer, property::failure, facts.command.failures);
     otf2::set_lines(writer, property::notes, collect_notes(ranks, facts));
+    otf2::set_lines(writer, property::stripped_files, facts.names.stripped_modules());
     otf2::set_lines(writer, property::throttled, facts.call_trees.throttled);
 }
 

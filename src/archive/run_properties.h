@@ -18,7 +18,7 @@ struct RunFacts {
     const EventFiles& event_files;
     const std::vector<DeviceStreams>& devices;  // By rank.
     CallTreeFacts call_trees;
-    std::set<std::string> changed_modules;
+    const CodeNames& names;
     uint64_t first_time;
     bool is_summary;
 };

@@ -100,7 +100,7 @@ void unify(const std::vector<Journal>& journals, const CommandFacts& command,
     const CallTreeFacts trees =
         write_translations(ranks, clocks, names, call_trees, writer, archive);
     write_run_properties(ranks, clocks,
-                         {command, event_files, devices, trees, names.changed_modules(), first_time,
+                         {command, event_files, devices, trees, names, first_time,
                           any_journal.style == Style::Summary},
                          writer);
     writer.close();

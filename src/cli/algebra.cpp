@@ -164,18 +164,6 @@ public:
     }
 
 private:
-    static void require_region(const Profile& profile, const std::string& wanted) {
-        std::vector<std::string> names;
-        for (const trace::Region& region : profile.regions) {
-            if (profile::is_named(region, wanted)) {
-                return;
-            }
-            names.push_back(region.name.substr(0, region.name.find('(', 1)));
-        }
-        throw WrongCall(
-            fmt::format("there is no region {}; did you mean {}?", wanted, nearest(wanted, names)));
-    }
-
     Result compute(const std::vector<Profile>& profiles,
                    const std::vector<Result>& results) override {
         for (const std::vector<std::string>* names : {&roots_, &pruned_}) {

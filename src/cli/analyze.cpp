@@ -40,6 +40,7 @@ public:
         arguments.choice("--clock-correction", options_.clock_correction,
                          {{"auto", ClockCorrection::Auto}, {"off", ClockCorrection::Off}},
                          "Whether to correct clocks that disagree");
+        declare_debug_folders(arguments, debug_folders_);
         arguments.add_variables();
         arguments.choice("--mpi", mpi_,
                          {{"auto", MpiChoice::Auto},
@@ -101,7 +102,7 @@ private:
             require_known(
                 std::span(result_->profile.metrics).subspan(profile::built_in_metric_count));
         } else {
-            trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
+            trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_);
             require_known(analysis::metrics_of_counters((**trace_).definitions()));
         }
     }
@@ -182,6 +183,7 @@ private:
     std::vector<std::string> traces_;
     ResultPaths paths_;
     std::vector<std::string> condition_texts_;
+    std::vector<std::string> debug_folders_;
     analysis::Options options_;
     MpiChoice mpi_ = MpiChoice::Auto;
     MemoryGuard memory_;

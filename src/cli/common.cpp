@@ -1,8 +1,8 @@
 #include "cli/common.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
 #include <cstdio>
 
 #include "base/error.h"
@@ -56,6 +56,36 @@ analysis::Result load_result(const Path& input, const MemoryGuard& memory) {
     }
     const OpenTrace trace({input});
     return analyze_trace(trace, {}, memory)->take_result();
+}
+
+void require_region(const profile::Profile& profile, const std::string& name) {
+    constexpr size_t most_suggestions = 3;
+    std::vector<std::string> names;
+    for (const trace::Region& region : profile.regions) {
+        if (profile::is_named(region, name)) {
+            return;
+        }
+        names.push_back(region.name.substr(0, region.name.find('(', 1)));
+    }
+    // A name that holds the wanted one, as with a namespace before it, is nearer than any
+    // misspelling.
+    std::vector<std::string> suggestions;
+    for (const std::string& each : names) {
+        if (contains(each, name) && suggestions.size() < most_suggestions &&
+            std::ranges::count(suggestions, each) == 0) {
+            suggestions.push_back(each);
+        }
+    }
+    if (suggestions.empty()) {
+        suggestions.push_back(nearest(name, names));
+    }
+    throw WrongCall(fmt::format("there is no region {}; did you mean {}?", name,
+                                fmt::join(suggestions, " or ")));
+}
+
+void declare_debug_folders(Arguments& arguments, std::vector<std::string>& folders) {
+    arguments.repeated("--debug-dir", "DIR", folders,
+                       "Name stripped functions from the debug files under it");
 }
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead) {

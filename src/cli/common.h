@@ -32,6 +32,11 @@ std::unique_ptr<analysis::Analysis> analyze_trace(const OpenTrace& trace, analys
 // Of a trace or a .cubex file.
 analysis::Result load_result(const Path& input, const MemoryGuard& memory);
 
+// Throws a WrongCall that names the nearest regions, if none has this name.
+void require_region(const profile::Profile& profile, const std::string& name);
+
+void declare_debug_folders(Arguments& arguments, std::vector<std::string>& folders);
+
 void warn_of_problems(const analysis::Result& result, const std::string& lead = "");
 
 }  // namespace waitscope::cli

@@ -17,22 +17,6 @@ namespace fs = std::filesystem;
 // A browser gives Perfetto about 2 GB, and a trace this compact grows some sixteen times in it.
 constexpr uint64_t largest_for_a_browser = 120'000'000;
 
-std::string parse_ranks(std::string_view text, formats::Cut& cut) {
-    for (bool has_more = true; has_more; text.remove_prefix(has_more ? 1 : 0)) {
-        const std::optional<double> first = take_number(text, UINT32_MAX);
-        const bool is_range = text.starts_with('-');
-        text.remove_prefix(is_range ? 1 : 0);
-        const std::optional<double> last = is_range ? take_number(text, UINT32_MAX) : first;
-        has_more = text.starts_with(',');
-        if (!first || !last || *last < *first || *first != std::floor(*first) ||
-            (!has_more && !text.empty())) {
-            return "is no list of ranks, like 0,4-7";
-        }
-        cut.ranks.emplace_back(*first, *last);
-    }
-    return "";
-}
-
 // It is as long as a browser can take, if events are as dense there as elsewhere.
 std::string window_around_the_worst(const formats::Scene& scene, uint64_t size) {
     const analysis::Result& result = scene.result();
@@ -68,7 +52,7 @@ public:
                              return fault;
                          });
         arguments.parsed("--ranks", "LIST", "Keep only these ranks, like 0,4-7",
-                         [&](const std::string& text) { return parse_ranks(text, cut_); });
+                         [&](const std::string& text) { return parse_ranks(text, cut_.ranks); });
         memory_.declare(arguments);
     }
 
@@ -104,13 +88,7 @@ private:
     void with_scene(Write&& write) {
         memory_.start();
         const OpenTrace trace({traces_.begin(), traces_.end()});
-        const size_t ranks = (*trace).definitions().processes.size();
-        for (const auto& [first, last] : cut_.ranks) {
-            if (first >= ranks) {
-                throw WrongCall(fmt::format("--ranks names rank {}, and the trace has {}", first,
-                                            counted(ranks, "rank")));
-            }
-        }
+        require_ranks(cut_.ranks, (*trace).definitions().processes.size());
         const auto analysis = analyze_trace(trace, {.keeps_timeline = true}, memory_);
         const formats::Scene scene(*analysis, cut_);
         if (cut_.from > scene.length()) {

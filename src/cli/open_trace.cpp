@@ -4,6 +4,7 @@
 
 #include "analysis/partition.h"
 #include "archive/finish.h"
+#include "archive/late_names.h"
 #include "base/error.h"
 #include "cli/common.h"
 #include "cli/file_transfer.h"
@@ -50,6 +51,12 @@ Path OpenTrace::prepare(const std::vector<Path>& inputs) {
     return imported_->path();
 }
 
+OpenTrace::OpenTrace(const std::vector<Path>& inputs, std::span<const std::string> debug_folders)
+    : archive_(prepare(inputs)) {
+    archive::name_stripped_functions(archive_.definitions(), debug_folders);
+}
+
+// Names matter only to the first rank, which makes the findings and writes.
 OpenTrace::OpenTrace(const Path& trace, exchange::Exchange& exchange)
     : archive_(open_shared(trace, exchange)) {}
 

@@ -7,10 +7,12 @@
 namespace waitscope::cli {
 
 // An archive, whatever the user named: a recording is finished first, and other tools' files are
-// imported into a temporary folder.
+// imported into a temporary folder. Functions without symbols are named if their debug files are
+// found.
 class OpenTrace {
 public:
-    explicit OpenTrace(const std::vector<Path>& inputs) : archive_(prepare(inputs)) {}
+    explicit OpenTrace(const std::vector<Path>& inputs,
+                       std::span<const std::string> debug_folders = {});
 
     // The first rank calls `share` while all others construct theirs like this. An import lies in
     // the first rank's temporary folder, so the others are sent the files that they need of it.

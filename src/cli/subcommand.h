@@ -77,6 +77,7 @@ std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_record();
 std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_view();
+std::unique_ptr<Subcommand> make_whatif();
 std::unique_ptr<Subcommand> make_check();
 std::unique_ptr<Subcommand> make_score();
 std::unique_ptr<Subcommand> make_import();

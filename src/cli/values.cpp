@@ -1,5 +1,8 @@
 #include "cli/values.h"
+#include "base/error.h"
+#include "base/text.h"
 
+#include <fmt/core.h>
 #include <cctype>
 #include <cfloat>
 #include <charconv>
@@ -59,6 +62,31 @@ std::string parse_size(std::string_view text, uint64_t& bytes) {
     }
     bytes = static_cast<uint64_t>(size);
     return "";
+}
+
+std::string parse_ranks(std::string_view text, RankRanges& ranks) {
+    for (bool has_more = true; has_more; text.remove_prefix(has_more ? 1 : 0)) {
+        const std::optional<double> first = take_number(text, UINT32_MAX);
+        const bool is_range = text.starts_with('-');
+        text.remove_prefix(is_range ? 1 : 0);
+        const std::optional<double> last = is_range ? take_number(text, UINT32_MAX) : first;
+        has_more = text.starts_with(',');
+        if (!first || !last || *last < *first || *first != std::floor(*first) ||
+            (!has_more && !text.empty())) {
+            return "is no list of ranks, like 0,4-7";
+        }
+        ranks.emplace_back(*first, *last);
+    }
+    return "";
+}
+
+void require_ranks(const RankRanges& ranks, size_t count) {
+    for (const auto& [first, last] : ranks) {
+        if (first >= count) {
+            throw WrongCall(fmt::format("--ranks names rank {}, and the trace has {}", first,
+                                        counted(count, "rank")));
+        }
+    }
 }
 
 }  // namespace waitscope::cli

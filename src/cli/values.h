@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The values of options. A parser returns what is wrong with the text, or nothing.
 namespace waitscope::cli {
@@ -14,5 +15,11 @@ std::optional<double> seconds_in(std::string_view text);
 // In nanoseconds. An open end leaves `to` as it is.
 std::string parse_window(std::string_view text, uint64_t& from, uint64_t& to);
 std::string parse_size(std::string_view text, uint64_t& bytes);
+
+using RankRanges = std::vector<std::pair<uint32_t, uint32_t>>;  // From and to.
+
+std::string parse_ranks(std::string_view text, RankRanges& ranks);
+// Throws a WrongCall if a range begins beyond the trace's `count` ranks.
+void require_ranks(const RankRanges& ranks, size_t count);
 
 }  // namespace waitscope::cli

@@ -26,6 +26,7 @@ public:
             "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
         arguments.count("--port", port_, UINT16_MAX,
                         "The port to listen on (default: any free one)");
+        declare_debug_folders(arguments, debug_folders_);
         memory_.declare(arguments);
     }
 
@@ -51,7 +52,7 @@ private:
             report::write_html({traces_.front(), formats::read_cube(traces_.front())}, to_page);
             return;
         }
-        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()));
+        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_);
         analysis_ = analyze_trace(*trace_, {.keeps_timeline = true}, memory_);
         const analysis::Result& result = analysis_->result();
         warn_of_problems(result);
@@ -65,6 +66,7 @@ private:
     }
 
     std::vector<std::string> traces_;
+    std::vector<std::string> debug_folders_;
     uint32_t port_ = 0;
     MemoryGuard memory_;
     std::string page_;

@@ -24,6 +24,8 @@ public:
     const ArchivePaths& paths() const { return paths_; }
     const RawDefinitions& raw_definitions() const { return raw_; }
     const trace::Definitions& definitions() const { return definitions_; }
+    // For names that are found later. It must not be used once events are being read.
+    trace::Definitions& definitions() { return definitions_; }
     // What is wrong with the definitions and the set of files.
     const trace::Problems& problems() const { return problems_; }
 

@@ -187,9 +187,13 @@ void subscribe_to_users_of_communicators(Callbacks* callbacks) {
 
 void subscribe_to_annotations(Callbacks* callbacks) {
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback,
-       [](RawDefinitions& out, auto self, auto region, auto /*source*/, auto parent) {
+       [](RawDefinitions& out, auto self, auto region, auto source, auto parent) {
            out.contexts.push_back(
-               {CallingContextRef{self}, RegionRef{region}, CallingContextRef{parent}});
+               {CallingContextRef{self}, RegionRef{region}, CallingContextRef{parent}, source});
+       });
+    on(callbacks, OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback,
+       [](RawDefinitions& out, auto self, auto file, auto line) {
+           out.source_lines.push_back({self, StringRef{file}, line});
        });
     on(callbacks, OTF2_GlobalDefReaderCallbacks_SetCallingContextPropertyCallback,
        [](RawDefinitions& out, auto context, auto name, auto type, auto value) {

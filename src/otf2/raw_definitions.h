@@ -79,6 +79,13 @@ struct RawContext {
     trace::CallingContextRef self;
     trace::RegionRef region;
     trace::CallingContextRef parent;
+    uint32_t source;
+};
+
+struct RawSourceLine {
+    uint32_t self;
+    trace::StringRef file;
+    uint32_t line;
 };
 
 // A property of a calling context whose value is a region.
@@ -132,6 +139,7 @@ struct RawDefinitions {
     std::vector<RawDimension> dimensions;
     std::vector<RawPair<trace::CommRef, std::vector<uint32_t>>> topologies;
     std::vector<RawContext> contexts;
+    std::vector<RawSourceLine> source_lines;
     std::vector<RawContextRegion> context_regions;
     std::vector<RawCounter> counters;
     std::vector<RawPair<trace::MetricRef, std::vector<uint32_t>>> metric_classes;

@@ -79,6 +79,8 @@ void resolve_location_properties(const RawDefinitions& file, Definitions& out) {
             out.processes[process].has_exited = true;
         } else if (text_of(out, name) == property::neighbours) {
             add_neighbours(process, text_of(out, text), out);
+        } else if (text_of(out, name) == property::placement) {
+            out.placements[*location] = parse_placement(text_of(out, text));
         }
     }
 }
@@ -113,6 +115,7 @@ void add_context(const RawContext& context, ContextId parent, const Inlined& inl
 void resolve_contexts(const RawDefinitions& file, Definitions& out, Problems& problems) {
     auto unresolved = by_ref(file.contexts);
     const Inlined inlined = inlined_functions(file, out);
+    const auto source_lines = by_ref(file.source_lines);
     std::vector<const RawContext*> chain;
     while (!unresolved.empty()) {
         for (auto next = unresolved.begin(); next != unresolved.end();) {
@@ -128,6 +131,10 @@ void resolve_contexts(const RawDefinitions& file, Definitions& out, Problems& pr
                              fmt::format("the parent of calling context {}", raw(context.self)));
             }
             add_context(context, known == nullptr ? none<ContextId> : *known, inlined, out);
+            if (const RawSourceLine* source = pointer_at(source_lines, context.source)) {
+                out.contexts.back().file = source->file;
+                out.contexts.back().line = source->line;
+            }
         }
     }
 }

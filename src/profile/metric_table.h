@@ -35,7 +35,11 @@ inline constexpr MetricSpec metrics[] = {
 {"time", "", Summand, Seconds, "time", "Wall-clock time, summed over locations."},
 {"execution", "time", Summand, Seconds, "execution", "All time but the recorder's overhead."},
 {"comp", "execution", Summand, Seconds, "computation",
- "Time outside MPI, OpenMP, Pthread and GPU calls."},
+ "Time outside MPI, OpenMP, Pthread and GPU calls in which a thread runs or sleeps."},
+{"blocked", "execution", Summand, Seconds, "I/O and other blocking",
+ "Time in file I/O, or off the CPU for another reason than a sleep or a lack of cores."},
+{"cpu_wait", "execution", Summand, Seconds, "waiting for a CPU",
+ "Time in the program's own code in which a thread was ready to run, and had no core."},
 
 {"mpi", "execution", Summand, Seconds, "MPI", "Time in MPI calls."},
 {"mpi_management", "mpi", Summand, Seconds, "MPI management",
@@ -549,6 +553,9 @@ inline constexpr MetricSpec metrics[] = {
  "Of late senders."},
 {"mpi_wait_terminal_lr", "mpi_wait_terminal", Summand, Seconds, "terminal late receiver",
  "Of late receivers."},
+
+{"cpu_wait_in_calls", "", Summand, Seconds, "waiting for a CPU in calls",
+ "Time in a sleep, or in a call of MPI or another runtime, in which a thread was ready to run and had no core."},
 
 {"critical_path", "", Summand, Seconds, "critical path",
  "The longest chain of work through the run. Only shortening it shortens the run."},

@@ -23,7 +23,7 @@ add_library(waitscope_record SHARED
   system/loader.cpp system/scope.cpp system/system.cpp
   stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
   core/call_recorder.cpp core/call_recorder_pauses.cpp core/call_recorder_samples.cpp
-  core/call_tree.cpp core/counters.cpp core/event_file.cpp core/event_output.cpp
+  core/call_tree.cpp core/counters.cpp core/cpu_watch.cpp core/event_file.cpp core/event_output.cpp
   core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp
   core/sampling.cpp core/signal_actions.cpp core/summary.cpp core/team.cpp core/thread.cpp
   core/window_watch.cpp

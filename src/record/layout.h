@@ -52,6 +52,8 @@ inline constexpr const char* ancestors = "ancestors";
 inline constexpr const char* children = "children";
 inline constexpr const char* exit = "exit";
 inline constexpr const char* neighbours = "neighbours";
+inline constexpr const char* placement = "placement";
+inline constexpr const char* cores = "cores";
 }  // namespace word
 
 // Local refs of the communicators that no line defines.

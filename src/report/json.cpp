@@ -1,5 +1,5 @@
 #include "report/json.h"
-#include "report/finding_words.h"
+#include "report/words/finding_words.h"
 
 namespace waitscope::report {
 namespace {
@@ -163,13 +163,27 @@ void write_whereabouts(JsonWriter& json, const Result& result, profile::CallPath
 }
 
 void write_finding(JsonWriter& json, const Result& result, const analysis::Finding& finding) {
+    json.key("kind").value(analysis::name_of(finding.kind));
     json.key("metric").value(result.profile.metrics[finding.metric].name);
     json.key("seconds").value(finding.seconds);
     json.key("chained_seconds").value(finding.chained_seconds);
     json.key("instances").value(finding.instances);
     json.key("advice").value(words_for(result, finding).advice);
-    json.key("wait").object(
-        [&] { write_whereabouts(json, result, finding.wait_path, finding.waiters); });
+    write_optional(json.key("gain_seconds"), finding.gain);
+    json.key("timing").value(analysis::name_of(finding.timing));
+    json.key("contributions").array(finding.contributions, [&](const analysis::Contribution& part) {
+        json.object([&] {
+            json.key("callpath").value(raw(part.path));
+            json.key("seconds").value(part.seconds);
+        });
+    });
+    json.key("wait").object([&] {
+        write_whereabouts(json, result, finding.wait_path, finding.waiters);
+        if (finding.wait_place) {
+            json.key("file").value(finding.wait_place->file);
+            json.key("line").value(finding.wait_place->line);
+        }
+    });
     if (!finding.cause) {
         json.key("cause").value(nullptr);
         return;
@@ -178,6 +192,19 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
         write_whereabouts(json, result, finding.cause->path, finding.cause->locations);
         json.key("extra_seconds").value(finding.cause->extra_seconds);
         json.key("sampled").value(finding.cause->is_sampled);
+    });
+}
+
+void write_steps(JsonWriter& json, const std::optional<analysis::StepFacts>& steps) {
+    json.new_line();
+    if (!steps) {
+        json.key("steps").value(nullptr);
+        return;
+    }
+    json.key("steps").object([&] {
+        json.key("count").value(steps->count);
+        json.key("seconds").value(steps->seconds);
+        json.key("callpath").value(raw(steps->path));
     });
 }
 
@@ -208,6 +235,7 @@ void write_json(const Result& result, const Sink& sink) {
         }
         write_clocks(json, result.clocks);
         write_statistics(json, result);
+        write_steps(json, result.steps);
         write_findings(json, result);
         write_objects(json, "problems", result.problems, [&](const trace::Problem& problem) {
             json.key("kind").value(trace::name_of(problem.kind));

@@ -1,4 +1,6 @@
 #include "report/phrases.h"
+#include "base/text.h"
+#include "trace/nameless.h"
 
 #include <fmt/core.h>
 
@@ -74,6 +76,22 @@ std::string percent_phrase(double fraction) {
     return rounded(100 * fraction) + "%";
 }
 
+std::string ratio_phrase(double ratio) {
+    return ratio < 1.25 ? fmt::format("{:.2f}", ratio) : rounded(ratio);
+}
+
+std::string bytes_phrase(double bytes) {
+    if (bytes < 1024) {
+        return counted(std::llround(bytes), "byte");
+    }
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) {
+        ++unit;
+    }
+    return fmt::format("{} {}", rounded(bytes), units[unit]);
+}
+
 std::string short_name(std::string_view name) {
     constexpr size_t longest = 48;
     constexpr std::string_view anonymous = "(anonymous namespace)::";
@@ -83,6 +101,9 @@ std::string short_name(std::string_view name) {
     }
     if (!result.starts_with('(') && !result.substr(0, result.find('(')).ends_with(' ')) {
         result = without_brackets(result, '(', ')', "");
+        if (constexpr std::string_view qualifier = " const"; result.ends_with(qualifier)) {
+            result.resize(result.size() - qualifier.size());
+        }
     }
     if (name.size() > longest) {
         result = without_brackets(result, '<', '>', "<>");
@@ -96,13 +117,25 @@ std::string short_name(std::string_view name) {
 }
 
 std::string path_phrase(const profile::Profile& profile, profile::CallPathId path, size_t columns) {
+    const auto name_of = [&](profile::CallPathId frame) {
+        const trace::Region& region = profile.region_of(frame);
+        const auto nameless = trace::nameless_function(region);
+        return short_name(nameless ? nameless->file_name : region.name);
+    };
     path = past_outlined(profile, path);
-    std::string phrase = short_name(profile.region_of(path).name);
+    std::string phrase = name_of(path);
     while (profile.paths[path].parent != none<profile::CallPathId>) {
-        path = past_outlined(profile, profile.paths[path].parent);
-        const std::string caller = " <- " + short_name(profile.region_of(path).name);
+        const profile::CallPathId callee =
+            std::exchange(path, past_outlined(profile, profile.paths[path].parent));
+        if (trace::nameless_function(profile.region_of(callee)) &&
+            name_of(path) == name_of(callee)) {
+            continue;
+        }
+        const std::string caller = " <- " + name_of(path);
         const bool has_caller = phrase.find(" <- ") != std::string::npos;
-        if (has_caller && phrase.size() + caller.size() > columns) {
+        const bool is_program = profile.paths[path].parent == none<profile::CallPathId> &&
+                                profile.region_of(path).role == trace::RegionRole::Artificial;
+        if (has_caller && (is_program || phrase.size() + caller.size() > columns)) {
             break;
         }
         phrase += caller;

@@ -1,11 +1,13 @@
 #include "report/terminal.h"
 
 #include <fmt/core.h>
+#include <map>
 
 #include "base/text.h"
-#include "report/finding_words.h"
 #include "report/page.h"
 #include "report/phrases.h"
+#include "report/words/finding_words.h"
+#include "report/words/stripped.h"
 
 namespace waitscope::report {
 namespace {
@@ -16,6 +18,24 @@ using analysis::Result;
 constexpr size_t most_findings = 5;
 constexpr double acceptable_efficiency = 0.8;
 constexpr const char* healthy = "The run is healthy: nothing causes waits of 1% of its time.";
+
+// "2 ranks of 4 threads with 2 devices on 2 hosts"
+std::string size_of(const Result& result) {
+    const analysis::RunFacts& run = result.run;
+    std::map<uint32_t, uint32_t> threads;
+    for (const profile::Location& location : result.profile.locations) {
+        threads[location.rank] += location.kind == trace::LocationKind::Thread ? 1 : 0;
+    }
+    const bool are_equal = std::ranges::all_of(
+        threads, [&](const auto& rank) { return rank.second * run.ranks == run.threads; });
+    std::string size = counted(run.ranks, "rank");
+    if (run.threads > run.ranks) {
+        size += are_equal ? " of " + counted(run.threads / run.ranks, "thread")
+                          : fmt::format(" of {} in all", counted(run.threads, "thread"));
+    }
+    size += run.devices > 0 ? " with " + counted(run.devices, "device") : "";
+    return size + (run.hosts > 1 ? " on " + counted(run.hosts, "host") : "");
+}
 
 class Diagnosis {
 public:
@@ -46,8 +66,9 @@ public:
             page_.paragraph(verdict, verdict == healthy ? Style::Good : Style::Plain);
         }
         const size_t shown = std::min(result_.findings.size(), most_findings);
+        const std::vector<size_t> order = order_of_reading(result_);
         for (size_t index = 0; index < shown; ++index) {
-            write_finding(result_.findings[index], fmt::format("{}. ", index + 1));
+            write_finding(result_.findings[order[index]], fmt::format("{}. ", index + 1));
         }
         if (result_.shutdown) {
             write_finding(*result_.shutdown, "At the end: ");
@@ -58,25 +79,34 @@ public:
                                                                     "smaller finding")),
                             Style::Faint);
         }
+        if (const std::string note = note_on_stripped_files(result_); !note.empty()) {
+            page_.blank_line();
+            page_.paragraph(note, Style::Faint);
+        }
         return page_.text();
     }
 
 private:
+    // A host that mostly drives a device has no efficiency of its own to speak of.
     void write_run() {
-        const analysis::RunFacts& run = result_.run;
-        std::string size = counted(run.ranks, "rank");
-        size += run.threads > run.ranks ? " with " + counted(run.threads, "thread") : "";
-        size += run.devices > 0 ? (run.threads > run.ranks ? " and " : " with ") +
-                                      counted(run.devices, "device")
-                                : "";
-        size += run.hosts > 1 ? " on " + counted(run.hosts, "host") : "";
         const auto percent = [](double fraction) { return fmt::format("{:.0f}%", 100 * fraction); };
         const analysis::Factors& factors = result_.efficiency.overall;
-        page_.paragraph(
-            fmt::format("{}, {}. Parallel efficiency {}: load balance {}, communication {}.", size,
-                        duration_phrase(run.seconds), percent(factors.parallel),
-                        percent(factors.load_balance), percent(factors.communication)));
-        if (const auto& devices = result_.efficiency.devices) {
+        const auto& devices = result_.efficiency.devices;
+        std::string text = size_of(result_) + ", " + duration_phrase(result_.run.seconds);
+        if (const auto& steps = result_.steps) {
+            text += fmt::format(", of which {} in {}", duration_phrase(steps->seconds),
+                                counted(steps->count, "step"));
+        }
+        if (devices && devices->offload < 0.5) {
+            text += fmt::format(". Its threads mostly drive the device{}.",
+                                result_.run.devices == 1 ? "" : "s");
+        } else {
+            text += fmt::format(". Parallel efficiency {}: load balance {}, communication {}.",
+                                percent(factors.parallel), percent(factors.load_balance),
+                                percent(factors.communication));
+        }
+        page_.paragraph(text);
+        if (devices) {
             page_.paragraph(fmt::format(
                 "Device efficiency {}: load balance {}, communication {}, orchestration {}.",
                 percent(devices->parallel), percent(devices->load_balance),
@@ -156,14 +186,20 @@ private:
         const FindingWords words = words_for(result_, finding);
         page_.blank_line();
         page_.paragraph(words.headline, Style::Strong, lead);
-        for (const auto& [label, text] :
-             {std::pair("waits in", words.waits_in), std::pair("pattern", words.pattern),
-              std::pair("because", words.because), std::pair("try", words.advice),
-              std::pair("to gain", words.gain)}) {
+        const auto item = [&](std::string_view label, const std::string& text) {
             if (!text.empty()) {
                 page_.item(label, text);
             }
+        };
+        item("waits in", words.waits_in);
+        item("pattern", words.pattern);
+        item("when", words.when);
+        item("because", words.because);
+        for (const FindingWords::Part& part : words.parts) {
+            page_.paragraph(part.name, Style::Plain, fmt::format("{:>24}  ", part.time));
         }
+        item("try", words.advice);
+        item("to gain", words.gain);
     }
 
     const Result& result_;
@@ -205,7 +241,7 @@ std::string without_findings(const Result& result) {
         return healthy;
     }
     return "Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's "
-           "own calls and transfers: try fewer and larger ones.";
+           "own calls, into I/O, or into a lack of cores.";
 }
 
 bool is_part_of_diagnosis(const trace::Problem& problem) {

@@ -3,6 +3,9 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <unistd.h>
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -91,6 +94,28 @@ std::vector<Dwarf_Die> ModuleSymbols::Unit::scopes_at(uint64_t address,
         find_scopes(&*entry->second, address - bias, scopes);
     }
     return scopes;
+}
+
+std::string build_id_of(const std::string& path) {
+    std::error_code ignored;
+    const int descriptor = std::filesystem::is_regular_file(path, ignored)
+                               ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC)
+                               : -1;
+    if (descriptor < 0) {
+        return "";
+    }
+    elf_version(EV_CURRENT);
+    const std::unique_ptr<Elf, int (*)(Elf*)> file(elf_begin(descriptor, ELF_C_READ_MMAP, nullptr),
+                                                   elf_end);
+    const void* bytes = nullptr;
+    const ssize_t length = file ? dwelf_elf_gnu_build_id(file.get(), &bytes) : 0;
+    std::string hex;
+    for (ssize_t index = 0; index < length; ++index) {
+        const uint8_t byte = static_cast<const uint8_t*>(bytes)[index];
+        hex += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    }
+    ::close(descriptor);
+    return hex;
 }
 
 ModuleSymbols::ModuleSymbols(const std::string& path) : session_(nullptr, dwfl_end) {

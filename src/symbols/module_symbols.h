@@ -22,6 +22,9 @@ struct Function {
     SourceLine source;
 };
 
+// In hex. It is empty if the file has none, or is no ELF file.
+std::string build_id_of(const std::string& path);
+
 // Names the addresses of one executable or library: from its DWARF, a separate debug file, or
 // failing those its dynamic symbols. A file that cannot be read has no names.
 class ModuleSymbols {

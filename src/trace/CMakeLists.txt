@@ -1,1 +1,1 @@
-waitscope_library(trace SOURCES definitions.cpp problems.cpp LINKS waitscope_base)
+waitscope_library(trace SOURCES definitions.cpp nameless.cpp placement.cpp problems.cpp LINKS waitscope_base)

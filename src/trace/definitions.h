@@ -12,6 +12,7 @@
 #include "base/ref_map.h"
 #include "trace/enums.h"
 #include "trace/events.h"
+#include "trace/placement.h"
 #include "trace/refs.h"
 
 // A trace's definitions, resolved: ids are dense and valid, whatever the file's refs were.
@@ -115,6 +116,9 @@ struct CallingContext {
     RegionRef region;
     ContextId parent;
     uint32_t depth;  // 1 for an outermost frame.
+    // The line that the frame has reached, if that is known.
+    StringRef file = none<StringRef>;
+    uint32_t line = 0;
 };
 
 struct Counter {
@@ -148,6 +152,7 @@ struct Definitions {
     IdVector<WindowId, CommId> windows;
     IdVector<ContextId, CallingContext> contexts;
     IdVector<CounterId, Counter> counters;
+    std::map<LocationId, Placement> placements;
 
     std::unordered_map<StringRef, std::string> strings;
     FlatMap<LocationRef, LocationId> location_ids;

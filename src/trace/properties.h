@@ -29,6 +29,13 @@ inline constexpr const char* unrecorded_children = "WAITSCOPE::UNRECORDED_CHILDR
 // How the recorded command has failed, in words.
 inline constexpr const char* failure = "WAITSCOPE::FAILURE";
 
+// The files that have functions without symbols, a line for each: the build id in hex or "-", a
+// space, and the path.
+inline constexpr const char* stripped_files = "WAITSCOPE::STRIPPED_FILES";
+
+// Not of the anchor but of a thread: its launcher, the number of its host's cores, and the list of
+// those that it may use, separated by spaces.
+inline constexpr const char* placement = "waitscope::placement";
 // Not of the anchor but of a process's first location: the process has ended by calling exit, so
 // its threads that were still in calls have not hung.
 inline constexpr const char* exited = "waitscope::exited";
@@ -41,6 +48,23 @@ inline constexpr const char* neighbours = "waitscope::neighbours";
 inline constexpr const char* inlined = "waitscope::inlined";
 
 }  // namespace waitscope::trace::property
+
+namespace waitscope::trace::launcher_name {
+
+inline constexpr const char* open_mpi = "openmpi";
+inline constexpr const char* hydra = "hydra";
+inline constexpr const char* slurm = "srun";
+inline constexpr const char* unknown = "-";
+
+}  // namespace waitscope::trace::launcher_name
+
+// The frames that samples have for time in which their thread did not run.
+namespace waitscope::trace::pseudo_frame {
+
+inline constexpr const char* blocked = "(off CPU)";
+inline constexpr const char* runnable = "(waiting for a CPU)";
+
+}  // namespace waitscope::trace::pseudo_frame
 
 // If a run ended inside a blocking call, the call's last events say what it was waiting for: a
 // ParameterUnsignedInt for each operation, with its Kind as the value and these attributes.
@@ -80,6 +104,8 @@ namespace waitscope::trace::parameter {
 
 // In a call: it has completed a request that no recorded call has made.
 inline constexpr const char* unknown_request = "waitscope::unknown_request";
+// In a call: for how many ticks of it the thread was ready to run, and had no core.
+inline constexpr const char* cpu_wait = "waitscope::cpu_wait";
 // The value of these two is a `stack_id`.
 // In a call: it returned only when that launch's work had ended. In work: it started only then.
 inline constexpr const char* awaits = "waitscope::awaits";
@@ -116,5 +142,6 @@ inline constexpr ParameterRef pending{0};
 inline constexpr ParameterRef awaits{1};
 inline constexpr ParameterRef awaited_by{2};
 inline constexpr ParameterRef unknown_request{3};
+inline constexpr ParameterRef cpu_wait{4};
 
 }  // namespace waitscope::trace::parameter_ref

@@ -57,7 +57,7 @@ TEST(Findings, JoinTheWaitToItsCause) {
     EXPECT_THAT(a.result.ranks_of(finding.cause->locations), ElementsAre(0));
     EXPECT_THAT(a.result.ranks_of(finding.waiters), ElementsAre(1));
     EXPECT_THAT(report::diagnosis(a.result, false),
-                HasSubstr("rank 0 spends 40 s longer in extra <- main"));
+                HasSubstr("rank 0 alone spends 40 s in extra <- main"));
 }
 
 TEST(Findings, MakeOneOfAFunctionThatIsCalledAndWaitedForInSeveralPlaces) {

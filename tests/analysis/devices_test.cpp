@@ -52,7 +52,8 @@ TEST_F(Devices, AWaitInMpiIsBlamedOnTheOtherRanksKernel) {
     ASSERT_EQ(a.result.findings.size(), 1);
     EXPECT_EQ(a.result.findings[0].seconds, 100);
     EXPECT_EQ(a.path_name(a.result.findings[0].cause->path), "/slow");
-    EXPECT_THAT(report::diagnosis(a.result, false), HasSubstr("Rank 0 waits 50 s for its device"));
+    EXPECT_THAT(report::diagnosis(a.result, false),
+                HasSubstr("Rank 0 waits for its device, which costs 100 s"));
     EXPECT_EQ(t.analyze(as_scalasca).total("cuda_kernel_wait"), 0);
 }
 

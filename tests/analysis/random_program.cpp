@@ -13,6 +13,12 @@ public:
     Simulation(TestTrace& trace, uint32_t ranks, uint64_t seed, const ClockError& clock)
         : trace_(trace), random_(seed), clock_(clock), now_(ranks, 100'000'000) {}
 
+    void run_without_tests(int steps, uint64_t slowdown) {
+        slowdown_ = slowdown;
+        has_tests_ = false;
+        run(steps);
+    }
+
     void run(int steps) {
         for (uint32_t rank = 0; rank < now_.size(); ++rank) {
             trace_[rank].enter(shown(rank, now_[rank]), "main");
@@ -52,7 +58,7 @@ private:
 
     void work(uint32_t rank) {
         const std::string name = "work " + std::to_string(random_() % 80);
-        call(rank, name, now_[rank] + random_() % 2'000'000);
+        call(rank, name, now_[rank] + random_() % 2'000'000 * (rank % 2 == 1 ? slowdown_ : 1));
     }
 
     void message(uint32_t from, uint32_t to) {
@@ -67,10 +73,11 @@ private:
             call(to, "MPI_Recv", now_[to] + 100, MpiRecv{from, world, 0, 8});
         } else {
             call(to, "MPI_Irecv", now_[to] + 100, MpiIrecvRequest{1});
-            while (style == 3 && now_[to] < arrived) {
+            const bool tests = style == 3 && has_tests_;
+            while (tests && now_[to] < arrived) {
                 call(to, "MPI_Test", now_[to] + 50'000);
             }
-            call(to, style == 3 ? "MPI_Test" : "MPI_Waitall", std::max(arrived, now_[to]),
+            call(to, tests ? "MPI_Test" : "MPI_Waitall", std::max(arrived, now_[to]),
                  arrival(from, 1));
         }
     }
@@ -86,6 +93,9 @@ private:
         for (uint32_t rank = 0; rank < now_.size(); ++rank) {
             uint64_t needed = op == CollectiveOp::Reduce && rank != root ? 0 : last;
             needed = op == CollectiveOp::Bcast ? entered[root] : needed;
+            if (op == CollectiveOp::Scan) {
+                needed = *std::max_element(entered.begin(), entered.begin() + rank + 1);
+            }
             call(rank, name, std::max(needed, entered[rank]) + latency(), MpiCollectiveBegin{},
                  MpiCollectiveEnd{op, world, root,
                                   op == CollectiveOp::Bcast && rank != root ? 0U : 8U,
@@ -97,6 +107,8 @@ private:
     std::mt19937_64 random_;
     const ClockError& clock_;
     std::vector<uint64_t> now_;
+    uint64_t slowdown_ = 1;
+    bool has_tests_ = true;
 };
 
 }  // namespace
@@ -104,6 +116,12 @@ private:
 void write_random_program(TestTrace& trace, uint32_t ranks, uint64_t seed, int steps,
                           const ClockError& clock) {
     Simulation(trace, ranks, seed, clock).run(steps);
+}
+
+void write_random_program(TestTrace& trace, uint32_t ranks, uint64_t seed, int steps,
+                          uint64_t slowdown) {
+    const ClockError exact;
+    Simulation(trace, ranks, seed, exact).run_without_tests(steps, slowdown);
 }
 
 }  // namespace waitscope::test

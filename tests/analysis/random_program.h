@@ -14,4 +14,9 @@ using ClockError = std::function<uint64_t(uint32_t rank, uint64_t time)>;
 void write_random_program(TestTrace& trace, uint32_t ranks, uint64_t seed, int steps,
                           const ClockError& clock = {});
 
+// The same without loops of tests, whose length would depend on the work. The odd ranks' work takes
+// `slowdown` times as long as the seed has it.
+void write_random_program(TestTrace& trace, uint32_t ranks, uint64_t seed, int steps,
+                          uint64_t slowdown);
+
 }  // namespace waitscope::test

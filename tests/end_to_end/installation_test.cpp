@@ -31,9 +31,9 @@ TEST_F(Installation, TheTarballDiagnosesItsExampleWhereverItIsMoved) {
     const std::string on_path = "PATH=\"$PWD/any where/bin:$PATH\"; ";
     const Outcome run = sh(on_path + "waitscope run -o out -- $MPIRUN -n 2 ./heat");
     EXPECT_EQ(run.status, 0);
-    EXPECT_THAT(run.err, HasSubstr("longer in react"));
+    EXPECT_THAT(run.err, HasSubstr(" in react <- main"));
     EXPECT_THAT(sh(on_path + "$MPIRUN -n 2 waitscope analyze out").out,
-                HasSubstr("longer in react"));
+                HasSubstr(" in react <- main"));
 
     const std::string from_the_system =
         "ldd any*/bin/waitscope any*/lib/waitscope/*.so | grep '=>' | grep -v bundled | "

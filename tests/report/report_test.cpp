@@ -106,7 +106,7 @@ TEST(Metrics, OneThatIsAddedAtRunTimeIsInEveryOutput) {
     t[1].recv(0, 12, 0);
     analysis::Result result = t.analyze().result;
     analysis::Finding& finding = result.findings.at(0);
-    finding.cure = analysis::Cure::OfPattern;
+    finding.is_advised = false;
     finding.metric =
         result.profile.add_metric({.name = "my_wait",
                                    .unit = "s",

@@ -75,14 +75,16 @@ TEST_P(IndexedTrack, FindsEachSpanByItsTime) {
 
 INSTANTIATE_TEST_SUITE_P(Sizes, IndexedTrack, testing::Values(1, 8, 9, 64, 2048, 20'001));
 
-// Rank 1 waits in one place: once for long because of "rare", and often because of "usual".
+// Rank 2 waits in one place: once for long because of rank 1, and often because of rank 0.
 TEST(WorstWaits, AreThoseOfTheFindingsOwnCause) {
-    TestTrace t(2, 1, Hosts::One, 1'000'000'000);
+    TestTrace t(3, 1, Hosts::One, 1'000'000'000);
     uint64_t time = 0;
     for (const uint64_t work : {10, 12, 30, 11, 10}) {
-        t[0].call(work == 30 ? "rare" : "usual", time, time + work)
-            .barrier(time + work, time + work);
-        t[1].barrier(time, time + work);
+        const uint32_t sender = work == 30 ? 1 : 0;
+        t[sender]
+            .call(work == 30 ? "rare" : "usual", time, time + work)
+            .send(time + work, time + work, 2);
+        t[2].recv(time, time + work, sender);
         time += work;
     }
     const otf2::ArchiveReader archive(t.close().anchor);

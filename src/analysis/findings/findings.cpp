@@ -1,189 +1,124 @@
 #include "analysis/findings/findings.h"
 
 #include <algorithm>
-#include <map>
 
-#include "analysis/region_traits.h"
+#include "analysis/findings/call_sites.h"
+#include "analysis/findings/inquiry.h"
+#include "analysis/replay/what_if.h"
 
 namespace waitscope::analysis {
 namespace {
 
-using Topic = Tally::Topic;
-using Amounts = FlatMap<LocationId, double>;
-
-double mean_over(const std::vector<LocationId>& locations, const Amounts& amounts) {
-    double sum = 0;
-    for (const LocationId location : locations) {
-        const double* amount = amounts.find(location);
-        sum += amount == nullptr ? 0 : *amount;
-    }
-    return locations.empty() ? 0 : sum / static_cast<double>(locations.size());
-}
-
-bool is_on_streams(MetricId wait) {
-    return wait == "device_collective_wait"_metric || wait == "device_unfed"_metric ||
-           wait == "device_late_launch"_metric || wait == "device_stream_wait"_metric;
-}
-
-// The rows of one subject.
-struct Case {
-    struct Place {
-        double ticks = 0;
-        uint64_t instances = 0;
-    };
-
-    void add(const Tally::Waiter& waiter) {
-        Place& place = places[{waiter.metric, waiter.path}];
-        place = {place.ticks + waiter.ticks, place.instances + waiter.instances};
-        waiting[is_on_streams(waiter.metric) ? 1 : 0][waiter.location] += waiter.ticks;
-    }
-
-    void add(const Tally::Causer& causer) {
-        causing[causer.location] += causer.direct + causer.chained;
-        time[causer.location] += causer.time;
-        direct += causer.direct;
-        chained += causer.chained;
-        saving += causer.saving;
-    }
-
-    std::map<std::pair<MetricId, CallPathId>, Place> places;
-    Amounts waiting[2];  // Of threads, and of streams.
-    std::vector<Tally::Example> examples;
-    Amounts causing;
-    Amounts time;
-    double direct = 0;
-    double chained = 0;
-    double saving = 0;
-};
-
-// Evening out work is no cure for a lock, and no option for time in a runtime.
-Cure cure_for(const Result& result, const Finding& finding) {
-    if (!finding.cause) {
-        return Cure::OfPattern;
-    }
-    const trace::Region& region = result.profile.region_of(finding.cause->path);
-    if (region.name == stream_idle_name) {
-        return Cure::FewerLaunches;
-    }
-    const DelayKind kind = delay_kind_of(finding.metric);
-    const bool is_within_a_rank =
-        kind == DelayKind::Device && finding.metric != "device_collective_wait"_metric;
-    if (is_within_a_rank || is_among_threads(kind) || kind == DelayKind::Finalize ||
-        traits_of(region).time_metric != "comp"_metric) {
-        return Cure::OfPattern;
-    }
-    const double from_surplus =
-        finding.cause->extra_seconds * static_cast<double>(finding.waiters.size());
-    return 4 * from_surplus >= finding.seconds - finding.chained_seconds ? Cure::UnloadRanks
-                                                                         : Cure::BalanceSteps;
-}
-
-// Many of them may be members of one collective operation, so there are some to spare.
-std::vector<WaitName> worst_waits_at(const Finding& finding, std::vector<Tally::Example> examples) {
-    constexpr size_t most = 256;
-    std::erase_if(examples, [&](const Tally::Example& example) {
-        return example.metric != finding.metric || example.path != finding.wait_path;
-    });
-    std::sort(examples.begin(), examples.end(), [](const auto& a, const auto& b) {
-        return std::tuple(b.weight(), a.wait.location, a.wait.index) <
-               std::tuple(a.weight(), b.wait.location, b.wait.index);
-    });
-    std::vector<WaitName> names;
-    for (size_t index = 0; index < std::min(most, examples.size()); ++index) {
-        names.push_back(examples[index].wait);
-    }
-    return names;
-}
-
-Finding finding_of(const Definitions& definitions, const Result& result,
-                   const Tally::Subject& subject, const Case& rows) {
-    const auto main_place = std::max_element(
-        rows.places.begin(), rows.places.end(),
-        [](const auto& a, const auto& b) { return a.second.ticks < b.second.ticks; });
-    Finding finding;
-    std::tie(finding.metric, finding.wait_path) = main_place->first;
-    finding.instances = main_place->second.instances;
-    for (const auto& [where, place] : rows.places) {
-        finding.other_places +=
-            where != main_place->first && 20 * place.ticks >= rows.direct ? 1 : 0;
-    }
-    finding.seconds = definitions.seconds(rows.direct + rows.chained);
-    finding.chained_seconds = definitions.seconds(rows.chained);
-    finding.waiters = notable(rows.waiting[is_on_streams(finding.metric) ? 1 : 0]);
-    finding.waited_for = notable(rows.causing);
-    if (subject.cause.path != none<CallPathId>) {
-        const double extra =
-            subject.topic == Topic::IdleThreads
-                ? rows.direct / static_cast<double>(std::max<size_t>(1, finding.waiters.size()))
-                : mean_over(finding.waited_for, rows.time) - mean_over(finding.waiters, rows.time);
-        finding.cause = {subject.cause.path, subject.cause.includes_callees, finding.waited_for,
-                         definitions.seconds(extra), definitions.seconds(rows.saving)};
-        const trace::Region& region = result.profile.region_of(subject.cause.path);
-        finding.cause->is_sampled = result.is_sampled(region);
-    }
-    finding.cure = cure_for(result, finding);
-    finding.worst_waits = worst_waits_at(finding, rows.examples);
-    return finding;
-}
-
-}  // namespace
-
-std::vector<LocationId> notable(const Amounts& amounts) {
-    const auto sum_from = [&](double least) {
-        double sum = 0;
-        amounts.for_each(
-            [&](LocationId /*location*/, double amount) { sum += amount >= least ? amount : 0; });
-        return sum;
-    };
-    double largest = 0;
-    amounts.for_each(
-        [&](LocationId /*location*/, double amount) { largest = std::max(largest, amount); });
-    const double total = sum_from(0);
-    const double least = 2 * sum_from(largest / 4) >= total
-                             ? largest / 4
-                             : total / 4 / static_cast<double>(amounts.size());
-    std::vector<LocationId> locations;
-    amounts.for_each([&](LocationId location, double amount) {
-        if (amount > 0 && amount >= least) {
-            locations.push_back(location);
+// Each round replays one trial for every inquiry that still has one. Returns the predictions of the
+// other scenarios.
+std::vector<Prediction> hold_inquiries(const Partition& partition, const Trials& trials,
+                                       const std::vector<std::unique_ptr<Inquiry>>& inquiries,
+                                       std::vector<Scenario> others) {
+    std::vector<Inquiry*> asking;
+    std::vector<Trial> asked;
+    const auto note = [&](Inquiry* inquiry, std::optional<Trial> trial) {
+        if (trial) {
+            asking.push_back(inquiry);
+            asked.push_back(std::move(*trial));
         }
-    });
-    std::sort(locations.begin(), locations.end());
-    return locations;
+    };
+    for (const std::unique_ptr<Inquiry>& inquiry : inquiries) {
+        note(inquiry.get(), inquiry->begin());
+    }
+    std::vector<Prediction> predictions;
+    do {
+        const std::vector<Outcome> outcomes =
+            trials.run(std::exchange(asked, {}), std::exchange(others, {}), predictions);
+        const std::vector<Inquiry*> answered = std::exchange(asking, {});
+        for (size_t index = 0; index < answered.size(); ++index) {
+            note(answered[index], answered[index]->learn(outcomes[index]));
+        }
+    } while (partition.exchange().sum(asked.size()) > 0);
+    return predictions;
 }
 
-void add_findings(const Definitions& definitions, const Tally& tally, Result& result) {
-    std::vector<Case> cases(tally.subjects.size());
-    for (const Tally::Waiter& waiter : tally.waiters) {
-        cases[waiter.subject].add(waiter);
-    }
-    for (const Tally::Causer& causer : tally.causers) {
-        cases[causer.subject].add(causer);
-    }
-    for (const Tally::Example& example : tally.examples) {
-        cases[example.subject].examples.push_back(example);
-    }
-    for (size_t index = 0; index < cases.size(); ++index) {
-        const Case& rows = cases[index];
-        // Rounding may take a group that reached the threshold just under it.
-        const double needed =
-            tally.subjects[index].topic == Topic::Delay ? tally.threshold / 2 : tally.threshold;
-        if (rows.places.empty() || rows.direct + rows.chained < needed) {
-            continue;
+// Waiting at the end is kept apart while it would crowd out other findings.
+void publish(std::vector<Draft> drafts, const CallSites& sites, Result& result) {
+    for (Draft& draft : drafts) {
+        Finding& finding = draft.finding;
+        if (finding.cause) {
+            finding.cause->is_sampled =
+                result.is_sampled(result.profile.region_of(finding.cause->path));
         }
-        Finding finding = finding_of(definitions, result, tally.subjects[index], rows);
-        if (tally.subjects[index].topic == Topic::Shutdown) {
+        if (const auto site = sites.find(finding.wait_path); site != sites.end()) {
+            finding.wait_place = site->second;
+        }
+        if (draft.topic == Topic::Shutdown) {
             result.shutdown = std::move(finding);
         } else {
             result.findings.push_back(std::move(finding));
         }
     }
-    std::stable_sort(result.findings.begin(), result.findings.end(),
-                     [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
+    std::ranges::stable_sort(result.findings, std::greater<>(), &Finding::seconds);
     if (result.shutdown &&
         (result.findings.empty() || result.shutdown->seconds <= result.findings.back().seconds)) {
         result.findings.push_back(*std::exchange(result.shutdown, std::nullopt));
     }
+}
+
+// POP splits only a plain MPI program's communication efficiency in this way.
+void take_ideal_network(const Prediction& ideal, Result& result) {
+    Efficiency& efficiency = result.efficiency;
+    result.ideal_network_gain = -ideal.whole_run;
+    if (efficiency.seconds > 0 && !efficiency.mpi) {
+        const double communication = efficiency.overall.communication;
+        const double transfer =
+            std::clamp(1 + ideal.until_finalize / efficiency.seconds, communication, 1.0);
+        efficiency.transfer = transfer;
+        efficiency.serialisation = transfer > 0 ? communication / transfer : 1;
+    }
+}
+
+std::vector<double> in_seconds(const Definitions& definitions, std::vector<double> ticks) {
+    for (double& each : ticks) {
+        each = definitions.seconds(each);
+    }
+    return ticks;
+}
+
+}  // namespace
+
+void add_findings(const Partition& partition, const RegionCatalog& regions, const Causes& causes,
+                  Result& result) {
+    const Definitions& definitions = partition.definitions();
+    const Scan& scan = causes.scan;
+    const Peers ranks = ranks_as_peers(partition, scan.calls);
+    const Phases phases = find_phases(partition, scan.calls, ranks, blocks_in_mpi);
+    const Steps steps = find_steps(partition, scan, ranks, phases);
+    if (steps.count > 0) {
+        result.steps = {steps.count, definitions.seconds(static_cast<double>(steps.length)),
+                        steps.path, steps.is_annotated};
+    }
+
+    // The other partitions' profiles have no values, so they find nothing.
+    const PathFacts paths(result.profile,
+                          in_seconds(definitions, time_in_set_up(partition, scan.calls, steps)));
+    const Plan plan =
+        plan_subjects(paths, threshold_of_findings(paths)).shared(partition.exchange());
+    const Tally tally = tally_causes(causes.delays, causes.long_term, causes.ledgers, plan, steps);
+    std::vector<Draft> drafts = draft_findings(definitions, result, paths, plan, tally, steps);
+
+    const Evidence evidence{definitions, paths, result.run.seconds};
+    std::vector<std::unique_ptr<Inquiry>> inquiries;
+    inquiries.reserve(drafts.size());
+    for (Draft& draft : drafts) {
+        inquiries.push_back(inquire_into(evidence, draft));
+    }
+    std::vector<Scenario> others;
+    if (Scenario ideal = with_ideal_network(regions, scan.calls.tree, {}); !ideal.factors.empty()) {
+        others.push_back(std::move(ideal));
+    }
+    const Trials trials(partition, scan, causes.graph, ranks, phases);
+    for (const Prediction& ideal :
+         hold_inquiries(partition, trials, inquiries, std::move(others))) {
+        take_ideal_network(ideal, result);
+    }
+    publish(std::move(drafts), gather_call_sites(partition, scan.calls), result);
 }
 
 }  // namespace waitscope::analysis

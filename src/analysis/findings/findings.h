@@ -1,15 +1,23 @@
 #pragma once
 
-#include "analysis/findings/tally.h"
+#include "analysis/causes/propagation.h"
+#include "analysis/replay/graph.h"
 #include "analysis/result.h"
 
 namespace waitscope::analysis {
 
-// Turns the subjects that matter into the result's findings. Needs the result's profile.
-void add_findings(const Definitions& definitions, const Tally& tally, Result& result);
+// What the passes before the findings have made.
+struct Causes {
+    const Scan& scan;
+    const DependencyGraph& graph;
+    const DelayTables& delays;
+    const LongTermCosts& long_term;
+    const Ledgers& ledgers;
+};
 
-// Those with at least a quarter of what the largest has. If that leaves out most of the total, it
-// is spread too widely to single them out, and a quarter of the mean will do.
-std::vector<LocationId> notable(const FlatMap<LocationId, double>& amounts);
+// Adds the steps, the findings and what an ideal network would gain to the first partition's
+// result, which must have its profile and its run's facts. All partitions must call it together.
+void add_findings(const Partition& partition, const RegionCatalog& regions, const Causes& causes,
+                  Result& result);
 
 }  // namespace waitscope::analysis

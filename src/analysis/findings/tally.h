@@ -3,22 +3,17 @@
 #include <vector>
 
 #include "analysis/causes/propagation.h"
-#include "analysis/findings/groups.h"
+#include "analysis/findings/plan.h"
+#include "analysis/findings/steps.h"
 
 namespace waitscope::analysis {
 
-// What findings are made of, in whole ticks, so that sums do not depend on their order.
+// What findings are made of, in whole ticks, so that sums do not depend on their order. Only the
+// first partition has the rows.
 struct Tally {
-    enum class Topic : uint8_t { Delay, IdleThreads, Shutdown, Unexplained };
-
-    struct Subject {
-        Topic topic;
-        CauseGroups::Group cause;  // Without a path if none is known.
-    };
-
     // One location's waiting at one place.
     struct Waiter {
-        uint32_t subject;
+        SubjectId subject;
         MetricId metric;
         CallPathId path;
         LocationId location;
@@ -28,17 +23,23 @@ struct Tally {
 
     // One location's part in a cause.
     struct Causer {
-        uint32_t subject;
+        SubjectId subject;
         LocationId location;
         double direct = 0;
         double chained = 0;
-        double time = 0;  // In the cause's call paths, whether it made anyone wait or not.
-        double saving = 0;
+        std::array<double, Steps::periods> by_period{};
+    };
+
+    // The part of one call path, on some location, with what chains of waits add to it.
+    struct Share {
+        SubjectId subject;
+        CallPathId path;
+        double ticks;
     };
 
     // One of the waits of which a cause has most.
     struct Example {
-        uint32_t subject;
+        SubjectId subject;
         MetricId metric;
         CallPathId path;
         WaitName wait;
@@ -49,15 +50,14 @@ struct Tally {
         double weight() const { return is_main_cause ? 4 * ticks : ticks; }
     };
 
-    double threshold = 0;
-    std::vector<Subject> subjects;
-    std::vector<Waiter> waiters;  // These three only on the first partition.
+    std::vector<Waiter> waiters;
     std::vector<Causer> causers;
+    std::vector<Share> shares;
     std::vector<Example> examples;  // Only if a timeline is kept.
 };
 
-// The ledgers must have the delay costs and the critical path.
+// The ledgers must have the costs of idle threads.
 Tally tally_causes(const DelayTables& tables, const LongTermCosts& long_term,
-                   const Ledgers& ledgers, const RegionCatalog& regions);
+                   const Ledgers& ledgers, const Plan& plan, const Steps& steps);
 
 }  // namespace waitscope::analysis

@@ -141,38 +141,18 @@ std::vector<Role> if_all_overlap(Participants members) {
     return overlap ? all_for_the_last(members) : std::vector<Role>();
 }
 
-// MPI numbers the ranks of a grid row by row.
-std::vector<Role> in_grid(Participants members, std::span<const trace::GridDimension> grid) {
+// An edge of a graph may lead one way only, so a member has not waited for a neighbour there that
+// came after it left.
+std::vector<Role> among_neighbours(const Operation& operation) {
+    const Participants members = operation.members;
+    const bool is_grid = !operation.grid.empty();
     std::vector<Role> roles;
-    for (uint32_t rank = 0; rank < members.size() && !grid.empty(); ++rank) {
+    for (uint32_t rank = 0; rank < (is_grid ? members.size() : operation.neighbours.size());
+         ++rank) {
         uint32_t causer = rank;
-        auto stride = static_cast<uint32_t>(members.size());
-        for (const auto& [size, is_periodic] : grid) {
-            stride /= size;
-            const uint32_t position = rank / stride % size;
-            for (const uint32_t other : {position + size - 1, position + size + 1}) {
-                const uint32_t neighbour = rank - position * stride + other % size * stride;
-                const bool exists = is_periodic || other / size == 1;
-                if (exists && members[neighbour].begin > members[causer].begin) {
-                    causer = neighbour;
-                }
-            }
-        }
-        roles.push_back(role_of(members, rank, causer, members[rank].end));
-    }
-    return roles;
-}
-
-// An edge may lead one way only, so a member has not waited for a neighbour that came after it
-// left.
-std::vector<Role> in_graph(Participants members,
-                           std::span<const std::vector<uint32_t>> neighbours) {
-    std::vector<Role> roles;
-    for (uint32_t rank = 0; rank < neighbours.size(); ++rank) {
-        uint32_t causer = rank;
-        for (const uint32_t neighbour : neighbours[rank]) {
+        for (const uint32_t neighbour : neighbours_of(operation, rank)) {
             const Ticks arrival = members[neighbour].begin;
-            if (arrival > members[causer].begin && arrival <= members[rank].end) {
+            if (arrival > members[causer].begin && (is_grid || arrival <= members[rank].end)) {
                 causer = neighbour;
             }
         }
@@ -248,9 +228,7 @@ Synchronisation on_communicator(const Operation& operation) {
                 counts ? held_up(operation.members) : std::vector<Role>()};
     }
     if (operation.call == CallKind::Neighbours) {
-        return in_pairs("mpi_neighbor_wait"_metric,
-                        operation.grid.empty() ? in_graph(operation.members, operation.neighbours)
-                                               : in_grid(operation.members, operation.grid));
+        return in_pairs("mpi_neighbor_wait"_metric, among_neighbours(operation));
     }
     if (operation.first_group_size < operation.members.size()) {
         const bool is_barrier = operation.op == CollectiveOp::Barrier;
@@ -269,6 +247,26 @@ MetricId window_metric(const Operation& operation) {
 }
 
 }  // namespace
+
+// MPI numbers the ranks of a grid row by row.
+std::vector<uint32_t> neighbours_of(const Operation& operation, uint32_t rank) {
+    if (operation.grid.empty()) {
+        return rank < operation.neighbours.size() ? operation.neighbours[rank]
+                                                  : std::vector<uint32_t>();
+    }
+    std::vector<uint32_t> neighbours;
+    auto stride = static_cast<uint32_t>(operation.members.size());
+    for (const auto& [size, is_periodic] : operation.grid) {
+        stride /= size;
+        const uint32_t position = rank / stride % size;
+        for (const uint32_t other : {position + size - 1, position + size + 1}) {
+            if (is_periodic || other / size == 1) {
+                neighbours.push_back(rank - position * stride + other % size * stride);
+            }
+        }
+    }
+    return neighbours;
+}
 
 Synchronisation synchronisation_of(const Operation& operation) {
     const Participants members = operation.members;

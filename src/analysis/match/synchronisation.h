@@ -54,6 +54,9 @@ struct Synchronisation {
     }
 };
 
+// Of a member of a neighbourhood collective.
+std::vector<uint32_t> neighbours_of(const Operation& operation, uint32_t rank);
+
 // Includes the patterns that Scalasca does not have; their metrics say so.
 Synchronisation synchronisation_of(const Operation& operation);
 

@@ -95,7 +95,7 @@ private:
 
     void add_wait(const OneSided& record, MetricId metric, const Notice& cause) {
         found_.add(record.at.location, Dependency::Kind::Epoch,
-                   epoch_wait(calls_, record, metric, cause.enter, cause));
+                   epoch_wait(calls_, record, metric, cause.enter, cause), cause.enter);
     }
 
     Ticks waited_at(const SyncPoint& fence) const {
@@ -151,7 +151,7 @@ private:
         });
         if (blocked == epoch.end()) {
             found_.dependencies[record.at.location].push_back(
-                {Dependency::Kind::Epoch, record.at.point, post.at});
+                {Dependency::Kind::Epoch, record.at.point, post.at, post.enter});
         } else {
             add_wait(*blocked,
                      blocked->kind == Kind::Transfer ? "mpi_rma_comm_late_post"_metric

@@ -8,10 +8,6 @@ namespace {
 
 using Team = std::span<const TeamMember>;
 
-Ticks busy_until(const TeamEvent& event) {
-    return event.task_time > 0 ? event.tasks_end : event.enter;
-}
-
 template <class Time>
 const TeamMember& last_by(Team team, Time&& time) {
     return *std::max_element(team.begin(), team.end(), [&](const auto& a, const auto& b) {
@@ -26,7 +22,7 @@ public:
         : calls_(calls),
           team_(team),
           last_in_(last_by(team, [](const TeamEvent& event) { return event.enter; })),
-          last_busy_(last_by(team, busy_until)) {}
+          last_busy_(last_by(team, std::mem_fn(&TeamEvent::busy_until))) {}
 
     void add_waits(bool with_tasks, WaitTables& found) const {
         const TeamMember* longest = &team_.front();
@@ -46,7 +42,7 @@ public:
             found.add(member.thread, Dependency::Kind::Barrier, wait);
 
             const Ticks for_tasks =
-                idle_until(member, busy_until(last_busy_.event)) - wait.duration;
+                idle_until(member, last_busy_.event.busy_until()) - wait.duration;
             if (for_tasks > 0 && &member != &last_busy_ && with_tasks) {
                 found.add(member.thread, Dependency::Kind::Barrier,
                           wait_of(member,

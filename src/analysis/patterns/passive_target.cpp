@@ -92,7 +92,7 @@ void settle_conflicts(const Calls& calls, const Column<OneSided>& records,
                                     ? "mpi_rma_comm_lock_competition"_metric
                                     : "mpi_rma_sync_lock_competition"_metric;
         found.add(record.at.location, Dependency::Kind::Epoch,
-                  epoch_wait(calls, record, metric, earlier.time, earlier));
+                  epoch_wait(calls, record, metric, earlier.time, earlier), earlier.time);
     });
 }
 

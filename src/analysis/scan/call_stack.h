@@ -95,6 +95,9 @@ public:
 
     // `context` must be the current one.
     [[gnu::always_inline]] void leave(trace::ContextId context) {
+        if (top_->call != none<CallId>) {
+            scan_.calls.paths[top_->path].site.add(context, now_ - top_->enter);
+        }
         pop();
         return_to(contexts_[context].parent);
     }

@@ -20,6 +20,7 @@ LocationScanner::LocationScanner(const ScanContext& scan, const ScanSetting& set
       files_(scan, stack_),
       devices_(scan, stack_, setting.tables.devices),
       gaps_(scan, stack_),
+      annotations_(setting.tables.annotations[scan.location]),
       is_summary_(scan.partition.is_summary()),
       calls_key_(scan.partition.definitions().attribute(trace::attribute::calls)),
       sequence_key_(scan.partition.definitions().attribute(trace::attribute::sequence)),
@@ -75,6 +76,10 @@ void LocationScanner::leaving_watched_call() {
         devices_.leaving();
     } else if (stack_.kind() == CallKind::OmpBarrier) {
         threads_.leaving_barrier();
+    } else if (stack_.kind() == CallKind::Annotation) {
+        if (scan_.partition.first_location_beside(scan_.location) == scan_.location) {
+            annotations_.push_back({stack_.enter_time(), stack_.now(), stack_.path()});
+        }
     } else if (stack_.kind() == CallKind::Init || stack_.kind() == CallKind::Finalize) {
         collectives_.leaving_world_call();
     } else if (scan_.partition.finds_all()) {
@@ -98,11 +103,19 @@ void LocationScanner::on(uint64_t time, const trace::CallingContextSample& event
     if (stack_.is_empty()) {
         stack_.advance(time);
     }
-    if (const trace::ContextId* context = context_of(event.context)) {
+    const trace::ContextId* context = context_of(event.context);
+    if (context != nullptr) {
         stack_.unwind_to(*context, std::max(event.unwind_distance, 1U) - 1);
-        gaps_.sampled();
     }
     stack_.advance(time);
+    const bool is_off_cpu = context != nullptr && *context != none<trace::ContextId> &&
+                            scan_.calls.paths[stack_.path()].traits.nature == Nature::OffCpu;
+    if (is_off_cpu) {
+        // The thread runs again from here on, and the sample says nothing of where.
+        stack_.return_to(scan_.partition.definitions().contexts[*context].parent);
+    } else if (context != nullptr) {
+        gaps_.sampled();
+    }
     ++scan_.facts.samples;
 }
 
@@ -150,7 +163,9 @@ void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event
     stack_.advance(time);
     devices_.on_parameter(event);
     const Definitions& definitions = scan_.partition.definitions();
-    if (event.parameter == definitions.parameter(trace::parameter::unknown_request)) {
+    if (event.parameter == cpu_wait_key_) {
+        scan_.ledger.charge("cpu_wait_in_calls"_metric, stack_.any_path(), event.value);
+    } else if (event.parameter == definitions.parameter(trace::parameter::unknown_request)) {
         scan_.problems.note(ProblemKind::UnknownRequest, [&] {
             const RegionKey call = scan_.calls.paths[stack_.any_path()].region;
             return fmt::format("in {} on {}", regions_.describe(call).name, stack_.where());

@@ -160,10 +160,13 @@ private:
     FileRecords files_;
     DeviceRecords devices_;
     SampleGaps gaps_;
+    Column<Annotation>& annotations_;
     const bool is_summary_;
     const trace::AttributeRef calls_key_;
     const trace::AttributeRef sequence_key_;
     const trace::AttributeRef neighbours_key_;
+    const trace::ParameterRef cpu_wait_key_ =
+        scan_.partition.definitions().parameter(trace::parameter::cpu_wait);
     FlatMap<LocalPathId, uint64_t> summed_calls_;   // In a summary, which has no others.
     std::span<const trace::Attribute> attributes_;  // The latest list.
     std::function<void(size_t)> after_chunk_;

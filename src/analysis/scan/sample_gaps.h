@@ -23,7 +23,7 @@ public:
     void sampled() {
         has_sample_ = true;
         if (!stack_.is_empty() &&
-            scan_.calls.paths[stack_.path()].traits.nature != Nature::OffCpu &&
+
             gap_ < 2 * scan_.calls.paths.size()) {
             last_samples_.resize(std::max(last_samples_.size(), gap_ + 1), none<LocalPathId>);
             last_samples_[gap_] = stack_.path();

@@ -22,6 +22,7 @@ struct Scan {
           one_sided(partition),
           threads(partition),
           devices(partition),
+          annotations(partition),
           origins(partition) {}
 
     Locations locations;
@@ -31,8 +32,9 @@ struct Scan {
     Table<OneSided> one_sided;
     ThreadTables threads;
     DeviceTables devices;
-    Table<Dependency>
-        origins;  // At forks, and at MPI_Init. They join the other dependencies later.
+    Table<Annotation> annotations;  // Of first threads, in order of their Leaves.
+    // At forks, and at MPI_Init. They join the other dependencies later.
+    Table<Dependency> origins;
 };
 
 // Reads each of the partition's locations once.

@@ -289,7 +289,7 @@ void ThreadRecords::lock(trace::Paradigm model, uint32_t id, uint32_t acquisitio
         return;
     }
     const bool in_lock_call =
-        !stack_.is_empty() && scan_.calls.paths[stack_.path()].traits.time_metric != "comp"_metric;
+        !stack_.is_empty() && !is_work(scan_.calls.paths[stack_.path()].traits);
     if (is_release && in_lock_call) {
         stack_
             .mark();  // A condition's wait releases first, and its checkpoint must be at its Enter.

@@ -12,11 +12,10 @@ struct ThreadTimes {
     double useful = 0;
     double in_mpi = 0;
     double in_device_calls = 0;
-    double critical_work = 0;
 };
 
 ThreadTimes times_of(const LocationFacts& facts, const CallTable& calls, const Ledger& ledger,
-                     bool is_first, const CriticalTimes& critical) {
+                     bool is_first) {
     ThreadTimes times{is_first, !facts.is_pthread};
     const auto add = [&](const LocalPath& path, Ticks time) {
         if (path.traits.nature == Nature::Pause) {
@@ -33,26 +32,18 @@ ThreadTimes times_of(const LocationFacts& facts, const CallTable& calls, const L
         const LocalPath& path = calls.paths[id];
         add(path, path.time);
         times.useful -= management_time(calls, id, ledger);
-        times.critical_work +=
-            critical.empty() || is_mpi(path.traits.kind) || path.traits.nature == Nature::Pause
-                ? 0
-                : static_cast<double>(critical[id]);
     }
     const auto leave_out = [&](CallInterval interval) {
         calls.for_each_time(interval,
                             [&](LocalPathId path, Ticks time) { add(calls.paths[path], -time); });
     };
-    Ticks start = facts.first_time;
-    Ticks end = facts.last_time;
     if (facts.working.from != none<CallId>) {
         leave_out({none<CallId>, facts.working.from});
-        start = calls[facts.working.from].leave;
     }
     if (facts.working.to != none<CallId>) {
         leave_out({facts.working.to, none<CallId>});
-        end = calls[facts.working.to].enter;
     }
-    times.span = std::max(0.0, times.span + static_cast<double>(end - start));
+    times.span = std::max(0.0, times.span + static_cast<double>(working_ticks(facts, calls)));
     return times;
 }
 
@@ -65,7 +56,7 @@ struct Totals {
         threads += thread.lives_throughout ? 1 : std::min(1.0, thread.span / span);
         useful += std::clamp(thread.useful, 0.0, span);
         most_useful = std::max(most_useful, thread.useful);
-        critical_work += thread.critical_work;
+
         in_device_calls += thread.in_device_calls;
         if (thread.is_first) {
             processes += 1;
@@ -81,7 +72,7 @@ struct Totals {
     double processes = 0;
     double outside_mpi = 0;
     double most_outside_mpi = 0;
-    double critical_work = 0;
+
     double in_device_calls = 0;
     bool uses_mpi = false;
 };
@@ -96,18 +87,15 @@ Factors factors_of(double mean, double most, double span) {
 
 Efficiency measure_efficiency(const Partition& partition, const Locations& locations,
                               const Calls& calls, const Ledgers& ledgers,
-                              const ByLocation<CriticalTimes>& critical,
+
                               const std::vector<DeviceUse>& devices) {
     std::vector<ThreadTimes> threads;
     const Definitions& definitions = partition.definitions();
     for (const LocationId location : partition.locations()) {
-        // Beside MPI ranks, other processes are a script's helpers.
-        const bool takes_part = definitions.world_sizes.empty() ||
-                                definitions.processes[partition.process_of(location)].world;
-        if (takes_part && partition.is_thread(location) && !calls[location].paths.empty()) {
+        if (partition.takes_part(partition.process_of(location)) && partition.is_thread(location) &&
+            !calls[location].paths.empty()) {
             threads.push_back(times_of(locations[location], calls[location], ledgers[location],
-                                       definitions.locations[location].thread == 0,
-                                       critical[location]));
+                                       definitions.locations[location].thread == 0));
         }
     }
     threads = partition.exchange().collect(std::move(threads));
@@ -139,10 +127,6 @@ Efficiency measure_efficiency(const Partition& partition, const Locations& locat
         efficiency.threads = {ratio(overall.parallel, mpi.parallel),
                               ratio(overall.load_balance, mpi.load_balance),
                               ratio(overall.communication, mpi.communication)};
-    } else if (totals.uses_mpi && !partition.is_summary()) {
-        // On an ideal network the run would take as long as the work on its critical path.
-        efficiency.transfer = std::clamp(totals.critical_work / span, overall.communication, 1.0);
-        efficiency.serialisation = ratio(overall.communication, *efficiency.transfer);
     }
     return efficiency;
 }

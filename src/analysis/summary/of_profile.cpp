@@ -6,7 +6,8 @@
 #include <set>
 
 #include "analysis/causes/delay_kind.h"
-#include "analysis/findings/findings.h"
+#include "analysis/findings/drafts.h"
+#include "analysis/findings/plan.h"
 #include "analysis/region_traits.h"
 #include "analysis/summary/efficiency.h"
 
@@ -24,21 +25,25 @@ IdVector<LocationId, double> by_location(const Profile& profile, MetricId metric
     return sums;
 }
 
-// The call path with most of the cells' sum, and the locations that have a notable part of that.
-std::pair<CallPathId, std::vector<LocationId>> main_place(const std::vector<Cell>& cells) {
+// The call path with most of the cells' sum.
+struct MainPlace {
+    CallPathId path;
+    double seconds;
+    std::vector<LocationId> locations;  // Those that have a notable part of it.
+};
+
+MainPlace main_place(const std::vector<Cell>& cells) {
     std::map<CallPathId, double> sums;
     for (const Cell& cell : cells) {
         sums[cell.path] += cell.value;
     }
-    const CallPathId path =
-        std::max_element(sums.begin(), sums.end(), [](const auto& a, const auto& b) {
-            return a.second < b.second;
-        })->first;
+    const auto largest = std::max_element(
+        sums.begin(), sums.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
     FlatMap<LocationId, double> amounts;
     for (const Cell& cell : cells) {
-        amounts[cell.location] += cell.path == path ? cell.value : 0;
+        amounts[cell.location] += cell.path == largest->first ? cell.value : 0;
     }
-    return {path, notable(amounts)};
+    return {largest->first, largest->second, notable(amounts)};
 }
 
 std::optional<Cause> cause_of(const Profile& profile, MetricId wait) {
@@ -48,14 +53,45 @@ std::optional<Cause> cause_of(const Profile& profile, MetricId wait) {
     if (costs.empty()) {
         return std::nullopt;
     }
-    auto [path, locations] = main_place(costs);
-    return locations.empty() ? std::nullopt
-                             : std::optional(Cause{path, false, std::move(locations)});
+    MainPlace place = main_place(costs);
+    return place.locations.empty() ? std::nullopt
+                                   : std::optional(Cause{place.path, std::move(place.locations)});
+}
+
+// A profile has no steps to compare, so only the kinds that the pattern itself shows can be told.
+FindingKind kind_by_pattern(MetricId wait) {
+    if (topic_of(wait, false) == Topic::Lock) {
+        return FindingKind::Lock;
+    }
+    return delay_kind_of(wait) == DelayKind::Device ? FindingKind::Device
+                                                    : FindingKind::Unexplained;
+}
+
+// One for each call path in which more than `threshold` is waited, or else for the one with most.
+void add_findings_of(MetricId metric, double threshold, Result& result) {
+    std::vector<Cell> cells = result.profile.cells(metric);
+    const std::optional<Cause> cause = cause_of(result.profile, metric);
+    for (bool is_first = true; !cells.empty(); is_first = false) {
+        MainPlace place = main_place(cells);
+        if (!is_first && place.seconds <= threshold) {
+            return;
+        }
+        Finding& finding = result.findings.emplace_back();
+        finding.kind = kind_by_pattern(metric);
+        finding.metric = metric;
+        finding.wait_path = place.path;
+        finding.seconds = place.seconds;
+        finding.waiters = std::move(place.locations);
+        finding.cause = cause;
+        finding.waited_for = cause ? cause->locations : std::vector<LocationId>();
+        std::erase_if(cells, [&](const Cell& cell) { return cell.path == place.path; });
+    }
 }
 
 // No program can give its threads work during MPI_Init or MPI_Finalize.
 std::optional<Finding> finding_of_idle_threads(const Profile& profile, double threshold) {
     Finding finding;
+    finding.kind = FindingKind::SerialSection;
     finding.metric = "omp_idle_threads"_metric;
     IdVector<trace::RegionId, MetricId> kinds;
     for (const trace::Region& region : profile.regions) {
@@ -71,7 +107,9 @@ std::optional<Finding> finding_of_idle_threads(const Profile& profile, double th
     if (finding.seconds <= threshold || threshold <= 0) {
         return std::nullopt;
     }
-    std::tie(finding.wait_path, finding.waiters) = main_place(cells);
+    const MainPlace place = main_place(cells);
+    finding.wait_path = place.path;
+    finding.waiters = place.locations;
     std::set<uint32_t> ranks;
     for (const LocationId worker : finding.waiters) {
         ranks.insert(profile.locations[worker].rank);
@@ -81,7 +119,9 @@ std::optional<Finding> finding_of_idle_threads(const Profile& profile, double th
             finding.waited_for.push_back(id);
         }
     }
-    finding.cause = Cause{finding.wait_path, false, finding.waited_for};
+    const PathFacts paths(profile);
+    finding.contributions = Contributions(paths, paths.by_path(cells)).list();
+    finding.cause = Cause{finding.contributions.front().path, finding.waited_for};
     return finding;
 }
 
@@ -144,7 +184,8 @@ void take_measured_figures(Result& result, std::span<const Result> sources) {
     result.efficiency = Efficiency::of(figures);
 }
 
-// Without the single waits, a finding is a pattern, and its cause the costliest of that kind.
+// Without the single waits, a finding is a pattern at one place, and its cause the costliest of
+// that kind.
 void list_findings(Result& result) {
     constexpr double notable_share = 0.01;
     const Profile& profile = result.profile;
@@ -155,14 +196,9 @@ void list_findings(Result& result) {
     }
     const double threshold = notable_share * result.all_time();
     for (const MetricId metric : profile.metrics.ids()) {
-        Finding finding;
-        finding.seconds = profile.metrics[metric].is_wait() ? profile.total(metric) : 0;
-        if (finding.seconds > threshold && threshold > 0) {
-            finding.metric = metric;
-            std::tie(finding.wait_path, finding.waiters) = main_place(profile.cells(metric));
-            finding.cause = cause_of(profile, metric);
-            finding.waited_for = finding.cause ? finding.cause->locations : finding.waited_for;
-            result.findings.push_back(std::move(finding));
+        if (profile.metrics[metric].is_wait() && profile.total(metric) > threshold &&
+            threshold > 0) {
+            add_findings_of(metric, threshold, result);
         }
     }
     if (std::optional<Finding> idling = finding_of_idle_threads(profile, threshold)) {

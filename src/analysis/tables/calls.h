@@ -7,6 +7,20 @@
 
 namespace waitscope::analysis {
 
+// The calling context from which more than half of a call path's time was called, if there is one.
+// It is found in one pass by Boyer and Moore's majority vote.
+struct MainCallSite {
+    trace::ContextId context = none<trace::ContextId>;
+    Ticks lead = 0;
+
+    [[gnu::always_inline]] void add(trace::ContextId other, Ticks time) {
+        lead += other == context ? time : -time;
+        if (lead < 0) [[unlikely]] {
+            *this = {other, -lead};
+        }
+    }
+};
+
 // A call path of one location.
 struct LocalPath {
     LocalPathId parent;
@@ -18,6 +32,14 @@ struct LocalPath {
     Ticks time_logged = 0;  // The part of it that is in the time log.
     uint64_t visits = 0;
     uint64_t sightings = 0;  // The visits that were only found on a stack, and have no Enter.
+    MainCallSite site{};
+};
+
+// A visit to a region that the user has marked.
+struct Annotation {
+    Ticks enter;
+    Ticks leave;
+    LocalPathId path;
 };
 
 // A call that holds a synchronisation point. The time log has a checkpoint at its Enter.
@@ -45,6 +67,14 @@ struct CallTable {
     const Call& at(LocalPoint point) const { return synchronising[point.call]; }
     CallPathId path_of(LocalPoint point) const { return global_paths[at(point).path]; }
     const RegionTraits& traits_of(LocalPoint point) const { return paths[at(point).path].traits; }
+
+    // Whether a call only marks a moment within the call before it.
+    bool is_instant_in_previous(CallId id) const {
+        const Call& call = synchronising[id];
+        const Call& previous = synchronising.row(raw(id) - 1);
+        return call.enter == call.leave && call.path == previous.path &&
+               previous.enter < previous.leave && call.leave <= previous.leave;
+    }
 
     // Calls visit(local path, ticks) for the time log's entries in the interval.
     template <class Visit>

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analysis/by_location.h"
+#include "analysis/tables/calls.h"
 #include "analysis/tables/mpi.h"
 
 namespace waitscope::analysis {
@@ -31,5 +32,12 @@ struct LocationFacts {
 };
 
 using Locations = ByLocation<LocationFacts>;
+
+// From the end of MPI_Init to the start of MPI_Finalize, or else from the first event to the last.
+inline Ticks working_ticks(const LocationFacts& facts, const CallTable& calls) {
+    const auto [init, finalize] = facts.working;
+    return (finalize == none<CallId> ? facts.last_time : calls[finalize].enter) -
+           (init == none<CallId> ? facts.first_time : calls[init].leave);
+}
 
 }  // namespace waitscope::analysis

@@ -11,6 +11,7 @@ struct MessageCall {
     Ticks leave;
     SyncPoint at;
     CallKind kind;
+    SendProtocol protocol;
 };
 
 struct SendSide {
@@ -60,7 +61,8 @@ struct MessageReader {
     [[gnu::always_inline]] MessageCall call_at(const SyncPoint& point) const {
         const CallTable& table = calls[point.location];
         const Call& call = table.at(point.point);
-        return {call.enter, call.leave, point, table.paths[call.path].traits.kind};
+        const RegionTraits& traits = table.paths[call.path].traits;
+        return {call.enter, call.leave, point, traits.kind, traits.protocol};
     }
 
     [[gnu::always_inline]] SendSide side_of(LocationId sender, const Send& send) const {

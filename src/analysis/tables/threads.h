@@ -14,6 +14,8 @@ struct TeamEvent {
     Ticks task_time = 0;  // Spent on tasks inside the barrier.
     Ticks tasks_end = 0;  // When the last of those ended.
     LocalPoint after_tasks{};
+
+    Ticks busy_until() const { return task_time > 0 ? tasks_end : enter; }
 };
 
 struct LockEvent {

@@ -91,6 +91,7 @@ struct Dependency {
     LocalPoint point;
     SyncPoint cause;
     // The moment within the cause's call, as for a kernel that starts while its launch still runs.
+    // An epoch always has one, since its cause may be in another partition.
     Ticks moment = at_checkpoint;
 };
 
@@ -111,8 +112,9 @@ struct WaitTables {
     Table<PollingEnd> polling_ends;
 
     // Adds the dependency, and the wait too if it has a length.
-    void add(LocationId location, Dependency::Kind kind, const Wait& wait) {
-        dependencies[location].push_back({kind, wait.point, wait.cause});
+    void add(LocationId location, Dependency::Kind kind, const Wait& wait,
+             Ticks moment = Dependency::at_checkpoint) {
+        dependencies[location].push_back({kind, wait.point, wait.cause, moment});
         if (wait.duration > 0) {
             waits[location].push_back(wait);
         }

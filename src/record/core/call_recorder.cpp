@@ -10,7 +10,9 @@ void CallRecorder::open(uint32_t location) {
     output_.open(location, clock_);
     takes_stacks_ = settings.takes_stacks != 0 && !is_paused();
     if (settings.sample_rate > 0) {
-        longest_gap_on_cpu_ = this_process.clock().ticks_in(2 * sampling_period());
+        location_ = location;
+        sampling_period_ = this_process.clock().ticks_in(sampling_period());
+        longest_unchecked_gap_ = this_process.clock().ticks_in(unchecked_when_quiet);
     }
 }
 
@@ -28,6 +30,7 @@ void CallRecorder::forget_addresses() {
 }
 
 void CallRecorder::skip_to(uint64_t time) {
+    drop_off_cpu_time(time - output_.last_event_time());
     output_.set_last_event_time(time);
     if (path_.entered_index() == 0) {
         output_.skip_in_summary(time);
@@ -54,6 +57,7 @@ void CallRecorder::add_failed_poll(Region region, uint64_t start, uint64_t end,
         output_.begin_polls({1, start, end, enter(start, region).node, region});
         path_.leave();
     }
+    drop_off_cpu_time(end - start);
     output_.set_last_event_time(end);
 }
 

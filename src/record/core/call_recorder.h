@@ -1,5 +1,6 @@
 #pragma once
 
+#include "record/core/cpu_watch.h"
 #include "record/core/event_output.h"
 
 namespace waitscope::record {
@@ -133,11 +134,11 @@ public:
     // The sampling signal's handler calls this with the registers that it interrupted.
     void sample(const Registers& at);
 
-    // Writes a sample for the time in which the thread did not run, if there was any. This must
-    // come before each event, so that the sample does too.
+    // Writes down the time since the last event in which the thread did not run, if there was any.
+    // This must come before each event.
     [[gnu::always_inline]] void check_for_off_cpu_time(uint64_t time) {
-        if (time - output_.last_event_time() > longest_gap_on_cpu_) [[unlikely]] {
-            write_off_cpu_sample(time);
+        if (time - output_.last_event_time() > longest_unchecked_gap_) [[unlikely]] {
+            write_off_cpu_time(time);
         }
     }
 
@@ -158,18 +159,32 @@ protected:
     const LocationClock& clock() const { return clock_; }
 
 private:
+    // In nanoseconds. A check takes a system call, so short gaps are checked only while other
+    // threads are seen to take the core.
+    static constexpr uint64_t unchecked_when_quiet = 1'000'000;
+    static constexpr uint64_t unchecked_when_contended = 20'000;
+
     void take_stack(uint64_t time, const Registers& from);
-    void write_off_cpu_sample(uint64_t time);
+    void write_off_cpu_time(uint64_t time);
+    void write_pseudo_sample(Region region, uint64_t ticks);
+    void choose_unchecked_gap(uint64_t time, const CpuWatch::Use& use, uint64_t unplaced);
+    void drop_off_cpu_time(uint64_t gap);
     void write_leaves_of_open_frames(uint64_t time);
     void write_enters_of_open_frames(uint64_t time);
 
     EventOutput output_;  // As the first member it shares our address, which saves a register.
     LocationClock clock_;
-    uint64_t longest_gap_on_cpu_ = UINT64_MAX;  // A running thread is sampled more often than this.
+    uint64_t longest_unchecked_gap_ = UINT64_MAX;  // Between two events.
     uintptr_t callers_boundary_ = 0;
     bool takes_stacks_ = false;
     CallTree tree_;
     CallPath path_;
+
+    uint32_t location_ = 0;
+    uint64_t sampling_period_ = 0;
+    uint64_t contended_until_ = 0;
+    uint64_t runnable_in_next_gap_ = 0;
+    CoreWatch cores_;
 };
 
 }  // namespace waitscope::record

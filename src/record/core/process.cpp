@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "record/core/cpu_watch.h"
 #include "record/core/regions.h"
 #include "record/launchers.h"
 
@@ -149,6 +150,7 @@ void Process::describe(JournalLines& lines) {
     lines.add(layout::word::style, settings_.is_summary != 0 ? "summary" : style,
               settings_.sample_rate);
     list_command(lines);
+    describe_placement(lines);
     list_ancestors(lines);
     lines.add(layout::word::children, children_.load());
     define_regions(lines);

@@ -6,7 +6,8 @@
 // Calls X(enumerator, name, role, paradigm) for the recorder's regions, but MPI's.
 // clang-format off
 #define WAITSCOPE_REGIONS(X) \
-    X(OffCpu, "(off CPU)", Artificial, Sampling) \
+    X(OffCpu, trace::pseudo_frame::blocked, Artificial, Sampling) \
+    X(Runnable, trace::pseudo_frame::runnable, Artificial, Sampling) \
     X(UnknownCallers, "(unknown callers)", Artificial, Sampling) \
     X(Thread, "thread", Artificial, User) \
     X(OmpParallel, "!$omp parallel", Parallel, OpenMp) \

@@ -39,7 +39,7 @@ void on_signal(int number, siginfo_t* info, void* context) {
             access->sample(at);
         }
     }
-    this_thread.take_cpu_time();
+
     errno = error;
 }
 

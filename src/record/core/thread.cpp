@@ -73,7 +73,7 @@ bool Thread::equip() {
         if (unwinder_ != nullptr) {
             unwinder_->find_stack();
             counters_ = Counters::start();
-            take_cpu_time();
+            cpu_.start();
             timer_ = start_sampling();
             end_with_thread();
         }
@@ -195,11 +195,6 @@ void Thread::catch_up() {
     if (const uint32_t code = this_process.code_epoch(); std::exchange(code_epoch_, code) != code) {
         unwinder_->forget();
     }
-}
-
-uint64_t Thread::take_cpu_time() {
-    const uint64_t time = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
-    return time - std::exchange(cpu_time_, time);
 }
 
 }  // namespace waitscope::record

@@ -27,8 +27,7 @@ public:
     // Whether it is inside a call of MPI or another runtime.
     bool is_in_runtime() const;
     void catch_up();
-    // In nanoseconds, since the last call.
-    uint64_t take_cpu_time();
+    CpuWatch& cpu() { return cpu_; }
 
     // Not 0 while it may be waiting for a lock whose call will be written afterwards.
     uint64_t locking_since = 0;
@@ -50,7 +49,7 @@ private:
     Counters* counters_ = nullptr;
     int timer_ = -1;
     uint32_t code_epoch_ = 0;
-    uint64_t cpu_time_ = 0;
+    CpuWatch cpu_;
     uint64_t sequence_ = unknown_sequence;
 };
 

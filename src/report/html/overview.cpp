@@ -1,31 +1,32 @@
 #include <fstream>
 
 #include "base/text.h"
-#include "report/finding_words.h"
 #include "report/html/parts.h"
 #include "report/terminal.h"
 #include "report/timeline/instances.h"
+#include "report/words/finding_words.h"
+#include "report/words/stripped.h"
 
 namespace waitscope::report {
 namespace {
 
 // A trace may name any file, and the page is mailed: only sources are quoted.
-std::vector<std::string> quote_source(const trace::Region& region) {
+std::vector<std::string> quote_source(const analysis::SourcePlace& place) {
     constexpr size_t most_lines = 8;
     constexpr size_t longest_line = 160;
     std::error_code error;
-    const Path file = std::filesystem::canonical(region.file, error);
+    const Path file = std::filesystem::canonical(place.file, error);
     const bool is_source =
         is_any(lower_case(file.extension().string()),
                {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".cu", ".cuh", ".hip", ".cl",
                 ".f", ".f77", ".f90", ".f95", ".f03", ".f08", ".py"});
     std::vector<std::string> lines;
-    if (is_source && region.line > 0 && std::filesystem::is_regular_file(file, error)) {
+    if (is_source && place.line > 0 && std::filesystem::is_regular_file(file, error)) {
         std::ifstream source(file);
         std::string line;
         for (uint32_t number = 1; lines.size() < most_lines && std::getline(source, line);
              ++number) {
-            if (number >= region.line) {
+            if (number >= place.line) {
                 lines.push_back(line.substr(0, std::min(line.find('\r'), longest_line)));
             }
         }
@@ -33,29 +34,33 @@ std::vector<std::string> quote_source(const trace::Region& region) {
     return lines;
 }
 
-// The innermost of the user's own regions on the path.
-void write_source(JsonWriter& json, const profile::Profile& profile, profile::CallPathId path) {
+// The head of the innermost of the user's own regions on the path.
+std::optional<analysis::SourcePlace> source_of(const profile::Profile& profile,
+                                               profile::CallPathId path) {
     for (; path != none<profile::CallPathId>; path = profile.paths[path].parent) {
         if (const trace::Region& region = profile.region_of(path);
             region.line > 0 && !region.file.empty()) {
-            json.object([&] {
-                json.key("region").value(region.name);
-                json.key("file").value(region.file);
-                json.key("line").value(region.line);
-                json.key("lines").value(quote_source(region));
-            });
-            return;
+            return analysis::SourcePlace{region.file, region.line};
         }
     }
-    json.value(nullptr);
+    return std::nullopt;
 }
 
-void write_place(JsonWriter& json, const profile::Profile& profile, profile::CallPathId path,
-                 const std::vector<LocationId>& locations) {
+void write_place(JsonWriter& json, profile::CallPathId path,
+                 const std::vector<LocationId>& locations,
+                 const std::optional<analysis::SourcePlace>& source) {
     json.object([&] {
         json.key("path").value(raw(path));
         json.key("location").value(locations.empty() ? 0 : raw(locations.front()));
-        write_source(json.key("source"), profile, path);
+        if (!source) {
+            json.key("source").value(nullptr);
+            return;
+        }
+        json.key("source").object([&] {
+            json.key("file").value(source->file);
+            json.key("line").value(source->line);
+            json.key("lines").value(quote_source(*source));
+        });
     });
 }
 
@@ -77,15 +82,20 @@ void write_card(JsonWriter& json, const analysis::Result& result, const analysis
         json.key("headline").value(words.headline);
         json.key("waitsIn").value(words.waits_in);
         json.key("pattern").value(words.pattern);
+        json.key("when").value(words.when);
         json.key("because").value(words.because);
+        json.key("parts").array(
+            words.parts, [&](const FindingWords::Part& part) { json.tuple(part.time, part.name); });
         json.key("advice").value(words.advice);
         json.key("gain").value(words.gain);
         json.key("metric").value(raw(finding.metric));
         json.key("seconds").value(finding.seconds);
-        write_place(json.key("wait"), result.profile, finding.wait_path, finding.waiters);
+        write_place(
+            json.key("wait"), finding.wait_path, finding.waiters,
+            finding.wait_place ? finding.wait_place : source_of(result.profile, finding.wait_path));
         if (finding.cause) {
-            write_place(json.key("cause"), result.profile, finding.cause->path,
-                        finding.cause->locations);
+            write_place(json.key("cause"), finding.cause->path, finding.cause->locations,
+                        source_of(result.profile, finding.cause->path));
         }
         json.key("worst").array(worst_waits, [&](const WorstWait& worst) {
             if (worst.finding == number) {
@@ -138,7 +148,11 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
         }
     });
     write_facts(json.key("run"), result);
-    json.key("notes").value(result.run.notes);
+    std::vector<std::string> notes = result.run.notes;
+    if (std::string stripped = note_on_stripped_files(result); !stripped.empty()) {
+        notes.push_back(std::move(stripped));
+    }
+    json.key("notes").value(notes);
     json.key("problems").array(result.problems, [&](const trace::Problem& problem) {
         json.object([&] {
             json.key("message").value(problem.message());
@@ -149,12 +163,12 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
     json.key("metrics").array(result.profile.metrics.ids(), [&](profile::MetricId id) {
         write_metric_facts(json, result.profile, id);
     });
-    size_t number = 0;
-    json.key("findings").array(result.findings, [&](const analysis::Finding& finding) {
-        write_card(json, result, finding, number++, worst_waits);
+    json.key("findings").array(order_of_reading(result), [&](size_t number) {
+        write_card(json, result, result.findings[number], number, worst_waits);
     });
     if (result.shutdown) {
-        write_card(json.key("shutdown"), result, *result.shutdown, number, worst_waits);
+        write_card(json.key("shutdown"), result, *result.shutdown, result.findings.size(),
+                   worst_waits);
     }
 }
 

@@ -32,7 +32,7 @@ void write_regions(JsonWriter& json, const analysis::Result& result, const Regio
             json.key("name").value(region.name);
             json.key("short").value(short_name(region.name));
             json.key("kind").value(kind_of(region));
-            json.key("isWork").value(analysis::traits_of(region).time_metric == "comp"_metric);
+            json.key("isWork").value(analysis::is_work(analysis::traits_of(region)));
             json.key("isSampled").value(result.is_sampled(region));
             json.key("file").value(region.file);
             json.key("line").value(region.line);

@@ -17,7 +17,6 @@ export interface Metric {
 }
 
 export interface Source {
-  region: string;
   file: string;
   line: number;
   lines: string[];
@@ -43,7 +42,9 @@ export interface Finding {
   headline: string;
   waitsIn: string;
   pattern: string;
+  when: string;
   because: string;
+  parts: [time: string, name: string][];
   advice: string;
   gain: string;
   metric: number;

@@ -57,7 +57,7 @@ export class Card {
   }
 
   private words(): HTMLElement {
-    const { waitsIn, pattern, because, advice, gain, metric } = this.finding;
+    const { waitsIn, pattern, when, because, parts, advice, gain, metric } = this.finding;
     const row = (term: string, text: string, mark?: Child): Child[] =>
       text === "" ? [] : [h("dt", {}, term), h("dd", {}, mark, text.replaceAll(" <- ", " ← "))];
     return h(
@@ -65,7 +65,11 @@ export class Card {
       {},
       ...row("Waits in", waitsIn),
       ...row("Pattern", pattern, swatch(this.context.palette.wait(metric).fill)),
+      ...row("When", when),
       ...row("Because", because),
+      ...parts.map(([time, name]) =>
+        h("dd", { class: "part" }, h("span", {}, time), name.replaceAll(" <- ", " ← ")),
+      ),
       ...row("Try", advice),
       ...row("To gain", gain),
     );

@@ -1,0 +1,21 @@
+set(CMAKE_UNITY_BUILD OFF)
+add_compile_options(-g)
+
+add_executable(thread_faults thread_faults.c)
+target_compile_options(thread_faults PRIVATE -fopenmp)
+target_link_options(thread_faults PRIVATE -fopenmp)
+target_link_libraries(thread_faults PRIVATE Threads::Threads)
+add_dependencies(bench thread_faults)
+
+if(OPEN_MPI_FOUND)
+  add_executable(mpi_faults mpi_faults.c)
+  target_link_libraries(mpi_faults PRIVATE mpi::OPEN_MPI)
+  add_dependencies(bench mpi_faults)
+endif()
+
+if(TARGET offload)
+  add_executable(opencl_faults opencl_faults.c)
+  target_include_directories(opencl_faults SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
+  target_link_libraries(opencl_faults PRIVATE "${OPENCL_LIBRARY}")
+  add_dependencies(bench opencl_faults)
+endif()

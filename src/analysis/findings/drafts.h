@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/findings/contributions.h"
+#include "analysis/findings/tally.h"
+#include "analysis/result.h"
+
+namespace waitscope::analysis {
+
+// A finding that says who waits for what, and not yet why or what to do.
+struct Draft {
+    struct Place {
+        double seconds = 0;
+        uint64_t instances = 0;
+    };
+    using Places = std::map<std::pair<MetricId, CallPathId>, Place>;
+
+    Topic topic;
+    Finding finding;
+    Contributions contributions;
+    Places places;  // Of its waits.
+    // It counts time in MPI or without a core, and not only the waits that follow from that.
+    bool has_own_losses;
+};
+
+// The seconds that a subject needs to be a finding.
+double threshold_of_findings(const PathFacts& paths);
+
+// For the subjects that matter.
+std::vector<Draft> draft_findings(const Definitions& definitions, const Result& result,
+                                  const PathFacts& paths, const Plan& plan, const Tally& tally,
+                                  const Steps& steps);
+
+// Those with at least a quarter of what the largest has. If that leaves out most of the total, it
+// is spread too widely to single them out, and a quarter of the mean will do.
+std::vector<LocationId> notable(const FlatMap<LocationId, double>& amounts);
+
+}  // namespace waitscope::analysis

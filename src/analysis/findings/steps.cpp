@@ -1,0 +1,173 @@
+#include "analysis/findings/steps.h"
+
+#include <map>
+#include <mutex>
+
+#include "exchange/alone.h"
+
+namespace waitscope::analysis {
+namespace {
+
+constexpr size_t fewest_steps = 3;
+
+// When each call of one call path ended.
+using Ends = Column<Ticks>;
+
+// Of every `stride`-th call, from the middle of the run.
+std::vector<Ticks> some_gaps(const Ends& ends, size_t stride) {
+    constexpr size_t most_gaps = 256;
+    const size_t gaps = ends.size() / stride - 1;
+    const size_t first = gaps > most_gaps ? (gaps - most_gaps) / 2 : 0;
+    std::vector<Ticks> lengths;
+    for (size_t step = first + 1; step <= std::min(gaps, first + most_gaps); ++step) {
+        lengths.push_back(ends[(step + 1) * stride - 1] - ends[step * stride - 1]);
+    }
+    return lengths;
+}
+
+// Steps may grow, but one is seldom twice as long as its neighbour. And a burst of calls is regular
+// too, but leaves most of the time from the first to the last one unexplained.
+bool is_regular(const Ends& ends, size_t stride) {
+    std::vector<Ticks> gaps = some_gaps(ends, stride);
+    size_t alike = 0;
+    for (size_t index = 1; index < gaps.size(); ++index) {
+        const auto [shorter, longer] = std::minmax(gaps[index - 1], gaps[index]);
+        alike += longer <= 2 * shorter ? 1 : 0;
+    }
+    const auto middle = gaps.begin() + static_cast<ptrdiff_t>(gaps.size() / 2);
+    std::nth_element(gaps.begin(), middle, gaps.end());
+    const size_t steps = ends.size() / stride;
+    const double explained = static_cast<double>(*middle) * static_cast<double>(steps);
+    return 4 * alike >= 3 * (gaps.size() - 1) && *middle > 0 &&
+           3 * explained >= static_cast<double>(ends.back() - ends[stride - 1]);
+}
+
+Steps steps_of(CallPathId path, const Ends& ends, size_t stride) {
+    Steps steps{ends.size() / stride, 0, path};
+    for (size_t part = 0; part < steps.period_ends.size(); ++part) {
+        const size_t step = (steps.count - 1) * part / (steps.period_ends.size() - 1);
+        steps.period_ends[part] = ends[(step + 1) * stride - 1];
+    }
+    const Ticks without_first = steps.period_ends.back() - steps.period_ends.front();
+    steps.length = without_first + without_first / static_cast<Ticks>(steps.count - 1);
+    return steps;
+}
+
+// A step may make the same call several times.
+std::optional<Steps> steps_if_regular(CallPathId path, const Ends& ends) {
+    constexpr size_t most_calls_in_a_step = 32;
+    for (size_t stride = 1; stride <= std::min(most_calls_in_a_step, ends.size() / fewest_steps);
+         ++stride) {
+        if (is_regular(ends, stride)) {
+            return steps_of(path, ends, stride);
+        }
+    }
+    return std::nullopt;
+}
+
+// Of the loops that last about as long as the longest, the innermost.
+Steps steps_by_calls(const CallTable& calls, const Column<PhaseEnd>& phase_ends) {
+    std::map<LocalPathId, Ends> by_path;
+    for (const PhaseEnd& end : phase_ends) {
+        const Call& call = calls[end.call];
+        by_path.try_emplace(call.path, phase_ends.store()).first->second.push_back(call.leave);
+    }
+    std::vector<Steps> loops;
+    Ticks longest = 0;
+    for (const auto& [path, ends] : by_path) {
+        if (const std::optional<Steps> steps = steps_if_regular(calls.global_paths[path], ends)) {
+            loops.push_back(*steps);
+            longest = std::max(longest, steps->period_ends.back() - steps->period_ends.front());
+        }
+    }
+    Steps best;
+    for (const Steps& loop : loops) {
+        const Ticks length = loop.period_ends.back() - loop.period_ends.front();
+        best = 4 * length >= 3 * longest && loop.count > best.count ? loop : best;
+    }
+    return best;
+}
+
+// The region that is entered repeatedly and holds most time.
+Steps steps_by_annotations(const CallTable& calls, const Column<Annotation>& annotations) {
+    struct Visits {
+        Ends ends;
+        Ticks time = 0;
+    };
+    std::map<LocalPathId, Visits> by_path;
+    for (const Annotation& visit : annotations) {
+        Visits& visits =
+            by_path.try_emplace(visit.path, Visits{Ends(annotations.store())}).first->second;
+        visits.ends.push_back(visit.leave);
+        visits.time += visit.leave - visit.enter;
+    }
+    Steps best;
+    for (const auto& [path, visits] : by_path) {
+        if (visits.ends.size() >= fewest_steps && visits.time > best.length) {
+            best = steps_of(calls.global_paths[path], visits.ends, 1);
+            best.length = visits.time;
+            best.is_annotated = true;
+        }
+    }
+    return best;
+}
+
+bool can_block(const RegionTraits& call) {
+    return call.can_block;
+}
+
+// Without MPI's calls, those of threads and devices will do.
+Steps steps_of_location(const Partition& partition, const Scan& scan, LocationId location,
+                        const Column<PhaseEnd>& phase_ends) {
+    const CallTable& calls = scan.calls[location];
+    Steps steps = steps_by_calls(calls, phase_ends);
+    if (steps.count == 0) {
+        exchange::Alone alone;
+        steps = steps_by_calls(
+            calls, find_phases(partition, scan.calls, {{location}, alone}, can_block).ends.front());
+    }
+    const Steps annotated = steps_by_annotations(calls, scan.annotations[location]);
+    if (annotated.count > 0 && 4 * annotated.length >= 3 * steps.length) {
+        steps = annotated;
+    }
+    // A loop that is so short is not the main one.
+    const Ticks run = working_ticks(scan.locations[location], calls);
+    steps.length = std::min(steps.length, run);
+    return 20 * steps.length >= run ? steps : Steps();
+}
+
+}  // namespace
+
+Steps find_steps(const Partition& partition, const Scan& scan, const Peers& ranks,
+                 const Phases& phases) {
+    std::vector<Steps> own;
+    if (has_first_peer(ranks)) {
+        own.push_back(steps_of_location(partition, scan, ranks.own.front(), phases.ends.front()));
+    }
+    own = partition.exchange().join(own);
+    return own.empty() ? Steps() : own.front();
+}
+
+std::vector<double> time_in_set_up(const Partition& partition, const Calls& calls,
+                                   const Steps& steps) {
+    std::vector<double> times(calls.tree.size());
+    for (const LocationId location : partition.locations()) {
+        const CallTable& table = calls[location];
+        if (steps.count == 0 || table.synchronising.empty()) {
+            continue;
+        }
+        const auto later = std::partition_point(
+            table.synchronising.begin(), table.synchronising.end(),
+            [&](const Call& call) { return call.enter <= steps.period_ends.front(); });
+        if (later.index() > 0) {
+            table.for_each_time({none<CallId>, id_at<CallId>(later.index() - 1)},
+                                [&](LocalPathId path, Ticks time) {
+                                    times[raw(table.global_paths[path])] +=
+                                        static_cast<double>(time);
+                                });
+        }
+    }
+    return partition.exchange().sum_each(std::move(times));
+}
+
+}  // namespace waitscope::analysis
