@@ -14,6 +14,15 @@ void ring_against_libotf2(const Path& scratch, Scorecard& scorecard, const Trace
     scorecard.at_most(name + ": MiB", runs[1].peak_mib, 200, "");
 }
 
+// The base lacks the findings altogether, so their tally and the search for steps count as replay.
+void cost_of_replays(const Path& scratch, Scorecard& scorecard, const std::string& name,
+                     const Trace& trace) {
+    const Path anchor = trace.directory() / "traces.otf2";
+    const std::vector<Run> runs = compare(
+        {{"/proc/self/exe", "waits", anchor}, {"/proc/self/exe", "findings", anchor}}, scratch, 9);
+    time_ratio(scorecard, name + ": time / that without replays", runs[1], runs[0], 1.25);
+}
+
 // What users record: calling contexts, samples and non-blocking messages.
 void halo_against_libotf2(const Path& scratch, Scorecard& scorecard) {
     const Trace halo(scratch, {MPIRUN, "-n", "2", HALO, "450000"});
@@ -30,6 +39,7 @@ void halo_against_libotf2(const Path& scratch, Scorecard& scorecard) {
     time_ratio(scorecard, "halo in 128M, --html: time / unlimited", runs[4], runs[2], 2.5);
     scorecard.at_most("halo in 128M, --html: MiB", runs[4].peak_mib, 128,
                       fmt::format("{:.0f} MiB unlimited", runs[2].peak_mib));
+    cost_of_replays(scratch, scorecard, "halo", halo);
 }
 
 void growth_within_a_limit(const Path& scratch, Scorecard& scorecard, const Trace& tenth) {
@@ -62,6 +72,8 @@ void benchmark_analysis(const Path& scratch, Scorecard& scorecard) {
     const std::vector<Run> runs = compare({two_ranks.analyze(), many_ranks.analyze()}, scratch, 9);
     time_ratio(scorecard, "4096 ranks: time / 2 ranks'", runs[1], runs[0], 2);
 
+    cost_of_replays(scratch, scorecard, "2 ranks", two_ranks);
+    cost_of_replays(scratch, scorecard, "4096 ranks", many_ranks);
     growth_within_a_limit(scratch, scorecard, two_ranks);
     growth(scratch, scorecard, "65,536 ranks", Trace(scratch, "ring", 6554, 2 * ring_events / 10),
            Trace(scratch, "ring", 65'536, 2 * ring_events), 20);

@@ -2,9 +2,11 @@
 // bench ring DIR RANKS EVENTS             writes the ring trace
 // bench paths DIR PATHS WAITS             writes the trace with many call paths
 // bench read ANCHOR                       the baseline
+// bench waits|findings ANCHOR             analyses without the findings' replays, or with them
 
 #include <fmt/core.h>
 
+#include "analysis/analyze.h"
 #include "workloads.h"
 
 namespace waitscope::bench {
@@ -38,6 +40,13 @@ int dispatch(const Command& words) {
     }
     if (words.at(0) == "read") {
         fmt::print("{} events\n", read_with_libotf2(words.at(1)));
+        return 0;
+    }
+    if (words.at(0) == "waits" || words.at(0) == "findings") {
+        const otf2::ArchiveReader archive(words.at(1));
+        const analysis::Analysis analysis(
+            archive, {.threads = 2, .makes_findings = words.at(0) == "findings"});
+        fmt::print("{} findings\n", analysis.result().findings.size());
         return 0;
     }
     return measure(words.at(0), words.at(1));

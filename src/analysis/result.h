@@ -93,7 +93,6 @@ struct StepFacts {
     uint64_t count = 0;
     double seconds = 0;  // Of all together.
     CallPathId path{};   // An annotated region that is a step, or else a call that ends each.
-    bool is_annotated = false;
 };
 
 struct ComparedRun {

@@ -51,6 +51,17 @@ std::vector<Cell> Profile::cells(MetricId metric) const {
     return result;
 }
 
+IdVector<trace::LocationId, double> Profile::by_location(
+    std::initializer_list<MetricId> summands) const {
+    IdVector<trace::LocationId, double> sums(locations.size());
+    for (const MetricId metric : summands) {
+        for (const Cell& cell : cells(metric)) {
+            sums[cell.location] += cell.value;
+        }
+    }
+    return sums;
+}
+
 double Profile::total(MetricId metric) const {
     double result = 0;
     for (const Cell& cell : metrics[metric].own_cells) {

@@ -63,9 +63,10 @@ struct Profile {
     IdVector<trace::LocationId, Location> locations;
     IdVector<trace::DeviceId, trace::Device> devices;
 
-    // These two include the metric's sub-metrics.
+    // These three include the metric's sub-metrics.
     std::vector<Cell> cells(MetricId metric) const;
     double total(MetricId metric) const;
+    IdVector<trace::LocationId, double> by_location(std::initializer_list<MetricId> summands) const;
 
     // With those above it.
     void mark_as_held(MetricId metric);

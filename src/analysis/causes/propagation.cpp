@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "analysis/causes/cost_sweep.h"
+#include "exchange/outgoing.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -37,11 +38,11 @@ public:
           partition_(tables.partition),
           sweeps_(sweeps),
           ready_(partition_.locations().begin(), partition_.locations().end()),
-          outgoing_(partition_.exchange().size()) {}
+          outgoing_(partition_.exchange()) {}
 
     void run() {
         do {
-            while (!ready_.empty() && outgoing_count_ < most_outgoing) {
+            while (!ready_.empty() && !outgoing_.is_full()) {
                 const LocationId location = ready_.back();
                 ready_.pop_back();
                 advance(location);
@@ -50,9 +51,6 @@ public:
     }
 
 private:
-    // Costs are exchanged before they take much memory.
-    static constexpr size_t most_outgoing = 16384;
-
     // For a delay in another partition.
     struct ForeignCosts {
         SyncPoint cause;
@@ -67,12 +65,12 @@ private:
                     learn(step.causer, step.delay, costs);
                     return true;
                 }
-                outgoing_[partition_.owner_of(step.causer)].push_back(
-                    {tables_.waits[location][wait].cause, {location, wait}, costs});
-                if (++outgoing_count_ == most_outgoing) {
+                outgoing_.add(partition_.owner_of(step.causer),
+                              {tables_.waits[location][wait].cause, {location, wait}, costs});
+                if (outgoing_.is_full()) {
                     ready_.push_back(location);
                 }
-                return outgoing_count_ < most_outgoing;
+                return !outgoing_.is_full();
             });
     }
 
@@ -84,26 +82,14 @@ private:
 
     // Exchanges pending costs. Returns true if any partition sent some.
     bool swap_costs() {
-        std::vector<exchange::Batch> batches(outgoing_.size());
-        for (size_t owner = 0; owner < batches.size(); ++owner) {
-            batches[owner].put(outgoing_count_ > 0);
-            batches[owner].put_list(std::exchange(outgoing_[owner], {}));
-        }
-        outgoing_count_ = 0;
-        bool any_sent_some = false;
-        for (exchange::Batch& batch : partition_.exchange().all_to_all(std::move(batches))) {
-            any_sent_some |= batch.take<bool>();
-            for (const ForeignCosts& foreign : batch.take_list<std::vector<ForeignCosts>>()) {
-                learn(foreign.cause.location, tables_.delays.find(foreign.cause, foreign.wait),
-                      foreign.costs);
-            }
-        }
-        return any_sent_some;
+        return outgoing_.swap([&](const ForeignCosts& foreign) {
+            learn(foreign.cause.location, tables_.delays.find(foreign.cause, foreign.wait),
+                  foreign.costs);
+        });
     }
 
     // Where clocks disagree, waits can seem to have caused each other. The latest cause that is
-    // stuck lies in such a cycle or next to one, and goes on without the costs that it was waiting
-    // for.
+    // stuck lies in or next to such a cycle, and goes on without the costs that it lacks.
     bool break_cycle() {
         struct Stuck {
             Ticks time;
@@ -133,8 +119,7 @@ private:
     const Partition& partition_;
     ByLocation<CostSweep>& sweeps_;
     std::vector<LocationId> ready_;
-    std::vector<std::vector<ForeignCosts>> outgoing_;  // For each partition.
-    size_t outgoing_count_ = 0;
+    exchange::Outgoing<ForeignCosts> outgoing_;
 };
 
 }  // namespace

@@ -9,23 +9,12 @@ namespace {
 using profile::Cell;
 using profile::Profile;
 
-IdVector<LocationId, double> by_location(const Profile& profile,
-                                         std::initializer_list<MetricId> metrics) {
-    IdVector<LocationId, double> sums(profile.locations.size());
-    for (const MetricId metric : metrics) {
-        for (const Cell& cell : profile.cells(metric)) {
-            sums[cell.location] += cell.value;
-        }
-    }
-    return sums;
-}
-
 // Threads that share a core all lose time, also those that only spin in a wait. One that lives for
 // a part of the run counts as that part of a thread.
 void count_competitors(const Definitions& definitions, const Profile& profile, LocationId worst,
                        Contention& contention) {
-    const auto lost = by_location(profile, {"cpu_wait"_metric, "cpu_wait_in_calls"_metric});
-    const auto lives = by_location(profile, {"time"_metric, "omp_idle_threads"_metric});
+    const auto lost = profile.by_location({"cpu_wait"_metric, "cpu_wait_in_calls"_metric});
+    const auto lives = profile.by_location({"time"_metric, "omp_idle_threads"_metric});
     double all_lives = 0;
     double longest_life = 0;
     for (const auto& [id, placement] : definitions.placements) {

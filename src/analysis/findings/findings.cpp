@@ -92,7 +92,7 @@ void add_findings(const Partition& partition, const RegionCatalog& regions, cons
     const Steps steps = find_steps(partition, scan, ranks, phases);
     if (steps.count > 0) {
         result.steps = {steps.count, definitions.seconds(static_cast<double>(steps.length)),
-                        steps.path, steps.is_annotated};
+                        steps.path};
     }
 
     // The other partitions' profiles have no values, so they find nothing.

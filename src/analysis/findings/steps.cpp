@@ -106,7 +106,6 @@ Steps steps_by_annotations(const CallTable& calls, const Column<Annotation>& ann
         if (visits.ends.size() >= fewest_steps && visits.time > best.length) {
             best = steps_of(calls.global_paths[path], visits.ends, 1);
             best.length = visits.time;
-            best.is_annotated = true;
         }
     }
     return best;

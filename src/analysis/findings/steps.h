@@ -16,7 +16,6 @@ struct Steps {
     Ticks length = 0;    // Of all together.
     // An annotated region that is a step, or else a call that ends each.
     CallPathId path = none<CallPathId>;
-    bool is_annotated = false;
     std::array<Ticks, periods - 1> period_ends{};
 
     size_t period_of(Ticks time) const {

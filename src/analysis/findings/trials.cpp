@@ -41,7 +41,7 @@ Scenario Trials::scenario_of(const Trial& trial, Unevenness& unevenness) const {
         Balancer balancer(partition_, calls, factors_of(trial, paths, 0));
         unevenness = trial.cure == Cure::BalanceRanks ? balancer.among_ranks(ranks_, phases_)
                                                       : balancer.among_threads();
-        return {.changes = balancer.changes()};
+        return {.changes = balancer.take_portions()};
     }
     case Cure::SendInBlocks:
         return with_rule(trial, paths, GateRule::InBlocks);

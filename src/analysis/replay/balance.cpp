@@ -12,17 +12,23 @@ bool is_barrier_of_threads(const RegionTraits& call) {
     return call.kind == CallKind::OmpBarrier || call.time_metric == "pthread_barrier"_metric;
 }
 
+using PortionRows = store::Range<Column<Portion>::iterator>;
+
+bool comes_earlier(const Portion& a, const Portion& b) {
+    return a.before < b.before;
+}
+
 // Calls visit(phase, its portions) for each phase.
 template <class Visit>
-void for_each_phase(const Column<Portion>& portions, const Column<PhaseEnd>& ends, Visit&& visit) {
-    RowRef<Portion> first = portions.begin();
+void for_each_phase(Column<Portion>& portions, const Column<PhaseEnd>& ends, Visit&& visit) {
+    auto first = portions.begin();
     for (size_t phase = 0; phase <= ends.size(); ++phase) {
         const Ticks end = phase < ends.size() ? ends[phase].time : INT64_MAX;
-        RowRef<Portion> last = first;
+        auto last = first;
         while (last != portions.end() && last->end <= end) {
             ++last;
         }
-        visit(phase, Rows<Portion>{std::exchange(first, last), last});
+        visit(phase, PortionRows{std::exchange(first, last), last});
     }
 }
 
@@ -37,23 +43,25 @@ void sum_over_partitions(exchange::Exchange& exchange, Column<Ticks>& sums) {
 }
 
 // A phase in which the thread has no portion gets one at its end, if the thread is to take work on.
-Column<Portion> rescaled(const Column<Portion>& portions, const Column<PhaseEnd>& ends,
-                         const Column<Ticks>& own, const Column<Ticks>& sums, double sharers,
-                         bool takes_new_work) {
-    Column<Portion> result(portions.store());
-    for_each_phase(portions, ends, [&](size_t phase, Rows<Portion> rows) {
+void rescale(Column<Portion>& portions, const Column<PhaseEnd>& ends, const Column<Ticks>& own,
+             const Column<Ticks>& sums, double sharers, bool takes_new_work) {
+    Column<Portion> added(portions.store());
+    for_each_phase(portions, ends, [&](size_t phase, PortionRows rows) {
         const double mean = static_cast<double>(sums[phase]) / sharers;
         const double factor = own[phase] > 0 ? mean / static_cast<double>(own[phase]) : 1;
-        for (const Portion& row : rows) {
-            result.push_back({row.end, row.before, row.recorded, row.ticks * factor});
+        for (Portion& row : rows) {
+            row.ticks *= factor;
         }
         if (own[phase] == 0 && mean > 0 && takes_new_work) {
             const PhaseEnd end =
                 phase < ends.size() ? ends[phase] : PhaseEnd{INT64_MAX, none<CallId>};
-            result.push_back({end.time, end.call, 0, mean});
+            added.push_back({end.time, end.call, 0, mean});
         }
     });
-    return result;
+    if (!added.empty()) {
+        portions.append(added);
+        store::sort(portions, comes_earlier);
+    }
 }
 
 }  // namespace
@@ -103,7 +111,7 @@ Unevenness Balancer::share(const std::vector<Sharer>& sharers, size_t phases,
         own[index].grow_to(phases);
         for (const LocationId thread : sharers[index].threads) {
             for_each_phase(
-                portions_[thread], *sharers[index].ends, [&](size_t phase, Rows<Portion> rows) {
+                portions_[thread], *sharers[index].ends, [&](size_t phase, PortionRows rows) {
                     double sum = 0;
                     for (const Portion& row : rows) {
                         sum += row.ticks;
@@ -125,9 +133,8 @@ Unevenness Balancer::share(const std::vector<Sharer>& sharers, size_t phases,
     parallel_for(sharers.size(), [&](size_t index) {
         const Sharer& sharer = sharers[index];
         for (const LocationId thread : sharer.threads) {
-            portions_[thread] =
-                rescaled(portions_[thread], *sharer.ends, own[index], sums,
-                         static_cast<double>(count), thread == sharer.threads.front());
+            rescale(portions_[thread], *sharer.ends, own[index], sums, static_cast<double>(count),
+                    thread == sharer.threads.front());
         }
         Ticks own_work = 0;
         double above = 0;
@@ -171,8 +178,7 @@ Unevenness Balancer::among_threads_of(ProcessId process) {
     }
     const Unevenness unevenness = share(sharers, phases.count, alone);
     portions_[first].append(serial);
-    store::sort(portions_[first],
-                [](const Portion& a, const Portion& b) { return a.before < b.before; });
+    store::sort(portions_[first], comes_earlier);
     return unevenness;
 }
 
@@ -228,16 +234,6 @@ Unevenness Balancer::among_ranks(const Peers& ranks, const Phases& phases) {
         }
     }
     return share(sharers, phases.count, ranks.exchange);
-}
-
-Table<WorkChange> Balancer::changes() const {
-    Table<WorkChange> changes(partition_);
-    partition_.for_each_location([&](LocationId location) {
-        for (const Portion& portion : portions_[location]) {
-            changes[location].push_back({portion.before, portion.ticks - portion.recorded});
-        }
-    });
-    return changes;
 }
 
 }  // namespace waitscope::analysis

@@ -2,7 +2,6 @@
 
 #include "analysis/replay/phases.h"
 #include "analysis/replay/portions.h"
-#include "analysis/replay/scenario.h"
 
 namespace waitscope::analysis {
 
@@ -25,7 +24,7 @@ public:
     // `phases` must be those of `ranks`. A rank's threads all change by the same factor.
     Unevenness among_ranks(const Peers& ranks, const Phases& phases);
 
-    Table<WorkChange> changes() const;
+    Table<Portion> take_portions() { return std::move(portions_); }
 
 private:
     // One that takes part: a thread, or a rank with all its threads.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/replay/sweep.h"
+#include "exchange/outgoing.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -15,7 +16,7 @@ public:
         : partition_(partition),
           own_(partition.locations()),
           ready_(own_.begin(), own_.end()),
-          outgoing_(partition.exchange().size()) {
+          outgoing_(partition.exchange()) {
         sweeps_.reserve(own_.size());
         for (const LocationId location : own_) {
             sweeps_.emplace_back(partition, scan, graph, scenario, location);
@@ -26,7 +27,7 @@ public:
 
     void run() {
         do {
-            while (!(ready_.empty() && signals_.empty()) && outgoing_count_ < most_outgoing) {
+            while (!(ready_.empty() && signals_.empty()) && !outgoing_.is_full()) {
                 if (signals_.empty()) {
                     advance_next();
                 } else {
@@ -35,23 +36,20 @@ public:
                     deliver(signal);
                 }
             }
-        } while (swap_signals() || break_cycle());
+        } while (outgoing_.swap([&](const Signal& signal) { deliver(signal); }) || break_cycle());
         for (Sweep& sweep : sweeps_) {
             sweep.finish();
         }
     }
 
 private:
-    // Signals are exchanged before they take much memory.
-    static constexpr size_t most_outgoing = 16384;
-
     [[gnu::flatten]] void advance_next() {
         const LocationId location = ready_.back();
         ready_.pop_back();
         sweeps_[own_.offset(location)].advance([&](const Signal& signal) {
             deliver(signal);
             const bool must_pause =
-                outgoing_count_ >= most_outgoing || signals_.size() >= most_outgoing;
+                outgoing_.is_full() || signals_.size() >= exchange::Outgoing<Signal>::capacity;
             if (must_pause) [[unlikely]] {
                 ready_.push_back(location);
             }
@@ -62,34 +60,12 @@ private:
     void deliver(const Signal& signal) {
         const LocationId location = signal.target.location;
         if (!own_.contains(location)) {
-            outgoing_[partition_.owner_of(location)].push_back(signal);
-            ++outgoing_count_;
+            outgoing_.add(partition_.owner_of(location), signal);
         } else if (signal.target.is_junction != 0) {
             sweeps_[own_.offset(location)].reach_junction(signal, signals_);
         } else if (sweeps_[own_.offset(location)].reach_gate(signal)) {
             ready_.push_back(location);
         }
-    }
-
-    // Exchanges pending signals. Returns true if any partition sent some.
-    bool swap_signals() {
-        if (outgoing_.size() == 1) {
-            return false;
-        }
-        std::vector<exchange::Batch> batches(outgoing_.size());
-        for (size_t owner = 0; owner < batches.size(); ++owner) {
-            batches[owner].put(outgoing_count_ > 0);
-            batches[owner].put_list(std::exchange(outgoing_[owner], {}));
-        }
-        outgoing_count_ = 0;
-        bool any_sent_some = false;
-        for (exchange::Batch& batch : partition_.exchange().all_to_all(std::move(batches))) {
-            any_sent_some |= batch.take<bool>();
-            for (const Signal& signal : batch.take_list<std::vector<Signal>>()) {
-                deliver(signal);
-            }
-        }
-        return any_sent_some;
     }
 
     // Where clocks disagree or records are missing, gates can seem to need each other. The one that
@@ -106,7 +82,7 @@ private:
                 first = {{*time, location}};
             }
         }
-        if (outgoing_.size() > 1) {
+        if (partition_.exchange().size() > 1) {
             first = partition_.exchange().join(first);
         }
         const auto chosen = std::ranges::min_element(first, {}, &Stopped::time);
@@ -121,9 +97,8 @@ private:
     const IdRange<LocationId> own_;
     std::vector<Sweep> sweeps_;
     std::vector<LocationId> ready_;
-    std::vector<Signal> signals_;                // From junctions, and not yet delivered.
-    std::vector<std::vector<Signal>> outgoing_;  // For each partition.
-    size_t outgoing_count_ = 0;
+    std::vector<Signal> signals_;  // From junctions, and not yet delivered.
+    exchange::Outgoing<Signal> outgoing_;
 };
 
 // A time in the recording and in the replay.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/by_location.h"
-#include "analysis/tables/points.h"
+#include "analysis/replay/portions.h"
 
 namespace waitscope::analysis {
 
@@ -18,12 +18,6 @@ enum class GateRule : uint8_t {
 
 inline constexpr int blocks_of_a_message = 8;
 
-// Work that is added to a location, or taken from it, just ahead of a call.
-struct WorkChange {
-    CallId before;  // None for the location's end.
-    double ticks;
-};
-
 // How a replayed run differs from the recorded one. What is empty changes nothing.
 struct Scenario {
     // For each call path's own time, without its waits. The second are only for the chosen ranks.
@@ -31,7 +25,7 @@ struct Scenario {
     IdVector<CallPathId, double> chosen_factors{};
     std::vector<bool> is_rank_chosen{};  // If it is empty, all are.
     IdVector<CallPathId, GateRule> rules{};
-    std::optional<Table<WorkChange>> changes{};  // In order of their calls.
+    std::optional<Table<Portion>> changes{};  // Work that has moved, in order of its calls.
 
     double factor_of(CallPathId path, ProcessId process) const {
         const bool is_chosen =

@@ -89,13 +89,12 @@ private:
             shift_ += added;
         }
         for (; next_change_ != changes_end_ && next_change_->before <= call; ++next_change_) {
-            shift_ += next_change_->ticks;
+            shift_ += next_change_->ticks - next_change_->recorded;
         }
     }
 
     // The recorded wait is part of the call's time, and is scaled with it. So that much is taken
-    // away
-    // here, and the new wait is added.
+    // away here, and the new wait is added.
     [[gnu::always_inline]] void pass(const Gate& gate) {
         work_until(gate.call);
         const Call& call = calls_[gate.call];
@@ -127,8 +126,8 @@ private:
     std::vector<double> growth_;
     std::vector<GateRule> rules_;
     size_t last_waiting_gate_ = 0;  // Of those with the rule WaitAtLast.
-    RowRef<WorkChange> next_change_;
-    RowRef<WorkChange> changes_end_;
+    RowRef<Portion> next_change_;
+    RowRef<Portion> changes_end_;
 
     Column<Inputs> at_gates_;
     Column<Inputs> at_junctions_;

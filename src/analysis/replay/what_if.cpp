@@ -84,7 +84,7 @@ Answer predict(const Partition& partition, const WaitStates& states,
         const Unevenness of_ranks =
             balancer.among_ranks(ranks, find_phases(partition, calls, ranks, blocks_in_mpi));
         answer.has_no_sharers = of_threads.sharers < 2 && of_ranks.sharers < 2;
-        scenario.changes = balancer.changes();
+        scenario.changes = balancer.take_portions();
     }
     if (what_if.has_ideal_network) {
         scenario = with_ideal_network(RegionCatalog(partition.definitions()), calls.tree,

@@ -17,14 +17,6 @@ namespace {
 using profile::Cell;
 using profile::Profile;
 
-IdVector<LocationId, double> by_location(const Profile& profile, MetricId metric) {
-    IdVector<LocationId, double> sums(profile.locations.size());
-    for (const Cell& cell : profile.cells(metric)) {
-        sums[cell.location] += cell.value;
-    }
-    return sums;
-}
-
 // The call path with most of the cells' sum.
 struct MainPlace {
     CallPathId path;
@@ -130,9 +122,9 @@ std::optional<Finding> finding_of_idle_threads(const Profile& profile, double th
 // A profile does not say what came before MPI_Init, so only the calls themselves are left out.
 void describe_run(Result& result) {
     const Profile& profile = result.profile;
-    const IdVector<LocationId, double> time = by_location(profile, "time"_metric);
-    const IdVector<LocationId, double> edges = by_location(profile, "mpi_init_exit"_metric);
-    const IdVector<LocationId, double> useful = by_location(profile, "comp"_metric);
+    const IdVector<LocationId, double> time = profile.by_location({"time"_metric});
+    const IdVector<LocationId, double> edges = profile.by_location({"mpi_init_exit"_metric});
+    const IdVector<LocationId, double> useful = profile.by_location({"comp"_metric});
     std::set<std::string_view> hosts;
     std::set<uint32_t> ranks;
     RunFacts run{.devices = static_cast<uint32_t>(profile.devices.size()), .is_profile = true};
