@@ -1,11 +1,13 @@
 #include "analysis/region_traits.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "analysis/device_traits.h"
 #include "base/text.h"
 #include "trace/properties.h"
+#include "trace/python.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -250,11 +252,43 @@ bool is_system_call(const Region& region) {
             region.role == RegionRole::FileIoMetadata);
 }
 
+// A DataLoader's workers are meant to be ahead of the training, and then to idle.
+Authorship authorship_of(const Region& region) {
+    if (is_any(region.name, {"_worker_loop", "_pin_memory_loop"}) &&
+        contains(region.file, "/torch/")) {
+        return Authorship::ServiceLoop;
+    }
+    if (trace::is_of_library(region) || region.name == "<module>") {
+        return trace::is_python(region) ? Authorship::Python : Authorship::Unknown;
+    }
+    return Authorship::User;
+}
+
+std::optional<RegionTraits> python_traits(const Region& region) {
+    namespace name = trace::region_name;
+    if (is_system_call(region) && region.name == name::take_gil) {
+        return RegionTraits{.time_metric = "pthread_lock_api"_metric, .nature = Nature::OffCpu};
+    }
+    if (is_system_call(region) && is_any(region.name, {name::gloo_start, name::gloo_wait})) {
+        return RegionTraits{.time_metric = "gloo_time"_metric,
+                            .can_block = region.name == name::gloo_wait};
+    }
+    if (region.paradigm == Paradigm::User && region.name.starts_with("gloo:")) {
+        return RegionTraits{.time_metric = "blocked"_metric, .authorship = Authorship::ServiceLoop};
+    }
+    if (region.paradigm == Paradigm::User &&
+        starts_with_any(region.name, {name::optimizer_step, name::profiler_step})) {
+        return RegionTraits{CallKind::Annotation};
+    }
+    return std::nullopt;
+}
+
 // A sleep counts as computation, since that is what it stands for in most programs that have one.
 RegionTraits sampled_or_system_traits(const Region& region) {
-    const bool is_io =
-        is_system_call(region) && (region.role != RegionRole::Wrapper ||
-                                   is_any(region.name, {"poll", "select", "epoll_wait", "pause"}));
+    const bool is_io = is_system_call(region) &&
+                       (region.role != RegionRole::Wrapper ||
+                        is_any(region.name, {"poll", "select", "epoll_wait", "pause", "recv",
+                                             "send", "sem_wait", "sem_post", "waitpid"}));
     RegionTraits traits;
     traits.nature = Nature::OffCpu;
     if (region.name == trace::pseudo_frame::runnable) {
@@ -263,6 +297,7 @@ RegionTraits sampled_or_system_traits(const Region& region) {
         traits.time_metric = "blocked"_metric;
     } else if (!is_system_call(region)) {
         traits.nature = Nature::Sampled;
+        traits.authorship = authorship_of(region);
     }
     return traits;
 }
@@ -273,6 +308,9 @@ RegionTraits traits_of(const Region& region) {
     // A function that the compiler instrumented is the user's own, whatever it is called.
     if (region.paradigm == Paradigm::Compiler) {
         return {};
+    }
+    if (const std::optional<RegionTraits> traits = python_traits(region)) {
+        return *traits;
     }
     if (region.paradigm == Paradigm::Sampling || is_system_call(region)) {
         return sampled_or_system_traits(region);

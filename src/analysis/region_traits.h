@@ -80,6 +80,14 @@ enum class Nature : uint8_t {
 // Whether a send waits for its receive to be posted.
 enum class SendProtocol : uint8_t { ByLibrary, Synchronous, Buffered };
 
+// Whose function it is, as far as that tells what a thread of a Python program is for.
+enum class Authorship : uint8_t {
+    Unknown,
+    User,
+    Python,       // A library's function in Python, or the top level of a module.
+    ServiceLoop,  // A library's, which serves other threads and idles when they need nothing.
+};
+
 struct RegionTraits {
     CallKind kind = CallKind::Other;
     MetricId time_metric = "comp"_metric;    // Where the region's own time belongs.
@@ -88,12 +96,17 @@ struct RegionTraits {
     bool can_block = false;
     Nature nature = Nature::Plain;
     SendProtocol protocol = SendProtocol::ByLibrary;
+    Authorship authorship = Authorship::Unknown;
 };
 
 // Whether its time is the program's own, which others could take over.
 constexpr bool is_work(const RegionTraits& traits) {
     return (traits.time_metric == "comp"_metric || traits.time_metric == "blocked"_metric) &&
            traits.nature != Nature::Pause;
+}
+
+constexpr bool is_of_gloo(const RegionTraits& traits) {
+    return traits.time_metric == "gloo_time"_metric;
 }
 
 // Goes by the name wherever it can: paradigms and roles differ from one recorder to the next.

@@ -26,7 +26,9 @@ struct RunFacts {
     bool is_profile = false;     // It was read or worked out as one, and never had events.
     bool is_difference = false;  // Of two runs. Shares of its time mean nothing.
     bool shows_lost_cpu = false;
-    bool has_build_ids = false;  // Of its files without symbols.
+    bool has_build_ids = false;          // Of its files without symbols.
+    std::vector<LocationId> services{};  // The threads that idle by design, ascending.
+    double service_seconds = 0;          // Of all of them, idle or not.
     std::vector<std::string> throttled{};
     std::vector<std::string> notes{};
 };
@@ -119,12 +121,21 @@ struct Result {
     double all_time() const {
         return profile.total("time"_metric) + profile.total("omp_idle_threads"_metric) +
                profile.total("device_late_launch"_metric) +
-               profile.total("device_stream_wait"_metric) - run.paused_seconds;
+               profile.total("device_stream_wait"_metric) - run.paused_seconds -
+               run.service_seconds;
     }
 
     // Whether its time is known only from samples.
     bool is_sampled(const trace::Region& region) const {
         return run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;
+    }
+
+    // Of the processes, which `run.ranks` counts too.
+    uint32_t worker_count() const {
+        return static_cast<uint32_t>(
+            std::ranges::count_if(profile.locations, [](const profile::Location& location) {
+                return location.thread == 0 && location.parent != none<ProcessId>;
+            }));
     }
 
     // Ascending and distinct.

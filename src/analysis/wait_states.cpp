@@ -4,12 +4,15 @@
 #include "analysis/match/launches.h"
 #include "analysis/match/locks.h"
 #include "analysis/match/messages.h"
+#include "analysis/match/wakeups.h"
 #include "analysis/patterns/collective_waits.h"
 #include "analysis/patterns/devices.h"
 #include "analysis/patterns/merge.h"
 #include "analysis/patterns/message_waits.h"
 #include "analysis/patterns/one_sided.h"
 #include "analysis/patterns/threads.h"
+#include "analysis/patterns/wakeup_waits.h"
+#include "analysis/scan/services.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -76,10 +79,12 @@ WaitStates find_wait_states(const Partition& partition, const otf2::ArchiveReade
                             const RegionCatalog& regions, const TimeMaps& corrections,
                             Ledgers& ledgers, ProblemTable& problems) {
     Scan scan = scan_events(partition, archive, regions, corrections, ledgers, problems);
+    find_services(partition, scan);
     Messages messages =
         match_messages(partition, scan.locations, scan.calls, scan.point_to_point, problems);
     Members members = match_collectives(partition, scan.calls, scan.collectives, problems);
     Table<HandOver> hand_overs = match_locks(partition, scan.threads.locks);
+    Wakeups wakeups = match_wakeups(partition, scan.wake_events);
     const bool has_devices =
         partition.exchange().sum(
             has_rows(scan.devices.calls) || has_rows(scan.devices.work) ? 1 : 0) > 0;
@@ -93,14 +98,19 @@ WaitStates find_wait_states(const Partition& partition, const otf2::ArchiveReade
         std::exchange(scan.origins, Table<Dependency>(partition));
     search_mpi(partition, scan, messages, members, ledgers, problems, found);
     search_threads(partition, scan, hand_overs, problems, found);
+    if (partition.finds_all()) {
+        found.push_back(find_wakeup_waits(partition, scan, wakeups.rows));
+        found.push_back(find_gloo_waits(partition, scan.calls, wakeups.gloo_members));
+    }
     if (follows_devices) {
         scan.calls = search_devices(partition, scan.locations, std::move(scan.calls), scan.devices,
                                     launches, problems, found);
     }
-    WaitTables waits = merge_waits(partition, scan.calls, std::move(found), ledgers);
+    WaitTables waits =
+        merge_waits(partition, scan.locations, scan.calls, std::move(found), ledgers);
     partition.report_progress(0.8);
-    return {std::move(scan),     std::move(messages), std::move(members), std::move(hand_overs),
-            std::move(launches), std::move(waits),    follows_devices};
+    return {std::move(scan),    std::move(messages), std::move(members), std::move(hand_overs),
+            std::move(wakeups), std::move(launches), std::move(waits),   follows_devices};
 }
 
 }  // namespace waitscope::analysis

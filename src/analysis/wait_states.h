@@ -13,6 +13,7 @@ struct WaitStates {
     Messages messages;
     Members members;
     Table<HandOver> hand_overs;
+    Wakeups wakeups;
     Launches launches;
     WaitTables waits;
     bool follows_devices;  // If not, `launches` is empty.

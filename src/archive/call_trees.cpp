@@ -65,12 +65,14 @@ CallTrees::CallSiteId CallTrees::id_of(const CallSite& site) {
     return entry->second;
 }
 
-CallTrees::Meaning CallTrees::define_function(const Node& node, const Code& code) {
+// Under a script, native code without lines is taken to be a library's.
+CallTrees::Meaning CallTrees::define_function(const Node& node, const Code& code,
+                                              bool is_under_python) {
     const symbols::Function function = function_of(node, code);
     if (node.region == record::layout::instrumented_function) {
         return {function.name, id_of({define(function, Paradigm::Compiler)})};
     }
-    if (code.is_wrapper) {
+    if (code.is_wrapper || (is_under_python && code.line.file.empty())) {
         return {function.name, id_of({define(function, Paradigm::Sampling, RegionRole::Wrapper)})};
     }
     CallSite site{define(function, Paradigm::Sampling), code.line.file, code.line.line};
@@ -96,16 +98,34 @@ CallTrees::Meaning CallTrees::define_construct(trace::Region region, const Node&
     return {region.name, id_of({define(region, region.name)})};
 }
 
+const CallTrees::Meaning& CallTrees::meaning_in_python(const Journal& journal, const Node& node) {
+    const auto listed = journal.python_functions.find(node.address);
+    const bool is_listed = listed != journal.python_functions.end();
+    const uint32_t line = is_listed ? node.into_function : 0;
+    const auto [entry, is_new] = python_meanings_.try_emplace({is_listed ? node.address : 0, line});
+    if (is_new) {
+        const trace::Region region = python_names_.region_of(
+            is_listed ? listed->second : PythonFunction{"(other Python code)", "<unknown>", 0});
+        entry->second = {region.name, id_of({define(region, region.name), region.file, line})};
+    }
+    return entry->second;
+}
+
 const CallTrees::Meaning& CallTrees::meaning_of(const Journal& journal, const NamedTree& tree,
                                                 size_t index) {
     const Node& node = tree.nodes[index];
+    if (node.region == record::layout::python_function) {
+        return meaning_in_python(journal, node);
+    }
+    const bool is_under_python = !journal.python_functions.empty();
     const bool is_function = node.region < record::layout::named_region;
     const auto [entry, is_new] =
         meanings_.try_emplace({tree.codes[index], node.region,
-                               is_function ? std::string_view() : region_name_of(journal, node)});
+                               is_function ? std::string_view() : region_name_of(journal, node),
+                               is_function && is_under_python});
     if (is_new) {
         const Code& code = names_[tree.codes[index]];
-        entry->second = is_function ? define_function(node, code)
+        entry->second = is_function ? define_function(node, code, is_under_python)
                                     : define_construct(region_of_node(journal, node), node, code);
     }
     return entry->second;

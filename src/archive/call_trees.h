@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "archive/code_names.h"
+#include "archive/python_names.h"
 #include "otf2/archive_writer.h"
 
 namespace waitscope::archive {
@@ -56,7 +57,9 @@ private:
     };
 
     const Meaning& meaning_of(const Journal& journal, const NamedTree& tree, size_t index);
-    Meaning define_function(const record::layout::Node& node, const Code& code);
+    Meaning define_function(const record::layout::Node& node, const Code& code,
+                            bool is_under_python);
+    const Meaning& meaning_in_python(const Journal& journal, const record::layout::Node& node);
     Meaning define_construct(trace::Region region, const record::layout::Node& node,
                              const Code& code);
     CallSiteId id_of(const CallSite& site);
@@ -67,8 +70,10 @@ private:
 
     otf2::ArchiveWriter& writer_;
     const CodeNames& names_;
-    // By code, and the journal's number and name of the region.
-    std::map<std::tuple<CodeId, uint32_t, std::string_view>, Meaning> meanings_;
+    PythonNames python_names_;
+    // By code, the journal's number and name of the region, and whether the process runs Python.
+    std::map<std::tuple<CodeId, uint32_t, std::string_view, bool>, Meaning> meanings_;
+    std::map<std::pair<uint64_t, uint32_t>, Meaning> python_meanings_;  // By key and line.
     std::map<std::tuple<std::string, std::string, uint32_t, trace::Paradigm>, trace::RegionRef>
         regions_;
     IdVector<CallSiteId, CallSite> sites_;

@@ -7,6 +7,7 @@
 
 #include "archive/live_file.h"
 #include "archive/parallel.h"
+#include "archive/python_names.h"
 #include "base/error.h"
 
 namespace waitscope::archive {
@@ -95,27 +96,29 @@ void CodeNames::look_up(Module& module) {
     const bool is_usable = is_unchanged(module.file);
     module.has_changed = !is_usable && module.file.size > 0;
     const symbols::ModuleSymbols symbols(is_usable ? module.file.path : "");
-    const std::string name = Path(module.file.path).filename();
+
     for (const Address& address : module.addresses) {
-        const Code& code = codes_[*ids_.find(address)] = describe(address, name, symbols);
+        const Code& code = codes_[*ids_.find(address)] =
+            describe(address, module.file.path, symbols);
         module.lacks_symbols =
             module.lacks_symbols || (is_usable && !code.function && address.use != Use::NoCode);
     }
     module.build_id = module.lacks_symbols ? symbols::build_id_of(module.file.path) : "";
 }
 
-Code CodeNames::describe(const Address& address, const std::string& module_name,
+Code CodeNames::describe(const Address& address, const std::string& module_path,
                          const symbols::ModuleSymbols& symbols) {
     Code code;
     if (address.use == Use::NoCode) {
         return code;
     }
-    code.module_name = module_name;
+    code.module_name = Path(module_path).filename();
     code.function = symbols.function_at(address.offset);
     if (address.use == Use::Construct) {
         code.line = symbols.line_at(address.offset);
     } else if (address.use == Use::StackFrame) {
-        code.is_wrapper = is_language_library(module_name) || symbols.is_stub(address.offset);
+        code.is_wrapper = is_language_library(code.module_name) ||
+                          is_in_python_library(module_path) || symbols.is_stub(address.offset);
         if (!code.is_wrapper) {
             code.line = symbols.line_at(address.offset);
             code.inlined = symbols.inlined_at(address.offset);

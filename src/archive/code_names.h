@@ -17,7 +17,8 @@ enum class CodeId : uint32_t {};
 struct Code {
     std::string module_name;  // Empty if the address is in no file.
     std::optional<symbols::Function> function;
-    bool is_wrapper = false;  // It is in the PLT, or in a language's own library.
+    bool is_wrapper =
+        false;  // It is in the PLT, in a language's own library or in a Python package.
     symbols::SourceLine line;
     std::vector<symbols::Function> inlined;
 };
@@ -65,7 +66,7 @@ private:
     void number_addresses();
     void look_up(Module& module);
     Address address_of(uint32_t rank, const record::layout::Node& node) const;
-    static Code describe(const Address& address, const std::string& module_name,
+    static Code describe(const Address& address, const std::string& module_path,
                          const symbols::ModuleSymbols& symbols);
 
     IdVector<ModuleId, Module> modules_;  // The first stands for code that is in no file.

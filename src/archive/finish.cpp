@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "archive/families.h"
 #include "archive/parallel.h"
 #include "archive/unify.h"
 #include "base/error.h"
@@ -15,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archive) {
-    const std::vector<Journal> journals = read_journals(folder.path());
+    const std::vector<Journal> journals = choose_processes(read_journals(folder.path()));
     if (journals.empty()) {
         return;
     }

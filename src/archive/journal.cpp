@@ -122,11 +122,12 @@ void read_command(Line& line, Journal& journal) {
     }
 }
 
-void read_rank(Line& line, Journal& journal) {
-    journal.rank = {line.text(), line.number<uint32_t>(), line.number_below(most_ranks)};
-    if (journal.rank->rank >= journal.rank->size) {
+WorldRank read_rank(Line& line) {
+    WorldRank place{line.text(), line.number<uint32_t>(), line.number_below(most_ranks)};
+    if (place.rank >= place.size) {
         line.fail();
     }
+    return place;
 }
 
 void read_comm(Line& line, Journal& journal) {
@@ -190,13 +191,22 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::style, read_style},
     {layout::word::command, read_command},
     {layout::word::region, read_region},
-    {layout::word::rank, read_rank},
     {layout::word::comm, read_comm},
     {layout::word::team, read_team},
     {layout::word::grid, read_grid},
     {layout::word::counter, read_counter},
     {layout::word::neighbours, read_neighbours},
     {layout::word::ancestors, read_ancestors},
+    {layout::word::rank, [](Line& in, Journal& out) { out.rank = read_rank(in); }},
+    {layout::word::trainer, [](Line& in, Journal& out) { out.trainer = read_rank(in); }},
+    {layout::word::python, [](Line& /*in*/, Journal& out) { out.is_python = true; }},
+    {layout::word::forked, [](Line& /*in*/, Journal& out) { out.is_forked = true; }},
+    {layout::word::worker, [](Line& /*in*/, Journal& out) { out.is_worker = true; }},
+    {layout::word::python_function, [](Line& in, Journal& out) {
+        read_entry(in, out.python_functions, [&] {
+            return PythonFunction{in.text(), in.text(), in.number<uint32_t>()};
+        });
+    }},
     {layout::word::exit, [](Line& /*in*/, Journal& out) { out.has_exited = true; }},
     {layout::word::children, [](Line& in, Journal& out) {
         out.children = std::max(out.children, in.number<uint64_t>());
@@ -298,7 +308,7 @@ std::vector<Journal> read_journals(const Path& folder) {
     for_each_index(paths.size(),
                    [&](size_t index) { journals[index] = read_journal(paths[index]); });
     std::erase_if(journals, [](const Journal& journal) {
-        return journal.readings.size() < 2 || journal.threads == 0 || !journal.is_parallel;
+        return journal.readings.size() < 2 || journal.threads == 0;
     });
     std::sort(journals.begin(), journals.end(), [](const Journal& a, const Journal& b) {
         return std::tie(a.readings.front().unix_nanoseconds, a.path) <

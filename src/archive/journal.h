@@ -41,6 +41,12 @@ struct JournalModule {
     uint64_t date;
 };
 
+struct PythonFunction {
+    std::string name;
+    std::string file;
+    uint32_t line;
+};
+
 struct JournalFile {
     uint32_t comm;
     std::string name;
@@ -88,6 +94,11 @@ struct Journal {
     std::vector<uint64_t> ancestors;  // Their ids, the parent's first.
     uint64_t children = 0;
     bool has_exited = false;
+    bool is_python = false;
+    bool is_forked = false;            // And has not called exec since.
+    bool is_worker = false;            // It has done more since the fork than to prepare an exec.
+    std::optional<WorldRank> trainer;  // Its place in torch.distributed, as it sees that itself.
+    Path works_for;  // Of a worker: the journal of the rank or the script that started it all.
     std::string clock_name;  // Equal for processes that read the same clock.
     std::vector<std::string> command;
     std::vector<ClockReading> readings;
@@ -105,6 +116,7 @@ struct Journal {
     std::map<uint32_t, std::string> cores;  // Those that each thread may use.
     std::map<uint32_t, JournalModule> modules;
     std::map<uint64_t, std::string> names;
+    std::map<uint64_t, PythonFunction> python_functions;
     std::map<uint32_t, std::vector<uint32_t>> teams;
     std::map<uint32_t, std::vector<trace::GridDimension>> grids;
     std::map<uint32_t, std::set<uint32_t>> neighbours;  // By communicator.
@@ -122,7 +134,7 @@ struct Journal {
 };
 
 // The journals in a recording's folder, in the order in which their processes started. Processes
-// that did nothing in parallel, or were killed before they had written anything, are left out.
+// that were killed before they had written anything are left out.
 std::vector<Journal> read_journals(const Path& folder);
 
 }  // namespace waitscope::archive

@@ -63,11 +63,25 @@ std::set<std::string> collect_notes(const Ranks& ranks, const RunFacts& facts) {
     return notes;
 }
 
+// A pool ends its idle workers with a signal, and nothing is wrong with that.
 void mark_clean_exits(const Ranks& ranks, otf2::ArchiveWriter& writer) {
     for (uint32_t rank = 0; rank < ranks.ranks.size(); ++rank) {
         const Journal* journal = ranks.ranks[rank].journal;
-        if (journal != nullptr && journal->has_exited) {
+        if (journal != nullptr && (journal->has_exited || !journal->works_for.empty())) {
             writer.add_property(location_of(rank, 0), trace::property::exited, "true");
+        }
+    }
+}
+
+void write_parents(const Ranks& ranks, otf2::ArchiveWriter& writer) {
+    std::map<Path, uint32_t> rank_of;
+    for (uint32_t rank = 0; rank < ranks.ranks.size(); ++rank) {
+        if (const Journal* journal = ranks.ranks[rank].journal) {
+            rank_of[journal->path] = rank;
+            if (const auto head = rank_of.find(journal->works_for); head != rank_of.end()) {
+                writer.add_property(location_of(rank, 0), trace::property::parent,
+                                    std::to_string(head->second));
+            }
         }
     }
 }
@@ -91,6 +105,7 @@ void write_run_properties(const Ranks& ranks, const Clocks& clocks, const RunFac
     if (facts.command.failures.empty()) {
         mark_clean_exits(ranks, writer);
     }
+    write_parents(ranks, writer);
     write_placements(ranks, writer);
     if (clocks.rest_on_wall_clocks()) {
         writer.set_property(property::wall_clock_offsets, "true");

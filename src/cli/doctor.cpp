@@ -35,6 +35,7 @@ public:
         add_section(page, "Recorder", doctor::examine_recorder());
         add_section(page, "MPI", doctor::examine_mpi());
         add_section(page, "OpenMP", doctor::examine_openmp());
+        add_section(page, "Python", doctor::examine_python());
         add_section(page, "GPUs", doctor::examine_devices());
         add_section(page, "Counters", doctor::examine_counters());
         add_section(page, "Clock", doctor::examine_clock());

@@ -19,6 +19,7 @@ using Items = std::vector<Item>;
 Items examine_recorder();
 Items examine_mpi();
 Items examine_openmp();
+Items examine_python();
 Items examine_devices();
 Items examine_counters();
 Items examine_clock();

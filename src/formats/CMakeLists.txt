@@ -3,7 +3,7 @@ waitscope_library(formats
     ctf/communicators.cpp ctf/ctf.cpp ctf/definitions.cpp ctf/records.cpp
     cube/anchor_reader.cpp cube/anchor_writer.cpp cube/derived.cpp cube/read.cpp cube/tar.cpp
     cube/values.cpp cube/write.cpp
-    import/alignment.cpp import/capture.cpp import/capture_writer.cpp import/import.cpp
+    import/alignment.cpp import/capture.cpp import/capture_writer.cpp import/gloo.cpp import/import.cpp
     import/own_devices.cpp
     kineto/chrome_trace.cpp kineto/event_fields.cpp kineto/json_stream.cpp
     kineto/trace_events.cpp kineto/tracks.cpp

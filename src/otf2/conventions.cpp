@@ -10,6 +10,10 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_parameter(parameter_ref::awaited_by, parameter::awaited_by);
     writer.add_parameter(parameter_ref::unknown_request, parameter::unknown_request);
     writer.add_parameter(parameter_ref::cpu_wait, parameter::cpu_wait);
+    writer.add_parameter(parameter_ref::wakes, parameter::wakes);
+    writer.add_parameter(parameter_ref::woken_by, parameter::woken_by);
+    writer.add_parameter(parameter_ref::starts_collective, parameter::starts_collective);
+    writer.add_parameter(parameter_ref::completes_collective, parameter::completes_collective);
     writer.add_attribute(attribute_ref::comm, pending::comm, ValueType::Comm);
     writer.add_attribute(attribute_ref::peer, pending::peer, ValueType::Uint32);
     writer.add_attribute(attribute_ref::tag, pending::tag, ValueType::Uint32);

@@ -77,6 +77,11 @@ void resolve_location_properties(const RawDefinitions& file, Definitions& out) {
         const ProcessId process = out.locations[*location].process;
         if (text_of(out, name) == property::exited) {
             out.processes[process].has_exited = true;
+        } else if (text_of(out, name) == property::parent) {
+            uint32_t rank = UINT32_MAX;
+            std::istringstream(std::string(text_of(out, text))) >> rank;
+            out.processes[process].parent =
+                rank < out.processes.size() ? ProcessId{rank} : none<ProcessId>;
         } else if (text_of(out, name) == property::neighbours) {
             add_neighbours(process, text_of(out, text), out);
         } else if (text_of(out, name) == property::placement) {

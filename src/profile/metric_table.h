@@ -38,6 +38,17 @@ inline constexpr MetricSpec metrics[] = {
  "Time outside MPI, OpenMP, Pthread and GPU calls in which a thread runs or sleeps."},
 {"blocked", "execution", Summand, Seconds, "I/O and other blocking",
  "Time in file I/O, or off the CPU for another reason than a sleep or a lack of cores."},
+{"wakeup_wait", "blocked", NewWait, Seconds, "wait for another process or thread",
+ "A thread is blocked on a pipe, a socket, a semaphore or a child, until another acts on that. "
+ "Python's queues, events and futures wait in these ways.",
+ "speeding up the one that is waited for, or giving this one other work",
+ "process 0  ==work==========|write|\n"
+ "process 1  ==work==|........read|"},
+{"semaphore_contention", "blocked", NewWait, Seconds, "contention for a semaphore",
+ "The same on a semaphore that serves as a lock, as those of Python do.",
+ "holding the lock for less time, or splitting it into several",
+ "thread 0  |sem_wait|==work==|sem_post|\n"
+ "thread 1    |................sem_wait|"},
 {"cpu_wait", "execution", Summand, Seconds, "waiting for a CPU",
  "Time in the program's own code in which a thread was ready to run, and had no core."},
 
@@ -311,6 +322,11 @@ inline constexpr MetricSpec metrics[] = {
  "holding the mutex for less time, or splitting it into several",
  "thread 0  |lock|==work==|unlock|\n"
  "thread 1    |............lock|"},
+{"python_gil_wait", "pthread_lock_api", NewWait, Seconds, "contention for the GIL",
+ "A thread cannot run Python code until another drops the global interpreter lock.",
+ "running this work in processes, or in a library that releases the GIL",
+ "thread 0  ==Python==========|drop|\n"
+ "thread 1    |............take GIL|"},
 {"pthread_conditional", "pthread_synchronization", Summand, Seconds, "condition variables",
  "Time in calls on condition variables."},
 {"pthread_lock_contention_conditional", "pthread_conditional", Wait, Seconds, "wait on a condition",
@@ -325,6 +341,14 @@ inline constexpr MetricSpec metrics[] = {
  {"evening out the threads' work", "meeting less often"},
  "thread 0  ==work==========|barrier|\n"
  "thread 1  ==work==|........barrier|"},
+
+{"gloo_time", "execution", Summand, Seconds, "gloo",
+ "Time in which a thread of torch.distributed starts a collective, or is blocked until it is complete."},
+{"gloo_collective_wait", "gloo_time", NewWait, Seconds, "wait for a gloo collective",
+ "A rank needs a collective's result before the last rank has started it.",
+ {"evening out the work before this collective", "synchronising less often"},
+ "rank 0  ==work================|start|wait|\n"
+ "rank 1  ==work==|start|..............wait|"},
 
 {"openacc_time", "execution", Summand, Seconds, "OpenACC", "Host time in the OpenACC runtime."},
 {"opencl_time", "execution", Summand, Seconds, "OpenCL", "Host time in OpenCL calls."},
@@ -385,6 +409,10 @@ inline constexpr MetricSpec metrics[] = {
  "making the stream depend on less, or speeding up what it waits for",
  "stream 0  |==kernel========|\n"
  "stream 1     |.............|==kernel==|"},
+
+{"service_idle", "", Summand, Seconds, "idle services",
+ "A thread or a process that idles by design is blocked until it is needed. That is part of `time`, "
+ "and costs nothing unless somebody waits for it."},
 
 {"device_overlap", "", Summand, Seconds, "hidden transfers",
  "Time in copies and collective kernels while the process computes on the same device."},
@@ -523,6 +551,11 @@ inline constexpr MetricSpec metrics[] = {
  "Of waits for and on devices."},
 {"delay_device", "delay_device_aggregate", Summand, Seconds, "short-term", "Caused directly."},
 {"delay_device_longterm", "delay_device_aggregate", Summand, Seconds, "long-term",
+ "Caused through other waits."},
+{"delay_wakeup_aggregate", "delay", Summand, Seconds, "cost of waits for other processes",
+ "Of waits on pipes, sockets, semaphores and children."},
+{"delay_wakeup", "delay_wakeup_aggregate", Summand, Seconds, "short-term", "Caused directly."},
+{"delay_wakeup_longterm", "delay_wakeup_aggregate", Summand, Seconds, "long-term",
  "Caused through other waits."},
 
 {"waitstates_direct_vs_indirect", "", Summand, Seconds, "direct and indirect waits",

@@ -22,7 +22,8 @@ struct Location {
     trace::LocationKind kind;
     std::string name;
     std::string host;
-    trace::DeviceId device = none<trace::DeviceId>;  // Of a stream.
+    trace::DeviceId device = none<trace::DeviceId>;    // Of a stream.
+    trace::ProcessId parent = none<trace::ProcessId>;  // The rank that its process is a worker of.
 };
 
 // As AdviceSpec.

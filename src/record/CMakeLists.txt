@@ -21,17 +21,20 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.map expor
 add_library(waitscope_record SHARED
   system/busy.cpp system/clock.cpp system/descriptor.cpp system/loaded_object.cpp
   system/loader.cpp system/scope.cpp system/system.cpp
-  stack/frame_rules.cpp stack/modules.cpp stack/unwinder.cpp
+  stack/frame_rules.cpp stack/modules.cpp stack/python_code.cpp stack/python_interpreter.cpp
+  stack/unwinder.cpp
   core/call_recorder.cpp core/call_recorder_pauses.cpp core/call_recorder_samples.cpp
   core/call_tree.cpp core/counters.cpp core/cpu_watch.cpp core/event_file.cpp core/event_output.cpp
   core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp
   core/sampling.cpp core/signal_actions.cpp core/summary.cpp core/team.cpp core/thread.cpp
-  core/window_watch.cpp
-  threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
+  core/python_stack.cpp core/trainer.cpp core/window_watch.cpp
+  threads/gil.cpp threads/locks.cpp threads/pthread_life.cpp threads/pthread_locks.cpp
   openmp/doacross.cpp openmp/gomp.cpp openmp/gomp_runtime.cpp openmp/gomp_tasks.cpp
   loading/launcher_command.cpp loading/lookups.cpp loading/open_mpi_launcher.cpp
   loading/preload.cpp loading/weak_references.cpp
-  posix/children.cpp posix/files.cpp posix/signals.cpp posix/sleeps.cpp
+  posix/channels.cpp posix/children.cpp posix/files.cpp posix/semaphores.cpp posix/signals.cpp
+  posix/sleeps.cpp posix/workers.cpp
+  torch/gloo.cpp torch/steps.cpp
   user/annotations.cpp user/functions.cpp user/treatment.cpp
   devices/device_log.cpp
   mpi/dispatch.cpp)

@@ -54,6 +54,11 @@ inline constexpr const char* exit = "exit";
 inline constexpr const char* neighbours = "neighbours";
 inline constexpr const char* placement = "placement";
 inline constexpr const char* cores = "cores";
+inline constexpr const char* python = "python";
+inline constexpr const char* python_function = "python-function";
+inline constexpr const char* forked = "forked";
+inline constexpr const char* worker = "worker";
+inline constexpr const char* trainer = "trainer";
 }  // namespace word
 
 // Local refs of the communicators that no line defines.
@@ -79,6 +84,8 @@ inline constexpr uint32_t most_nodes = 1U << 21;  // A mapping table must fit in
 inline constexpr uint32_t unwound_function = 0;
 inline constexpr uint32_t instrumented_function = 1;
 inline constexpr uint32_t named_region = 2;
+// Its node has the key of a `python-function` line for an address, and a line for `into_function`.
+inline constexpr uint32_t python_function = 1U << 20;
 
 // A row of a sums file, which is all that a summary keeps. Row 0 is the time outside all nodes.
 struct Sum {

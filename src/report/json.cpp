@@ -60,6 +60,9 @@ void write_structure(JsonWriter& json, const Profile& profile) {
         json.key("kind").value(name_of(location.kind));
         json.key("name").value(location.name);
         json.key("host").value(location.host);
+        if (location.parent != none<trace::ProcessId>) {
+            json.key("worker_of").value(raw(location.parent));
+        }
         if (location.device != none<trace::DeviceId>) {
             json.key("device").value(profile.devices[location.device].title());
         }
@@ -175,6 +178,9 @@ void write_finding(JsonWriter& json, const Result& result, const analysis::Findi
         json.object([&] {
             json.key("callpath").value(raw(part.path));
             json.key("seconds").value(part.seconds);
+            if (part.callee != none<profile::CallPathId>) {
+                json.key("callee").value(raw(part.callee));
+            }
         });
     });
     json.key("wait").object([&] {

@@ -1,6 +1,7 @@
 #include "report/phrases.h"
 #include "base/text.h"
 #include "trace/nameless.h"
+#include "trace/python.h"
 
 #include <fmt/core.h>
 
@@ -49,6 +50,26 @@ profile::CallPathId past_outlined(const profile::Profile& profile, profile::Call
         path = profile.paths[path].parent;
     }
     return path;
+}
+
+// Between a script's function and what it calls, only the library's outermost function is shown.
+// Where no function of the script is above, only native ones are left out.
+profile::CallPathId past_library(const profile::Profile& profile, profile::CallPathId path) {
+    profile::CallPathId innermost = none<profile::CallPathId>;
+    profile::CallPathId outermost = none<profile::CallPathId>;
+    profile::CallPathId frame = path;
+    for (; frame != none<profile::CallPathId> && trace::is_of_library(profile.region_of(frame));
+         frame = profile.paths[frame].parent) {
+        const trace::Region& region = profile.region_of(frame);
+        if (trace::is_python(region) && trace::is_public(region.name)) {
+            innermost = innermost == none<profile::CallPathId> ? frame : innermost;
+            outermost = frame;
+        }
+    }
+    if (frame != none<profile::CallPathId> && trace::is_python(profile.region_of(frame))) {
+        return outermost != none<profile::CallPathId> ? outermost : frame;
+    }
+    return innermost != none<profile::CallPathId> ? innermost : path;
 }
 
 }  // namespace
@@ -105,7 +126,7 @@ std::string short_name(std::string_view name) {
             result.resize(result.size() - qualifier.size());
         }
     }
-    if (name.size() > longest) {
+    if (name.size() > longest && !name.starts_with('<')) {
         result = without_brackets(result, '<', '>', "<>");
     }
     if (result.size() > longest) {
@@ -125,8 +146,8 @@ std::string path_phrase(const profile::Profile& profile, profile::CallPathId pat
     path = past_outlined(profile, path);
     std::string phrase = name_of(path);
     while (profile.paths[path].parent != none<profile::CallPathId>) {
-        const profile::CallPathId callee =
-            std::exchange(path, past_outlined(profile, profile.paths[path].parent));
+        const profile::CallPathId callee = std::exchange(
+            path, past_library(profile, past_outlined(profile, profile.paths[path].parent)));
         if (trace::nameless_function(profile.region_of(callee)) &&
             name_of(path) == name_of(callee)) {
             continue;

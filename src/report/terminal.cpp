@@ -22,16 +22,23 @@ constexpr const char* healthy = "The run is healthy: nothing causes waits of 1% 
 // "2 ranks of 4 threads with 2 devices on 2 hosts"
 std::string size_of(const Result& result) {
     const analysis::RunFacts& run = result.run;
+    const uint32_t workers = result.worker_count();
     std::map<uint32_t, uint32_t> threads;
-    for (const profile::Location& location : result.profile.locations) {
-        threads[location.rank] += location.kind == trace::LocationKind::Thread ? 1 : 0;
+    uint32_t all_threads = 0;
+    for (const trace::LocationId id : result.profile.locations.ids()) {
+        const profile::Location& location = result.profile.locations[id];
+        const bool counts = location.kind == trace::LocationKind::Thread &&
+                            (location.thread == 0 || !std::ranges::binary_search(run.services, id));
+        threads[location.rank] += counts ? 1 : 0;
+        all_threads += counts ? 1 : 0;
     }
     const bool are_equal = std::ranges::all_of(
-        threads, [&](const auto& rank) { return rank.second * run.ranks == run.threads; });
-    std::string size = counted(run.ranks, "rank");
-    if (run.threads > run.ranks) {
-        size += are_equal ? " of " + counted(run.threads / run.ranks, "thread")
-                          : fmt::format(" of {} in all", counted(run.threads, "thread"));
+        threads, [&](const auto& rank) { return rank.second * run.ranks == all_threads; });
+    std::string size = counted(run.ranks - workers, "rank");
+    size += workers > 0 ? " and " + counted(workers, "worker process") : "";
+    if (all_threads > run.ranks) {
+        size += are_equal ? " of " + counted(all_threads / run.ranks, "thread")
+                          : fmt::format(" of {} in all", counted(all_threads, "thread"));
     }
     size += run.devices > 0 ? " with " + counted(run.devices, "device") : "";
     return size + (run.hosts > 1 ? " on " + counted(run.hosts, "host") : "");

@@ -66,7 +66,8 @@ struct Process {
     IdRange<LocationId> locations;
     // Which MPI_COMM_WORLD it belongs to, of those in the trace; none without MPI.
     std::optional<uint32_t> world;
-    bool has_exited = false;  // The trace says that it has ended by calling exit.
+    bool has_exited = false;             // The trace says that it has ended by calling exit.
+    ProcessId parent = none<ProcessId>;  // Of a worker.
 };
 
 // The members of a communicator or a team, by rank.

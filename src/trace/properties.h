@@ -39,6 +39,8 @@ inline constexpr const char* placement = "waitscope::placement";
 // Not of the anchor but of a process's first location: the process has ended by calling exit, so
 // its threads that were still in calls have not hung.
 inline constexpr const char* exited = "waitscope::exited";
+// The same: the rank whose worker the process is. Other workers may have started it for that one.
+inline constexpr const char* parent = "waitscope::parent";
 // The same, for each communicator with a graph topology: its ref, and then the ranks of the
 // process's neighbours in it, separated by spaces.
 inline constexpr const char* neighbours = "waitscope::neighbours";
@@ -65,6 +67,19 @@ inline constexpr const char* blocked = "(off CPU)";
 inline constexpr const char* runnable = "(waiting for a CPU)";
 
 }  // namespace waitscope::trace::pseudo_frame
+
+// Regions that stand for no function of that name.
+namespace waitscope::trace::region_name {
+
+inline constexpr const char* take_gil = "(taking the GIL)";
+// A thread of torch.distributed hands a collective to gloo's threads, and later waits for it.
+inline constexpr const char* gloo_start = "gloo start";
+inline constexpr const char* gloo_wait = "gloo wait";
+// The names that PyTorch marks its steps with begin like these.
+inline constexpr const char* optimizer_step = "Optimizer.step";
+inline constexpr const char* profiler_step = "ProfilerStep";
+
+}  // namespace waitscope::trace::region_name
 
 // If a run ended inside a blocking call, the call's last events say what it was waiting for: a
 // ParameterUnsignedInt for each operation, with its Kind as the value and these attributes.
@@ -111,6 +126,15 @@ inline constexpr const char* cpu_wait = "waitscope::cpu_wait";
 inline constexpr const char* awaits = "waitscope::awaits";
 // In work: that call returned only when it had ended. For what is learnt after the call is written.
 inline constexpr const char* awaited_by = "waitscope::awaited_by";
+// The value of these two stands for something on the host that threads block on, like a pipe.
+// This thread has done to it what may end such a wait.
+inline constexpr const char* wakes = "waitscope::wakes";
+// At the end of a call: it may have been blocked on that.
+inline constexpr const char* woken_by = "waitscope::woken_by";
+// The value of these two stands for one collective operation outside MPI, on all its ranks.
+inline constexpr const char* starts_collective = "waitscope::starts_collective";
+// At the end of a call: it was blocked until that was complete.
+inline constexpr const char* completes_collective = "waitscope::completes_collective";
 
 }  // namespace waitscope::trace::parameter
 
@@ -143,5 +167,9 @@ inline constexpr ParameterRef awaits{1};
 inline constexpr ParameterRef awaited_by{2};
 inline constexpr ParameterRef unknown_request{3};
 inline constexpr ParameterRef cpu_wait{4};
+inline constexpr ParameterRef wakes{5};
+inline constexpr ParameterRef woken_by{6};
+inline constexpr ParameterRef starts_collective{7};
+inline constexpr ParameterRef completes_collective{8};
 
 }  // namespace waitscope::trace::parameter_ref

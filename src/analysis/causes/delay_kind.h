@@ -17,6 +17,7 @@ enum class DelayKind : uint8_t {
     Finalize,
     OneSided,
     Device,
+    Wakeup,
     OmpBarrier,
     OmpIdle,
     Thread,
@@ -37,6 +38,7 @@ inline constexpr std::array delay_metrics{
     DelayMetrics{"delay_finalize"_metric, "delay_finalize_longterm"_metric},
     DelayMetrics{"delay_rma"_metric, "delay_rma_longterm"_metric},
     DelayMetrics{"delay_device"_metric, "delay_device_longterm"_metric},
+    DelayMetrics{"delay_wakeup"_metric, "delay_wakeup_longterm"_metric},
     DelayMetrics{"delay_ompbarrier"_metric, "delay_ompbarrier_longterm"_metric},
     DelayMetrics{"delay_ompidle"_metric, "delay_ompidle_longterm"_metric},
     DelayMetrics{"delay_thread"_metric, "delay_thread_longterm"_metric},
@@ -63,6 +65,7 @@ constexpr DelayKind delay_kind_of(MetricId wait) {
     case raw("mpi_comm_create_wait"_metric):
     case raw("mpi_file_wait"_metric):
     case raw("mpi_file_open_wait"_metric):
+    case raw("gloo_collective_wait"_metric):
         return DelayKind::AllToAll;
     case raw("mpi_latebroadcast"_metric):
         return DelayKind::OneToAll;
@@ -91,6 +94,9 @@ constexpr DelayKind delay_kind_of(MetricId wait) {
     case raw("device_late_launch"_metric):
     case raw("device_stream_wait"_metric):
         return DelayKind::Device;
+    case raw("wakeup_wait"_metric):
+    case raw("service_idle"_metric):
+        return DelayKind::Wakeup;
     case raw("omp_ebarrier_wait"_metric):
     case raw("omp_ibarrier_wait"_metric):
     case raw("omp_ebarrier_task_wait"_metric):

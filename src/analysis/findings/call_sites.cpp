@@ -1,6 +1,23 @@
 #include "analysis/findings/call_sites.h"
+#include "trace/python.h"
 
 namespace waitscope::analysis {
+
+namespace {
+
+trace::ContextId users_caller(const Definitions& definitions, trace::ContextId call) {
+    trace::ContextId caller = definitions.contexts[call].parent;
+    for (; caller != none<trace::ContextId>; caller = definitions.contexts[caller].parent) {
+        const trace::RegionId* region =
+            definitions.region_ids.find(definitions.contexts[caller].region);
+        if (region == nullptr || !trace::is_of_library(definitions.regions[*region])) {
+            break;
+        }
+    }
+    return caller;
+}
+
+}  // namespace
 
 CallSites gather_call_sites(const Partition& partition, const Calls& calls) {
     struct Vote {
@@ -31,7 +48,7 @@ CallSites gather_call_sites(const Partition& partition, const Calls& calls) {
     CallSites sites;
     std::map<CallPathId, Ticks> most;
     for (const auto& [key, time] : all) {
-        const trace::ContextId caller = definitions.contexts[key.second].parent;
+        const trace::ContextId caller = users_caller(definitions, key.second);
         if (caller == none<trace::ContextId> || time <= most[key.first]) {
             continue;
         }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "trace/nameless.h"
+#include "trace/python.h"
 
 namespace waitscope::analysis {
 namespace {
@@ -11,6 +12,36 @@ constexpr double least_share = 0.02;
 
 bool is_nameless(const profile::Profile& profile, CallPathId path) {
     return trace::nameless_function(profile.region_of(path)).has_value();
+}
+
+// Of the library's functions that have over half of a script function's seconds, the innermost
+// public one in Python. Without any, the outermost native one. An import is named as a whole.
+CallPathId main_callee(const PathFacts& paths, const IdVector<CallPathId, double>& seconds,
+                       CallPathId owner) {
+    const profile::Profile& profile = paths.profile();
+    IdVector<CallPathId, double> inclusive(seconds.size());
+    for (size_t index = seconds.size(); index-- > raw(owner);) {
+        const auto path = id_at<CallPathId>(index);
+        inclusive[path] += paths.owner(path) == owner ? seconds[path] : 0;
+        if (path != owner && paths.owner(path) == owner) {
+            inclusive[profile.paths[path].parent] += inclusive[path];
+        }
+    }
+    CallPathId callee = none<CallPathId>;
+    for (const CallPathId path : seconds.ids()) {
+        const trace::Region& region = profile.region_of(path);
+        if (path == owner || paths.owner(path) != owner ||
+            2 * inclusive[path] <= inclusive[owner]) {
+            continue;
+        }
+        if (trace::is_import(region)) {
+            return path;
+        }
+        if (trace::is_python(region) ? trace::is_public(region.name) : callee == none<CallPathId>) {
+            callee = path;
+        }
+    }
+    return callee;
 }
 
 }  // namespace
@@ -44,6 +75,17 @@ Contributions::Contributions(const PathFacts& paths, const IdVector<CallPathId, 
     add_callers(paths.profile(), of_owners_);
     for (const CallPathId path : seconds.ids()) {
         places_[path] = places_[paths.owner(path)];
+    }
+    for (Contribution& part : list_) {
+        const trace::Region& region = paths.profile().region_of(part.path);
+        if (part.scope == Contribution::Scope::Function &&
+            (trace::is_python(region) || region.role == trace::RegionRole::Artificial)) {
+            const CallPathId callee = main_callee(paths, seconds, part.path);
+            const bool is_of_script =
+                trace::is_python(region) ||
+                (callee != none<CallPathId> && trace::is_python(paths.profile().region_of(callee)));
+            part.callee = is_of_script ? callee : none<CallPathId>;
+        }
     }
     sort();
 }

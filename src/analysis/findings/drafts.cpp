@@ -108,7 +108,7 @@ public:
           knows_all_waits_(knows_all_waits(result)),
           paths_(paths),
           steps_(steps),
-          threshold_(threshold_of_findings(paths)) {}
+          threshold_(threshold_of_findings(paths, result.run)) {}
 
     std::optional<Draft> draft(Topic topic, Case rows) const {
         const std::vector<Cell> own = own_losses(topic);
@@ -221,14 +221,15 @@ private:
 
 }  // namespace
 
-double threshold_of_findings(const PathFacts& paths) {
+double threshold_of_findings(const PathFacts& paths, const RunFacts& run) {
     constexpr double notable_share_of_time = 0.01;
     const profile::Profile& profile = paths.profile();
     double time = 0;
     for (const Cell& cell : profile.cells("time"_metric)) {
         const RegionTraits& traits = paths.traits(cell.path);
         const bool counts = profile.locations[cell.location].kind == trace::LocationKind::Thread &&
-                            traits.kind != CallKind::Init && traits.nature != Nature::Pause;
+                            traits.kind != CallKind::Init && traits.nature != Nature::Pause &&
+                            !std::ranges::binary_search(run.services, cell.location);
         time += counts ? cell.value : 0;
     }
     return std::max(notable_share_of_time * time, std::numeric_limits<double>::min());

@@ -25,7 +25,7 @@ struct Draft {
 };
 
 // The seconds that a subject needs to be a finding.
-double threshold_of_findings(const PathFacts& paths);
+double threshold_of_findings(const PathFacts& paths, const RunFacts& run);
 
 // For the subjects that matter.
 std::vector<Draft> draft_findings(const Definitions& definitions, const Result& result,

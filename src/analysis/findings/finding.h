@@ -55,6 +55,8 @@ struct Contribution {
     CallPathId path{};
     Scope scope = Scope::Function;
     double seconds = 0;
+    CallPathId callee =
+        none<CallPathId>;  // In a script: the library's function that has most of it.
 };
 
 struct Cause {

@@ -42,8 +42,9 @@ void publish(std::vector<Draft> drafts, const CallSites& sites, Result& result) 
     for (Draft& draft : drafts) {
         Finding& finding = draft.finding;
         if (finding.cause) {
-            finding.cause->is_sampled =
-                result.is_sampled(result.profile.region_of(finding.cause->path));
+            const CallPathId callee = finding.contributions.front().callee;
+            finding.cause->is_sampled = result.is_sampled(result.profile.region_of(
+                callee != none<CallPathId> ? callee : finding.cause->path));
         }
         if (const auto site = sites.find(finding.wait_path); site != sites.end()) {
             finding.wait_place = site->second;
@@ -99,7 +100,7 @@ void add_findings(const Partition& partition, const RegionCatalog& regions, cons
     const PathFacts paths(result.profile,
                           in_seconds(definitions, time_in_set_up(partition, scan.calls, steps)));
     const Plan plan =
-        plan_subjects(paths, threshold_of_findings(paths)).shared(partition.exchange());
+        plan_subjects(paths, threshold_of_findings(paths, result.run)).shared(partition.exchange());
     const Tally tally = tally_causes(causes.delays, causes.long_term, causes.ledgers, plan, steps);
     std::vector<Draft> drafts = draft_findings(definitions, result, paths, plan, tally, steps);
 

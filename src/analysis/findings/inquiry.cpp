@@ -202,7 +202,9 @@ std::unique_ptr<Inquiry> inquire_into(const Evidence& evidence, Draft& draft) {
     case Topic::SerialSteps:
         return std::make_unique<SerialCode>(evidence, draft);
     default:
-        return inquire_into_work(evidence, draft);
+        return delay_kind_of(draft.finding.metric) == DelayKind::Wakeup
+                   ? inquire_into_wakeups(evidence, draft)
+                   : inquire_into_work(evidence, draft);
     }
 }
 

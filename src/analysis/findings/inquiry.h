@@ -45,4 +45,7 @@ std::unique_ptr<Inquiry> inquire_into(const Evidence& evidence, Draft& draft);
 // For work that others wait for, among ranks or among threads.
 std::unique_ptr<Inquiry> inquire_into_work(const Evidence& evidence, Draft& draft);
 
+// The same where they wait for its results, and not for a partner to arrive: in a pool or a queue.
+std::unique_ptr<Inquiry> inquire_into_wakeups(const Evidence& evidence, Draft& draft);
+
 }  // namespace waitscope::analysis

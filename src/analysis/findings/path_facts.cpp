@@ -1,4 +1,5 @@
 #include "analysis/findings/path_facts.h"
+#include "trace/python.h"
 
 #include <algorithm>
 
@@ -16,12 +17,14 @@ PathRole role_by_traits(const RegionTraits& traits) {
     if (is_work(traits)) {
         return PathRole::Work;
     }
-    return is_mpi(traits.kind) ? PathRole::Mpi : PathRole::Runtime;
+    return is_mpi(traits.kind) || is_of_gloo(traits) ? PathRole::Mpi : PathRole::Runtime;
 }
 
-// The recorder gives this role to the functions of the language's own libraries.
-bool is_helper(const trace::Region& region, const RegionTraits& traits) {
-    return traits.nature == Nature::Sampled && region.role == trace::RegionRole::Wrapper;
+// In a script, a sleep or a read is as much a library's doing as all else that it calls.
+bool is_helper(const trace::Region& region, const RegionTraits& traits,
+               const trace::Region& owner) {
+    return (traits.nature == Nature::Sampled && trace::is_of_library(region)) ||
+           (traits.nature == Nature::OffCpu && is_work(traits) && trace::is_python(owner));
 }
 
 }  // namespace
@@ -34,7 +37,8 @@ PathFacts::PathFacts(const Profile& profile, std::span<const double> set_up_seco
     for (const CallPathId path : profile.paths.ids()) {
         const CallPathId parent = profile.paths[path].parent;
         const bool helps =
-            parent != none<CallPathId> && is_helper(profile.region_of(path), traits(path));
+            parent != none<CallPathId> &&
+            is_helper(profile.region_of(path), traits(path), profile.region_of(owners_[parent]));
         owners_.add(helps ? owners_[parent] : path);
     }
     find_times();
@@ -54,7 +58,7 @@ IdVector<CallPathId, double> PathFacts::by_path(const std::vector<Cell>& cells) 
 void PathFacts::find_times() {
     std::vector<Cell> waits;
     for (const profile::Metric& metric : profile_.metrics) {
-        if (metric.is_wait() && !metric.own_cells.empty()) {
+        if ((metric.is_wait() || metric.name == "service_idle") && !metric.own_cells.empty()) {
             waits = profile::sum(waits, metric.own_cells);
         }
     }

@@ -10,7 +10,7 @@ namespace waitscope::analysis {
 enum class PathRole : uint8_t {
     Work,     // The program's own. Only this can be balanced.
     LostCpu,  // All of it, or most.
-    Mpi,
+    Mpi,      // Or gloo.
     Runtime,  // Of OpenMP, Pthreads or a device, or the recorder's.
     Stream,
     Edge,  // MPI_Init, MPI_Finalize and pauses, about which users can do nothing.

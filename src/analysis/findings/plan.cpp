@@ -71,7 +71,8 @@ std::vector<Cell> costs_of(const Profile& profile, Topic topic) {
     for (size_t index = 0; index < delay_metrics.size(); ++index) {
         const auto kind = id_at<DelayKind>(index);
         const bool is_wanted = topic == Topic::AmongRanks
-                                   ? kind < DelayKind::Finalize || kind == DelayKind::OneSided
+                                   ? kind < DelayKind::Finalize || kind == DelayKind::OneSided ||
+                                         kind == DelayKind::Wakeup
                                    : kind == DelayKind::OmpBarrier || kind == DelayKind::Thread;
         if (is_wanted) {
             cells =
@@ -222,6 +223,8 @@ Topic topic_of(MetricId wait, bool is_caused_by_stream) {
     case raw("omp_lock_contention_api"_metric):
     case raw("omp_ordered_wait"_metric):
     case raw("pthread_lock_contention_mutex_lock"_metric):
+    case raw("python_gil_wait"_metric):
+    case raw("semaphore_contention"_metric):
     case raw("mpi_rma_sync_lock_competition"_metric):
     case raw("mpi_rma_comm_lock_competition"_metric):
         return Topic::Lock;

@@ -88,12 +88,12 @@ Steps steps_by_calls(const CallTable& calls, const Column<PhaseEnd>& phase_ends)
     return best;
 }
 
-// The region that is entered repeatedly and holds most time.
-Steps steps_by_annotations(const CallTable& calls, const Column<Annotation>& annotations) {
-    struct Visits {
-        Ends ends;
-        Ticks time = 0;
-    };
+struct Visits {
+    Ends ends;
+    Ticks time = 0;
+};
+
+std::map<LocalPathId, Visits> visits_by_path(const Column<Annotation>& annotations) {
     std::map<LocalPathId, Visits> by_path;
     for (const Annotation& visit : annotations) {
         Visits& visits =
@@ -101,9 +101,16 @@ Steps steps_by_annotations(const CallTable& calls, const Column<Annotation>& ann
         visits.ends.push_back(visit.leave);
         visits.time += visit.leave - visit.enter;
     }
+    std::erase_if(by_path,
+                  [](const auto& entry) { return entry.second.ends.size() < fewest_steps; });
+    return by_path;
+}
+
+// The region that is entered repeatedly and holds most time.
+Steps steps_by_annotations(const CallTable& calls, const std::map<LocalPathId, Visits>& by_path) {
     Steps best;
     for (const auto& [path, visits] : by_path) {
-        if (visits.ends.size() >= fewest_steps && visits.time > best.length) {
+        if (visits.time > best.length) {
             best = steps_of(calls.global_paths[path], visits.ends, 1);
             best.length = visits.time;
         }
@@ -111,8 +118,23 @@ Steps steps_by_annotations(const CallTable& calls, const Column<Annotation>& ann
     return best;
 }
 
+// PyTorch marks each of its steps, though not always the whole of it.
+Steps steps_of_training(const Definitions& definitions, const CallTable& calls,
+                        const std::map<LocalPathId, Visits>& by_path) {
+    for (const char* mark :
+         {trace::region_name::profiler_step, trace::region_name::optimizer_step}) {
+        for (const auto& [path, visits] : by_path) {
+            if (definitions.regions[trace::RegionId{calls.paths[path].region.id}].name.starts_with(
+                    mark)) {
+                return steps_of(calls.global_paths[path], visits.ends, 1);
+            }
+        }
+    }
+    return {};
+}
+
 bool can_block(const RegionTraits& call) {
-    return call.can_block;
+    return call.can_block || call.time_metric == "blocked"_metric;
 }
 
 // Without MPI's calls, those of threads and devices will do.
@@ -125,9 +147,12 @@ Steps steps_of_location(const Partition& partition, const Scan& scan, LocationId
         steps = steps_by_calls(
             calls, find_phases(partition, scan.calls, {{location}, alone}, can_block).ends.front());
     }
-    const Steps annotated = steps_by_annotations(calls, scan.annotations[location]);
-    if (annotated.count > 0 && 4 * annotated.length >= 3 * steps.length) {
-        steps = annotated;
+    const std::map<LocalPathId, Visits> visits = visits_by_path(scan.annotations[location]);
+    for (const Steps& marked : {steps_by_annotations(calls, visits),
+                                steps_of_training(partition.definitions(), calls, visits)}) {
+        if (marked.count > 0 && 4 * marked.length >= 3 * steps.length) {
+            steps = marked;
+        }
     }
     // A loop that is so short is not the main one.
     const Ticks run = working_ticks(scan.locations[location], calls);

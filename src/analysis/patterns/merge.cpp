@@ -35,6 +35,13 @@ Column<Row> merged(std::vector<WaitTables>& found, Table<Row> WaitTables::*table
     return store::sorted_union(std::move(parts), ByPoint());
 }
 
+void mark_as_idling(Column<Wait>& waits) {
+    for (Wait& wait : waits) {
+        wait.metric = "service_idle"_metric;
+        wait.instance = 0;
+    }
+}
+
 // The waits of one call follow each other.
 void complete(const CallTable& calls, Column<Wait>& waits, Ledger& ledger) {
     CallId previous_call = none<CallId>;
@@ -52,7 +59,7 @@ void complete(const CallTable& calls, Column<Wait>& waits, Ledger& ledger) {
 
 }  // namespace
 
-WaitTables merge_waits(const Partition& partition, const Calls& calls,
+WaitTables merge_waits(const Partition& partition, const Locations& locations, const Calls& calls,
                        std::vector<WaitTables> found, Ledgers& ledgers) {
     WaitTables all(partition);
     partition.for_each_location([&](LocationId location) {
@@ -60,6 +67,9 @@ WaitTables merge_waits(const Partition& partition, const Calls& calls,
         all.dependencies[location] = merged(found, &WaitTables::dependencies, location);
         all.meetings[location] = merged(found, &WaitTables::meetings, location);
         all.polling_ends[location] = merged(found, &WaitTables::polling_ends, location);
+        if (locations[location].is_service && partition.finds_all()) {
+            mark_as_idling(all.waits[location]);
+        }
         complete(calls[location], all.waits[location], ledgers[location]);
     });
     return all;

@@ -91,7 +91,8 @@ bool Balancer::keeps_step(LocationId location, const Phases& phases, CallFilter 
         if (path.traits.kind == CallKind::Init) {
             continue;
         }
-        if (std::ranges::binary_search(phases.paths, calls.global_paths[id])) {
+        if (is_of_gloo(path.traits) ||
+            std::ranges::binary_search(phases.paths, calls.global_paths[id])) {
             at_ends += path.time;
         } else if (counts(path.traits)) {
             elsewhere += path.time;

@@ -170,7 +170,8 @@ Peers ranks_as_peers(const Partition& partition, const Calls& calls,
 }
 
 bool blocks_in_mpi(const RegionTraits& call) {
-    return call.can_block && is_mpi(call.kind);
+    // A rank that is last need not block for a collective of gloo, but all start it.
+    return is_of_gloo(call) ? !call.can_block : call.can_block && is_mpi(call.kind);
 }
 
 }  // namespace waitscope::analysis

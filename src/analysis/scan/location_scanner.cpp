@@ -20,6 +20,7 @@ LocationScanner::LocationScanner(const ScanContext& scan, const ScanSetting& set
       files_(scan, stack_),
       devices_(scan, stack_, setting.tables.devices),
       gaps_(scan, stack_),
+      wakes_(scan, setting.regions, stack_, gaps_, setting.tables.wake_events[scan.location]),
       annotations_(setting.tables.annotations[scan.location]),
       is_summary_(scan.partition.is_summary()),
       calls_key_(scan.partition.definitions().attribute(trace::attribute::calls)),
@@ -162,6 +163,7 @@ void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event
     namespace pending = trace::pending;
     stack_.advance(time);
     devices_.on_parameter(event);
+    wakes_.on_parameter(event);
     const Definitions& definitions = scan_.partition.definitions();
     if (event.parameter == cpu_wait_key_) {
         scan_.ledger.charge("cpu_wait_in_calls"_metric, stack_.any_path(), event.value);

@@ -10,6 +10,7 @@
 #include "analysis/scan/one_sided_records.h"
 #include "analysis/scan/sample_gaps.h"
 #include "analysis/scan/thread_records.h"
+#include "analysis/scan/wake_records.h"
 #include "codec/record_ids.h"
 #include "codec/translation.h"
 
@@ -160,6 +161,7 @@ private:
     FileRecords files_;
     DeviceRecords devices_;
     SampleGaps gaps_;
+    WakeRecords wakes_;
     Column<Annotation>& annotations_;
     const bool is_summary_;
     const trace::AttributeRef calls_key_;

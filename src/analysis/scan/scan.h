@@ -8,6 +8,7 @@
 #include "analysis/tables/locations.h"
 #include "analysis/tables/threads.h"
 #include "analysis/tables/waits.h"
+#include "analysis/tables/wakeups.h"
 #include "otf2/archive_reader.h"
 
 namespace waitscope::analysis {
@@ -22,6 +23,7 @@ struct Scan {
           one_sided(partition),
           threads(partition),
           devices(partition),
+          wake_events(partition),
           annotations(partition),
           origins(partition) {}
 
@@ -32,6 +34,7 @@ struct Scan {
     Table<OneSided> one_sided;
     ThreadTables threads;
     DeviceTables devices;
+    Table<WakeEvent> wake_events;
     Table<Annotation> annotations;  // Of first threads, in order of their Leaves.
     // At forks, and at MPI_Init. They join the other dependencies later.
     Table<Dependency> origins;

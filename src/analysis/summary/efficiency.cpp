@@ -7,7 +7,7 @@ namespace {
 
 struct ThreadTimes {
     bool is_first = false;
-    bool lives_throughout = false;  // A Pthread counts only for as long as it lives.
+    bool lives_throughout = false;  // A Pthread or a worker counts only for as long as it lives.
     double span = 0;
     double useful = 0;
     double in_mpi = 0;
@@ -93,9 +93,12 @@ Efficiency measure_efficiency(const Partition& partition, const Locations& locat
     const Definitions& definitions = partition.definitions();
     for (const LocationId location : partition.locations()) {
         if (partition.takes_part(partition.process_of(location)) && partition.is_thread(location) &&
-            !calls[location].paths.empty()) {
+            !calls[location].paths.empty() && !locations[location].is_service) {
             threads.push_back(times_of(locations[location], calls[location], ledgers[location],
                                        definitions.locations[location].thread == 0));
+            if (definitions.processes[partition.process_of(location)].parent != none<ProcessId>) {
+                threads.back().lives_throughout = false;
+            }
         }
     }
     threads = partition.exchange().collect(std::move(threads));

@@ -25,7 +25,8 @@ void describe_paths(const RegionCatalog& regions, const CallTree& tree, Profile&
 void describe_locations(const Definitions& definitions, Profile& profile) {
     for (const trace::Location& location : definitions.locations) {
         profile.locations.add({raw(location.process), location.thread, location.kind, location.name,
-                               definitions.processes[location.process].host, location.device});
+                               definitions.processes[location.process].host, location.device,
+                               definitions.processes[location.process].parent});
     }
     profile.devices = definitions.devices;
 }
@@ -173,17 +174,28 @@ RunFacts gather_run_facts(const Partition& partition, const Locations& locations
     facts.notes = property_lines(definitions, trace::property::notes);
 
     uint64_t paused = 0;
+    uint64_t in_services = 0;
+    std::vector<LocationId> services;
     for (const LocationId location : partition.locations()) {
         facts.events += locations[location].events;
         facts.samples += locations[location].samples;
         for (const LocalPath& path : calls[location].paths) {
             paused += path.traits.nature == Nature::Pause ? path.time : 0;
+            in_services += locations[location].is_service && path.traits.nature != Nature::Pause
+                               ? path.time
+                               : 0;
+        }
+        if (locations[location].is_service) {
+            services.push_back(location);
         }
     }
     facts.events = partition.exchange().sum(facts.events);
     facts.samples = partition.exchange().sum(facts.samples);
     facts.paused_seconds =
         definitions.seconds(static_cast<double>(partition.exchange().sum(paused)));
+    facts.services = partition.exchange().join(services);
+    facts.service_seconds =
+        definitions.seconds(static_cast<double>(partition.exchange().sum(in_services)));
     const TraceExtent extent = extent_of_trace(partition, locations, calls);
     facts.seconds = definitions.seconds(static_cast<double>(extent.last - extent.first));
     return facts;

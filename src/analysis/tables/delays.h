@@ -27,7 +27,9 @@ struct Delay {
     Wait::Since since;
 
     // It is no loss itself, and only passes on the blame for later waits.
-    bool is_free() const { return metric == "device_unfed"_metric; }
+    bool is_free() const {
+        return metric == "device_unfed"_metric || metric == "service_idle"_metric;
+    }
     auto key() const { return std::tuple(cause.order, wait.location, wait.index); }
 };
 

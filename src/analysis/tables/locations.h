@@ -26,6 +26,7 @@ struct LocationFacts {
     bool has_program_end = false;
     bool is_worker = false;  // Of an OpenMP team.
     bool is_pthread = false;
+    bool is_service = false;                           // It idles by design.
     CallInterval working{none<CallId>, none<CallId>};  // From MPI_Init to MPI_Finalize.
     uint32_t finalize_order = 0;
     Ending ending;

@@ -48,7 +48,7 @@ struct Wait {
         ThreadPair,  // Or two threads.
         Collective,  // Its operation has meetings of its own.
         Team,        // The team `detail` was, at its last barrier or fork.
-        Kernels,     // Their streams were, at the last collective kernel of the series `detail`.
+        Kernels,     // They were at the last collective of the series `detail`, of NCCL or gloo.
         Section,     // They were not. All that the cause did from its call `detail` on counts.
     };
 

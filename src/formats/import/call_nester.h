@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/import/capture.h"
+#include "formats/import/gloo_waits.h"
 #include "otf2/conventions.h"
 #include "otf2/event_writer.h"
 
@@ -10,7 +11,8 @@ namespace waitscope::formats {
 // the one that loses less is cut.
 class CallNester {
 public:
-    CallNester(otf2::EventWriter<>& events, int64_t shift) : events_(events), shift_(shift) {}
+    CallNester(const Capture& capture, otf2::EventWriter<>& events, int64_t shift, GlooWaits gloo)
+        : capture_(capture), events_(events), shift_(shift), gloo_(gloo) {}
 
     // In the order of Capture::Call.
     void add(Capture::Call call) {
@@ -23,6 +25,7 @@ public:
                 leave(std::min(open_.back().end, call.start));
             }
         }
+        advance_to(call.start);
         const trace::Attribute id = otf2::number_attribute(trace::attribute_ref::stack_id, call.id);
         events_.write(call.start + shift_, trace::Enter{trace::RegionRef{call.region}},
                       {&id, call.id != 0 ? 1U : 0U});
@@ -38,13 +41,24 @@ public:
     }
 
 private:
+    void advance_to(int64_t time) {
+        if (gloo_.has_marks()) {
+            gloo_.advance_to(
+                time,
+                !open_.empty() && capture_.regions[open_.back().region].name.starts_with("aten::"));
+        }
+    }
+
     void leave(int64_t time) {
+        advance_to(time);
         events_.write(time + shift_, trace::Leave{trace::RegionRef{open_.back().region}});
         open_.pop_back();
     }
 
+    const Capture& capture_;
     otf2::EventWriter<>& events_;
     int64_t shift_;
+    GlooWaits gloo_;
     std::vector<Capture::Call> open_;
     uint64_t cuts_ = 0;
 };

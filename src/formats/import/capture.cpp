@@ -1,6 +1,7 @@
 #include "formats/import/capture.h"
 
 #include "base/text.h"
+#include "trace/properties.h"
 
 namespace waitscope::formats {
 
@@ -13,6 +14,11 @@ namespace {
 bool ends_together(std::string_view kernel) {
     return !contains(kernel, "SendRecv") && !contains(kernel, "Broadcast") &&
            !contains(kernel, "_Reduce_");
+}
+
+// A monitored barrier is made of sends and receives.
+bool is_collective_of_gloo(std::string_view call) {
+    return !contains(call, "send") && !contains(call, "recv") && !contains(call, "monitored");
 }
 
 }  // namespace
@@ -31,6 +37,10 @@ uint32_t Capture::region(std::string_view name, RegionRole role, Paradigm paradi
 uint32_t Capture::call_region(std::string_view name, bool may_be_of_runtime) {
     if (may_be_of_runtime && starts_with_any(name, {"hip", "__hip", "hsa_"})) {
         return region(name, RegionRole::Wrapper, runtime = Paradigm::Hip);
+    }
+    // With their numbers, each step would have call paths of its own.
+    if (name.starts_with("ProfilerStep#")) {
+        name = trace::region_name::profiler_step;
     }
     if (may_be_of_runtime && name.starts_with("cu")) {
         return region(name, RegionRole::Wrapper, Paradigm::Cuda);
@@ -52,6 +62,12 @@ void Capture::add(Call call) {
     call.id = regions[call.region].role == RegionRole::Wrapper ? call.id : 0;
     threads[call.thread].times.include(call.start, call.end);
     calls.add(call);
+    const std::string_view name = regions[call.region].name;
+    if (name.starts_with("c10d::") && is_collective_of_gloo(name)) {
+        gloo_requests.push_back(call);
+    } else if (name.starts_with("gloo:") && is_collective_of_gloo(name)) {
+        gloo_runs.push_back(call);
+    }
     ++totals.calls;
 }
 

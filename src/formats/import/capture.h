@@ -101,6 +101,9 @@ struct Capture {
     std::vector<trace::Region> regions;
     trace::Paradigm runtime = trace::Paradigm::Cuda;
     SpillingSorter<Call> calls;
+    // These two repeat some of those: the calls that ask for a collective, and gloo's that run one.
+    std::vector<Call> gloo_requests;
+    std::vector<Call> gloo_runs;
     otf2::DeviceWriter devices;
     std::set<std::string> notes;
     Totals totals;

@@ -23,6 +23,7 @@ public:
         otf2::define_conventions(writer_);
         define_clock();
         shorten_to_threads();
+        prepare_gloo_waits();
         for (Region region : capture_.regions) {
             region.paradigm =
                 region.paradigm == Paradigm::Unknown ? capture_.runtime : region.paradigm;
@@ -71,6 +72,16 @@ private:
         }
     }
 
+    void prepare_gloo_waits() {
+        gloo_marks_ = match_gloo_collectives(capture_);
+        if (!capture_.gloo_runs.empty()) {
+            const auto define = [&](const char* name) {
+                return RegionRef{capture_.region(name, RegionRole::Wrapper, Paradigm::None)};
+            };
+            gloo_regions_ = {define(region_name::gloo_start), define(region_name::gloo_wait)};
+        }
+    }
+
     void define_processes() {
         order_.resize(capture_.processes.size());
         std::copy(capture_.processes.ids().begin(), capture_.processes.ids().end(), order_.begin());
@@ -111,6 +122,7 @@ private:
         std::stable_sort(threads.begin(), threads.end(),
                          [&](ThreadNumber a, ThreadNumber b) { return key(a) < key(b); });
         numbers_.resize(threads.size(), UINT32_MAX);
+        gloo_marks_.resize(threads.size());
         for (const ThreadNumber thread : threads) {
             uint32_t& count = places_[capture_.threads[thread].process].threads;
             if (!capture_.threads[thread].times.is_empty() || count == 0) {
@@ -130,7 +142,8 @@ private:
               times_(is_first_ ? owner.times_[thread_.process] : thread_.times),
               ref_(location_of(place_.rank, owner.numbers_[number])),
               events_(writer_.paths().events(ref_), otf2::ArchiveWriter::event_chunk_size),
-              calls(events_, place_.shift) {
+              calls(owner.capture_, events_, place_.shift,
+                    {events_, place_.shift, owner.gloo_regions_, owner.gloo_marks_[number]}) {
             const StringRef program =
                 writer_.string(owner.capture_.processes[thread_.process].program);
             if (is_first_) {
@@ -221,6 +234,8 @@ private:
     std::vector<ProcessNumber> order_;  // By rank.
     std::vector<std::string> renumbered_;
     IdVector<ThreadNumber, uint32_t> numbers_;
+    IdVector<ThreadNumber, std::vector<GlooMark>> gloo_marks_;
+    GlooWaits::Regions gloo_regions_{};
 };
 
 }  // namespace

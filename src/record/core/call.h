@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/core/thread.h"
+#include "record/stack/python_interpreter.h"
 
 namespace waitscope::record {
 
@@ -135,6 +136,19 @@ private:
     uint64_t start_;
     uint64_t end_ = 0;
 };
+
+// The parallel regions inside PyTorch or a BLAS are nothing that a script's author can change.
+inline bool is_in_python_package(uintptr_t code) {
+    if (python.layout == nullptr) {
+        return false;
+    }
+    const Busy busy;
+    if (this_thread.location() != nullptr) {
+        return this_thread.unwinder().kind_at(code) == ModuleKind::Pool;
+    }
+    const std::optional<Module> module = module_at(code);
+    return module && module->kind() == ModuleKind::Pool;
+}
 
 // The location, if a call from there is the program's own and is to be recorded.
 [[gnu::always_inline]] inline Location* location_for_users_call(const Registers& from) {

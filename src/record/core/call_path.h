@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "record/core/call_tree.h"
+#include "record/core/python_stack.h"
 #include "record/stack/unwinder.h"
 
 namespace waitscope::record {
@@ -121,7 +122,9 @@ inline void CallPath::follow(const Stack& stack, CallTree& tree, EventFile& file
         push(Region::UnknownCallers, {}, tree, file);
     }
     for (size_t index = uncommon_; index-- > 0;) {
-        push(Region::Unwound, stack.frames[index], tree, file);
+        const StackFrame& frame = stack.frames[index];
+        push((frame.address & python_address::mark) != 0 ? Region::Python : Region::Unwound, frame,
+             tree, file);
     }
 }
 

@@ -21,9 +21,17 @@ void CallRecorder::forget_addresses() {
     path_.drop_stack();
 }
 
+// Within an entered call, as in a parallel region, the path has the script's frames already.
+bool CallRecorder::add_python_frames(Stack& stack, bool is_interrupted) const {
+    const bool is_at_root = path_.entered_index() == 0 || path_.entered().region == Region::Thread;
+    return this_thread.python_stack() == nullptr || !(stack.is_called_by_python || is_at_root) ||
+           this_thread.python_stack()->add_callers(stack, is_interrupted);
+}
+
 [[gnu::flatten]] void CallRecorder::take_stack(uint64_t time, const Registers& from) {
-    const Stack stack = this_thread.unwinder().unwind_call(from, path_.entered().boundary);
+    Stack stack = this_thread.unwinder().unwind_call(from, path_.entered().boundary);
     callers_boundary_ = stack.frames.empty() ? path_.entered().boundary : stack.innermost_cfa - 1;
+    add_python_frames(stack, false);
     path_.keep_common(stack);
     check_for_off_cpu_time(time);
     path_.follow(stack, tree_, output_.file());

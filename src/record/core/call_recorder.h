@@ -165,6 +165,7 @@ private:
     static constexpr uint64_t unchecked_when_contended = 20'000;
 
     void take_stack(uint64_t time, const Registers& from);
+    bool add_python_frames(Stack& stack, bool is_interrupted) const;
     void write_off_cpu_time(uint64_t time);
     void write_pseudo_sample(Region region, uint64_t ticks);
     void choose_unchecked_gap(uint64_t time, const CpuWatch::Use& use, uint64_t unplaced);

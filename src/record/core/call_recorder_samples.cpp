@@ -16,17 +16,21 @@ void CallRecorder::sample(const Registers& at) {
     // Samples tell a function's lines apart only until the thread's tree has this many nodes.
     constexpr uint32_t most_nodes_with_lines = 1U << 14;
     const uint64_t time = now();
-    if (is_paused() || output_.polls().is_interrupted_at(time)) {
+    if (is_paused() || this_thread.awaits_gil_since != 0 ||
+        output_.polls().is_interrupted_at(time)) {
         return;
     }
     Unwinder& unwinder = this_thread.unwinder();
-    const Stack stack =
+    Stack stack =
         takes_stacks_ ? unwinder.unwind(at, path_.entered().boundary) : unwinder.top_frame(at.pc);
     if (stack.is_in_recorder || (stack.is_in_runtime && this_thread.locking_since != 0)) {
         return;
     }
     if (tree_.size() > most_nodes_with_lines) {
         unwinder.round_to_function();
+    }
+    if (takes_stacks_ && !add_python_frames(stack, true)) {
+        return;
     }
     path_.keep_common(stack);
     write_off_cpu_time(time);

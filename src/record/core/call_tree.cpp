@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "record/core/python_stack.h"
 #include "record/stack/modules.h"
 
 namespace waitscope::record {
@@ -46,6 +47,9 @@ layout::Node describe(const CallTree::Key& key, uintptr_t function) {
     layout::Node node{key.parent, static_cast<uint32_t>(key.region), 0, 0, 0};
     if (key.region == Region::Named) {
         node.address = key.address;
+    } else if (key.region == Region::Python) {
+        node.address = python_address::key_of(key.address);
+        node.into_function = key.address & python_address::line_mask;
     } else if (const std::optional<Module> module =
                    key.address != 0 ? module_at(key.address) : std::nullopt) {
         node.module = number_of(*module, key.address);

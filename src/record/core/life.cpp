@@ -7,6 +7,9 @@
 #include "record/core/filter.h"
 #include "record/core/signal_actions.h"
 #include "record/core/thread.h"
+#include "record/core/trainer.h"
+#include "record/core/wakeups.h"
+#include "record/stack/python_interpreter.h"
 #include "record/system/descriptor.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
@@ -24,6 +27,19 @@ void note_exit(int status) {
     }
 }
 
+// Only a forked child or a Python may be another's worker.
+void wake_parent() {
+    if (this_process.life() == 0 && !python.is_the_program) {
+        return;
+    }
+    this_process.note_work_for_parent();
+    if (const Access access(Access::If::Recorded, caller().sp); access) {
+        const uint64_t time = access->now();
+        access->write(time, wakes(key_of(Awaited::Exit, this_process.id())));
+        access->write(time, wakes(key_of(Awaited::ExitOfAChild, this_process.parent_id())));
+    }
+}
+
 void save_last_events() {
     const Busy busy;
     EventFile::save_unmapped();
@@ -32,6 +48,7 @@ void save_last_events() {
 
 void on_exit_of_process(int status, void* /*unused*/) {
     if (this_process.is_recording()) {
+        wake_parent();
         note_exit(status);
         // A call that a handler has interrupted stays open, so that a hang in it is diagnosed.
         if (!was_asked_to_end() || !this_thread.is_in_runtime()) {
@@ -46,6 +63,7 @@ void before_immediate_exit(int status) {
     if (!this_process.is_recording() || busy_state.is_busy || !this_process.is_this_process()) {
         return;
     }
+    wake_parent();
     const Unnoticed unnoticed;
     if (void (*flush)() = flush_at_immediate_exit) {
         flush();
@@ -61,6 +79,7 @@ void in_forked_child() {
     unlock_signal_actions();
     EventFile::forget_unmapped();
     CallTree::forget_modules();
+    PythonStack::forget_functions();
     forget_names();
     flush_at_immediate_exit = nullptr;
     this_process.start_over();
@@ -75,9 +94,15 @@ void in_forked_child() {
     // Registered this early, it runs after the program's own handlers, which may still call MPI.
     ::on_exit(on_exit_of_process, nullptr);
     ::pthread_atfork(nullptr, nullptr, in_forked_child);
-    // The serial code before the first parallel region idles threads too, so it needs samples.
-    if (loaded_definition("omp_get_thread_num") != nullptr) {
+    // The serial code before the first parallel region or pool idles others too, so it needs
+    // samples.
+    find_python();
+    if (python.is_the_program || loaded_definition("omp_get_thread_num") != nullptr) {
         this_thread.begin();
+    }
+    // torchrun sets this for its ranks. It may have RANK itself, for its host.
+    if (python.is_the_program && std::getenv("TORCHELASTIC_RUN_ID") != nullptr) {
+        claim_rank_from_environment();
     }
 }
 

@@ -11,8 +11,10 @@
 #include <cstring>
 
 #include "record/core/cpu_watch.h"
+#include "record/core/python_stack.h"
 #include "record/core/regions.h"
 #include "record/launchers.h"
+#include "record/stack/python_interpreter.h"
 
 namespace waitscope::record {
 
@@ -100,6 +102,7 @@ bool Process::start() {
         return is_recording();
     }
     const Unnoticed unnoticed;
+    find_python();
     clock_.choose();
     choose_name();
     next_comm_ = layout::threads_comm + 1;
@@ -118,9 +121,15 @@ void Process::note_parallelism() {
     }
 }
 
+void Process::note_work_for_parent() {
+    if (life_ > 0 && !is_worker_.load(std::memory_order_relaxed) && !is_worker_.exchange(true)) {
+        define(JournalLines().add(layout::word::worker));
+    }
+}
+
 void Process::start_over() {
     ++life_;
-    recording_ = started_ = is_parallel_ = false;
+    recording_ = started_ = is_parallel_ = is_worker_ = false;
     threads_ = next_file_ = next_counter_ = children_ = 0;
     journal_error_ = 0;
     written_ = unchecked_until_ = 0;
@@ -151,7 +160,11 @@ void Process::describe(JournalLines& lines) {
               settings_.sample_rate);
     list_command(lines);
     describe_placement(lines);
+    describe_python(lines);
     list_ancestors(lines);
+    if (life_ > 0) {
+        lines.add(layout::word::forked);
+    }
     lines.add(layout::word::children, children_.load());
     define_regions(lines);
 }

@@ -26,6 +26,8 @@ public:
     }
     // Until this is called, the archive leaves the process out.
     void note_parallelism();
+    // A forked child does more than prepare an exec. The archive then keeps it, and its parent.
+    void note_work_for_parent();
     // In a forked child, which may start a recording of its own.
     void start_over();
     // A child in which `start_over` has not run: other fork handlers come first, and _Fork and
@@ -38,6 +40,8 @@ public:
     // The program has started a child process.
     void note_child();
 
+    pid_t id() const { return id_; }
+    pid_t parent_id() const { return parent_id_; }
     const Settings& settings() const { return settings_; }
     const Clock& clock() const { return clock_; }
     uint64_t loaded_at() const {
@@ -101,6 +105,7 @@ private:
     std::atomic<bool> started_ = false;
     std::atomic<bool> recording_ = false;
     std::atomic<bool> is_parallel_ = false;
+    std::atomic<bool> is_worker_ = false;
     std::atomic<bool> is_paused_ = false;
     std::atomic<int> journal_error_ = 0;
     std::atomic<uint32_t> threads_ = 0;

@@ -65,7 +65,18 @@
     WAITSCOPE_CALL(X, fread, FileIo, None) \
     WAITSCOPE_CALL(X, fwrite, FileIo, None) \
     WAITSCOPE_CALL(X, fsync, FileIo, None) \
-    WAITSCOPE_CALL(X, fdatasync, FileIo, None)
+    WAITSCOPE_CALL(X, fdatasync, FileIo, None) \
+    X(SelectAsSleep, "select (as a sleep)", Wrapper, None) \
+    WAITSCOPE_CALL(X, recv, Wrapper, None) \
+    WAITSCOPE_CALL(X, send, Wrapper, None) \
+    WAITSCOPE_CALL(X, sem_wait, Wrapper, None) \
+    WAITSCOPE_CALL(X, sem_post, Wrapper, None) \
+    WAITSCOPE_CALL(X, waitpid, Wrapper, None) \
+    X(TakeGil, trace::region_name::take_gil, Wrapper, None) \
+    X(GlooStart, trace::region_name::gloo_start, Wrapper, None) \
+    X(GlooWait, trace::region_name::gloo_wait, Wrapper, None) \
+    X(OptimizerStep, trace::region_name::optimizer_step, Code, User) \
+    X(ProfilerStep, trace::region_name::profiler_step, Code, User)
 #define WAITSCOPE_CALL(X, function, role, paradigm) X(function, #function, role, paradigm)
 // clang-format on
 
@@ -80,6 +91,7 @@ enum class Region : uint32_t {
 #undef WAITSCOPE_ENUMERATOR
         FirstOfMpi,
     FirstOfDevices = 1U << 12,
+    Python = layout::python_function,
 };
 
 }  // namespace waitscope::record

@@ -4,6 +4,7 @@
 #include "record/core/sampling.h"
 #include "record/core/signal_actions.h"
 #include "record/core/team.h"
+#include "record/stack/python_interpreter.h"
 
 namespace waitscope::record {
 
@@ -72,6 +73,7 @@ bool Thread::equip() {
         unwinder_ = PageMemory::make<Unwinder>();
         if (unwinder_ != nullptr) {
             unwinder_->find_stack();
+            python_stack_ = python.layout != nullptr ? PageMemory::make<PythonStack>() : nullptr;
             counters_ = Counters::start();
             cpu_.start();
             timer_ = start_sampling();
@@ -146,6 +148,7 @@ void Thread::end(int64_t exit_status) {
         PageMemory::destroy(own);
     }
     PageMemory::destroy(std::exchange(counters_, nullptr));
+    PageMemory::destroy(std::exchange(python_stack_, nullptr));
     PageMemory::destroy(std::exchange(unwinder_, nullptr));
 }
 

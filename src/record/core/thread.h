@@ -10,6 +10,7 @@ class Thread {
 public:
     Location* location() const { return location_; }
     Unwinder& unwinder() const { return *unwinder_; }
+    PythonStack* python_stack() const { return python_stack_; }  // Null without Python.
     Counters* counters() const { return counters_; }
 
     // Gives the thread a location of its own, and starts the process's recording if need be.
@@ -31,6 +32,8 @@ public:
 
     // Not 0 while it may be waiting for a lock whose call will be written afterwards.
     uint64_t locking_since = 0;
+    // The same for Python's GIL.
+    uint64_t awaits_gil_since = 0;
 
     static constexpr uint64_t unknown_sequence = UINT64_MAX;
     static constexpr int64_t unknown_exit_status = INT64_MAX;
@@ -46,6 +49,7 @@ private:
     bool is_left_out_ = false;
     Location* own_ = nullptr;
     Unwinder* unwinder_ = nullptr;
+    PythonStack* python_stack_ = nullptr;
     Counters* counters_ = nullptr;
     int timer_ = -1;
     uint32_t code_epoch_ = 0;

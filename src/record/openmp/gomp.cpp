@@ -1,5 +1,6 @@
 // GCC's libgomp has no tool interface, so its entry points are wrapped.
 
+#include "record/core/call.h"
 #include "record/core/team.h"
 #include "record/openmp/invocation.h"
 #include "record/threads/locks.h"
@@ -58,8 +59,11 @@ void run_member(void* data) {
 Word parallel(Invocation& call) {
     this_process.prepare();
     Team* team = nullptr;
-    if (const Access access(Access::If::Wanted, call.from.sp); access) {
-        team = Team::fork(*access, call.from, call.words[0], static_cast<uint32_t>(call.words[2]));
+    if (!is_in_python_package(call.words[0])) {
+        if (const Access access(Access::If::Wanted, call.from.sp); access) {
+            team =
+                Team::fork(*access, call.from, call.words[0], static_cast<uint32_t>(call.words[2]));
+        }
     }
     if (team == nullptr) {
         set_threads_runtime(call.runtime);

@@ -22,7 +22,8 @@ constinit thread_local Team* forked_last = nullptr;
 // for its hidden helper threads, on a thread that the program has not started.
 bool is_programs_region(uintptr_t code) {
     const Busy busy;
-    return code != 0 && (this_thread.location() != nullptr || is_users_code(code));
+    return code != 0 && !is_in_python_package(code) &&
+           (this_thread.location() != nullptr || is_users_code(code));
 }
 
 void leave_if_in(Region region) {

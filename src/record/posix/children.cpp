@@ -11,6 +11,7 @@
 
 #include "record/core/thread.h"
 #include "record/loading/preload.h"
+#include "record/posix/workers.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
 
@@ -105,6 +106,17 @@ void stop_recording_if_shared(int flags) {
 
 }  // namespace
 
+WAITSCOPE_WRAPPER(fork, 0) {
+    static constinit Next<pid_t()> next{"fork"};
+    const Registers from = caller();
+    const bool may_be_worker = prepare_for_worker(from);
+    const pid_t child = next();
+    if (child == 0 && may_be_worker) {
+        begin_worker();
+    }
+    return count_if(child > 0, child, from.pc);
+}
+
 // `succeeded` is a condition on `result` that holds only in the parent.
 #define WAITSCOPE_CHILD_WRAPPER(name, succeeded)         \
     WAITSCOPE_WRAPPER(name, 4) {                         \
@@ -113,7 +125,6 @@ void stop_recording_if_shared(int flags) {
         return count_if(succeeded, result, caller().pc); \
     }
 
-WAITSCOPE_CHILD_WRAPPER(fork, static_cast<pid_t>(result) > 0)
 WAITSCOPE_CHILD_WRAPPER(_Fork, static_cast<pid_t>(result) > 0)
 WAITSCOPE_CHILD_WRAPPER(forkpty, static_cast<pid_t>(result) > 0)
 WAITSCOPE_CHILD_WRAPPER(system, a != 0 && static_cast<int>(result) != -1)

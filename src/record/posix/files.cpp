@@ -1,4 +1,4 @@
-// File I/O, with --io.
+// File I/O, with --io. Reads and writes on pipes and sockets are always recorded.
 
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "record/core/call.h"
+#include "record/posix/channels.h"
 #include "record/system/handle_table.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
@@ -58,12 +59,15 @@ struct Request {
     uint64_t unit = 1;  // Of the result.
 };
 
+bool is_reading(Region region) {
+    return region == Region::read || region == Region::pread || region == Region::readv ||
+           region == Region::fread;
+}
+
 Request request_of(Region region, const FileArguments& words) {
     using trace::IoMode;
     const auto descriptor = static_cast<int>(words[0]);
-    const bool reads = region == Region::read || region == Region::pread ||
-                       region == Region::readv || region == Region::fread;
-    const IoMode mode = reads ? IoMode::Read : IoMode::Write;
+    const IoMode mode = is_reading(region) ? IoMode::Read : IoMode::Write;
     if (region == Region::fsync || region == Region::fdatasync) {
         return {descriptor, IoMode::Flush, 0};
     }
@@ -90,25 +94,45 @@ Word manage(const Registers& from, Region region, FileFunction& next, const File
     return location == nullptr ? call() : RuntimeCall(*location, region, from).run(call);
 }
 
+std::optional<Channel> channel_of(Region region, const FileArguments& words) {
+    const bool may_be_of_channel = region == Region::read || region == Region::write ||
+                                   region == Region::readv || region == Region::writev;
+    return may_be_of_channel ? Channel::of(static_cast<int>(words[0])) : std::nullopt;
+}
+
+template <class Run>
+Word run_as_io(RuntimeCall& call, uint64_t id, trace::IoHandleRef handle, const Request& request,
+               Run&& run) {
+    call.write(
+        trace::IoOperationBegin{handle, static_cast<uint8_t>(request.mode), 0, request.bytes, id});
+    const Word result = run(call);
+    const bool has_moved_data =
+        request.mode != trace::IoMode::Flush && static_cast<ssize_t>(result) > 0;
+    call.write(trace::IoOperationComplete{handle, has_moved_data ? result * request.unit : 0, id});
+    return result;
+}
+
 Word transfer(const Registers& from, Region region, FileFunction& next,
               const FileArguments& words) {
     const auto real = [&] { return std::apply(next, words); };
-    Location* location = location_for_io(from);
-    const Request request = location == nullptr ? Request{} : request_of(region, words);
-    const std::optional<trace::IoHandleRef> handle =
-        location == nullptr ? std::nullopt : handle_of(request.descriptor);
-    if (!handle) {
+    Location* for_channels = location_for_users_call(from);
+    const std::optional<Channel> channel =
+        for_channels == nullptr ? std::nullopt : channel_of(region, words);
+    const auto run = [&](RuntimeCall& call) {
+        return channel ? run_on_channel(call, *channel, is_reading(region), real) : call.run(real);
+    };
+    if (Location* location = location_for_io(from)) {
+        const Request request = request_of(region, words);
+        if (const std::optional<trace::IoHandleRef> handle = handle_of(request.descriptor)) {
+            RuntimeCall call(*location, region, from);
+            return run_as_io(call, location->new_request_id(), *handle, request, run);
+        }
+    }
+    if (!channel) {
         return real();
     }
-    RuntimeCall call(*location, region, from);
-    const uint64_t id = location->new_request_id();
-    call.write(
-        trace::IoOperationBegin{*handle, static_cast<uint8_t>(request.mode), 0, request.bytes, id});
-    const Word result = call.run(real);
-    const bool has_moved_data =
-        request.mode != trace::IoMode::Flush && static_cast<ssize_t>(result) > 0;
-    call.write(trace::IoOperationComplete{*handle, has_moved_data ? result * request.unit : 0, id});
-    return result;
+    RuntimeCall call(*for_channels, region, from);
+    return run(call);
 }
 
 }  // namespace

@@ -14,6 +14,8 @@
 namespace waitscope::record {
 namespace {
 
+constinit const uint8_t* interpreters_frame_index = nullptr;
+
 // A name matches up to a character that is no letter, so "libmpi" is not "libmpifileutils".
 template <size_t Count>
 bool is_one_of(std::string_view file, const std::string_view (&names)[Count]) {
@@ -36,6 +38,10 @@ bool covers(std::string_view line, uintptr_t address) {
 
 }  // namespace
 
+void mark_as_interpreter(const Module& module) {
+    interpreters_frame_index = module.frame_index;
+}
+
 ModuleKind Module::kind() const {
     constexpr std::string_view runtimes[] = {
         "libmpi",      "libmpich",    "libmpichfort", "libmpichcxx", "libmpifort", "libmpicxx",
@@ -53,13 +59,21 @@ ModuleKind Module::kind() const {
     if (file.starts_with("libwaitscope")) {
         return ModuleKind::Recorder;
     }
+    if (frame_index != nullptr && frame_index == interpreters_frame_index) {
+        return ModuleKind::Interpreter;
+    }
     if (is_one_of(file, runtimes)) {
         return ModuleKind::Runtime;
     }
     if (is_one_of(file, system)) {
         return ModuleKind::Libc;
     }
-    return is_one_of(file, pools) ? ModuleKind::Pool : ModuleKind::User;
+    return is_one_of(file, pools) || is_torch() ? ModuleKind::Pool : ModuleKind::User;
+}
+
+bool Module::is_torch() const {
+    constexpr std::string_view names[] = {"libtorch", "libc10", "libgloo"};
+    return is_one_of(file_name_of(name), names);
 }
 
 bool Module::is_nccl() const {
@@ -107,6 +121,13 @@ std::optional<Module> module_at(uintptr_t address) {
 }
 
 #endif
+
+void append_program_path(Text& path) {
+    const Unnoticed unnoticed;
+    char target[1024];
+    const ssize_t length = ::readlink("/proc/self/exe", target, sizeof(target));
+    path << std::string_view(target, std::max<ssize_t>(0, length));
+}
 
 void append_mapped_path(uintptr_t address, Text& path) {
     constexpr size_t capacity = 16384;

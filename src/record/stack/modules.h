@@ -10,6 +10,7 @@ namespace waitscope::record {
 
 enum class ModuleKind : uint8_t {
     User,
+    Interpreter,  // Python's. The script's frames take the place of its own.
     Libc,
     Pool,      // Does the user's work, with threads and locks that are its own affair.
     Runtime,   // MPI, OpenMP or a GPU's driver. Its frames are left out too.
@@ -23,16 +24,19 @@ struct Module {
 
     ModuleKind kind() const;
     bool is_nccl() const;  // Or AMD's RCCL.
+    bool is_torch() const;
 };
 
 std::optional<Module> module_at(uintptr_t address);
+
+void mark_as_interpreter(const Module& module);
 
 constexpr bool is_hidden(ModuleKind kind) {
     return kind >= ModuleKind::Runtime;
 }
 
 constexpr bool makes_users_calls(ModuleKind kind) {
-    return kind == ModuleKind::User || kind == ModuleKind::Recorder;
+    return kind <= ModuleKind::Interpreter || kind == ModuleKind::Recorder;
 }
 
 inline bool is_users_code(uintptr_t address) {
@@ -42,5 +46,7 @@ inline bool is_users_code(uintptr_t address) {
 
 // The whole path of the file that is mapped at `address`, or nothing.
 void append_mapped_path(uintptr_t address, Text& path);
+// The same for the executable.
+void append_program_path(Text& path);
 
 }  // namespace waitscope::record

@@ -1,4 +1,5 @@
 #include "record/stack/unwinder.h"
+#include "record/stack/python_interpreter.h"
 
 #include <pthread.h>
 
@@ -10,6 +11,9 @@ namespace {
 // Collects frames from the innermost outward.
 struct FrameList {
     void add(const StackFrame& frame, ModuleKind kind, uintptr_t cfa, Stack& stack) {
+        if (kind == ModuleKind::Interpreter) {
+            return;
+        }
         if (kind == ModuleKind::Recorder) {
             stack.is_in_recorder |= count == 0;
         } else if (kind != ModuleKind::Runtime) {
@@ -158,6 +162,10 @@ Stack Unwinder::walk(Registers registers, uintptr_t boundary, Memo* memo) {
         stack.is_whole = stack.is_whole && site.rule.cfa != FrameRule::Cfa::Unknown &&
                          step(site.rule, registers, memo);
         if (stack.is_whole && registers.sp > boundary) {
+            break;
+        }
+        if (frame.function == python.evaluator && python.evaluator != 0) {
+            stack.is_called_by_python = true;
             break;
         }
         list.add(frame, site.kind, registers.sp, stack);

@@ -35,6 +35,7 @@ struct Stack {
     bool is_in_runtime = false;
     bool is_in_recorder = false;
     uintptr_t innermost_cfa = 0;
+    bool is_called_by_python = false;  // The walk has stopped there.
 };
 
 // Walks one thread's stack. It takes no lock and reads nothing outside that stack, so it is safe
@@ -63,7 +64,7 @@ public:
     }
     // Only the innermost frame.
     Stack top_frame(uintptr_t address);
-    // Moves the last stack's innermost frame to the start of its function.
+    // Moves the innermost frame of a stack from `unwind` or `top_frame` to its function's start.
     void round_to_function() { frames_[0].address = frames_[0].function; }
     ModuleKind kind_at(uintptr_t address) { return site_at(address).kind; }
     // After a library was unloaded.

@@ -107,8 +107,11 @@ bool Lock::is_hot() const {
 }
 
 bool Lock::must_record_release() const {
-    return !is_hot() || entry_->waiters.load(std::memory_order_relaxed) > 0 ||
-           held_locks.find(entry_) != nullptr;
+    return !is_hot() || has_waiters() || held_locks.find(entry_) != nullptr;
+}
+
+bool Lock::has_waiters() const {
+    return entry_ != nullptr && entry_->waiters.load(std::memory_order_relaxed) > 0;
 }
 
 void Lock::add_waiter(int change) const {

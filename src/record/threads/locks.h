@@ -22,6 +22,7 @@ public:
     bool is_hot() const;
     bool must_record_release() const;
     void add_waiter(int change) const;
+    bool has_waiters() const;
 
     // A barrier is a lock that each thread releases on arriving, and all then acquire.
     void set_barrier_size(uint32_t threads) const;

@@ -66,33 +66,40 @@ void* run_left_out(void* data) {
     return start.routine(start.argument);
 }
 
-int create_left_out(const Creation& creation) {
+constinit thread_local bool is_torchs_thread = false;
+
+void* run_for_torch(void* data) {
+    const Start start = *static_cast<Start*>(data);
+    is_torchs_thread = true;
+    std::free(data);
+    return start.routine(start.argument);
+}
+
+int create_with(Routine* first_routine, const Creation& creation) {
     auto* start = static_cast<Start*>(std::malloc(sizeof(Start)));
     if (start == nullptr) {
         return creation.run_as_given();
     }
     *start = {creation.routine, creation.argument, 0};
-    const int error = creation.run(run_left_out, start);
+    const int error = creation.run(first_routine, start);
     if (error != 0) {
         std::free(start);
     }
     return error;
 }
 
-// NCCL's threads poll the device all the time. Recorded, they would pass for the program's.
-bool is_started_by_nccl(const Registers& from, Routine* routine) {
-    const auto is_nccl = [](uintptr_t address) {
-        const std::optional<Module> module = module_at(address);
-        return module && module->is_nccl();
-    };
-    if (this_thread.is_left_out() || is_nccl(reinterpret_cast<uintptr_t>(routine))) {
-        return true;
-    }
-    // With std::thread, the C++ library lies in between.
+// The library that asks for a thread through std::thread, where the C++ library lies in between.
+std::optional<Module> callers_caller(const Registers& from) {
     const Access access(Access::If::Owned, from.sp);
     const auto callers = access ? this_thread.unwinder().unwind(from, UINTPTR_MAX).frames
                                 : std::span<const StackFrame>();
-    return callers.size() >= 2 && is_nccl(callers[1].address);
+    return callers.size() >= 2 ? module_at(callers[1].address) : std::nullopt;
+}
+
+// NCCL's threads poll the device all the time. Recorded, they would pass for the program's.
+bool is_started_by_nccl(Routine* routine, const std::optional<Module>& starter) {
+    const std::optional<Module> own = module_at(reinterpret_cast<uintptr_t>(routine));
+    return this_thread.is_left_out() || (own && own->is_nccl()) || (starter && starter->is_nccl());
 }
 
 Location* location_of_creator(const Registers& from) {
@@ -108,8 +115,13 @@ Location* location_of_creator(const Registers& from) {
 }
 
 int create(const Registers& from, const Creation& creation) {
-    if (this_process.is_wanted() && is_started_by_nccl(from, creation.routine)) {
-        return create_left_out(creation);
+    const std::optional<Module> starter = callers_caller(from);
+    if (this_process.is_wanted() && is_started_by_nccl(creation.routine, starter)) {
+        return create_with(run_left_out, creation);
+    }
+    // One of PyTorch's gets a location only if it goes on to drive a device.
+    if (is_torchs_thread || (starter && starter->is_torch())) {
+        return create_with(run_for_torch, creation);
     }
     Location* location = location_of_creator(from);
     if (location == nullptr) {

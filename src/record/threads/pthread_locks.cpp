@@ -4,7 +4,9 @@
 #include "record/system/next.h"
 #include "record/system/words.h"
 #include "record/threads/c11.h"
+#include "record/threads/gil.h"
 #include "record/threads/locks.h"
+#include "record/torch/gloo.h"
 
 namespace waitscope::record {
 namespace {
@@ -34,9 +36,16 @@ void note_throttled_mutex() {
     }
 }
 
+// The interpreter's mutexes and conditions are those of its GIL. Only for a recorded thread.
+bool is_from_interpreter(const Registers& from) {
+    const Busy busy;
+    return this_thread.python_stack() != nullptr &&
+           this_thread.unwinder().kind_at(from.pc) == ModuleKind::Interpreter;
+}
+
 int acquire(const Registers& from, Region region, LockFunction& next, Word a, Word b, Word c) {
     Location* location = location_for_users_call(from);
-    if (location == nullptr) {
+    if (location == nullptr || is_from_interpreter(from)) {
         return next(a, b, c, 0);
     }
     const Lock lock = lock_at(a);
@@ -60,11 +69,17 @@ int acquire(const Registers& from, Region region, LockFunction& next, Word a, Wo
 }
 
 int release(const Registers& from, Region region, LockFunction& next, Word a) {
+    if (this_thread.awaits_gil_since != 0) {
+        const int result = next(a, 0, 0, 0);
+        gil::note_unlock(from, a);
+        return result;
+    }
     // As a tail call, it may seem to come from a runtime.
     Location* location = Lock::is_held(pointer_in<void>(a))
                              ? Access(Access::If::Recorded, from.sp).get()
                              : location_for_users_call(from);
-    if (location == nullptr || (is_for_mutex(region) && !lock_at(a).must_record_release())) {
+    if (location == nullptr || is_from_interpreter(from) ||
+        (is_for_mutex(region) && !lock_at(a).must_record_release())) {
         return next(a, 0, 0, 0);
     }
     RuntimeCall call(*location, region, from);
@@ -75,15 +90,25 @@ int release(const Registers& from, Region region, LockFunction& next, Word a) {
 // A wait that timed out was not ended by whoever last released the mutex.
 int await(const Registers& from, Region region, LockFunction& next, Word a, Word mutex, Word c,
           Word d) {
+    const auto real = [&] { return next(a, mutex, c, d); };
+    if (torch::may_await_collective()) {
+        return torch::await_collective(from, a, real);
+    }
     Location* location = location_for_users_call(from);
     if (location == nullptr) {
-        return next(a, mutex, c, d);
+        return real();
+    }
+    if (is_from_interpreter(from)) {
+        if (region != Region::pthread_cond_wait) {
+            gil::note_wait(a, mutex);
+        }
+        return real();
     }
     const Lock lock = lock_at(mutex);
     RuntimeCall call(*location, region, from);
     call.with_location([&](Location& own) { lock.released(own, call.time()); });
     lock.add_waiter(+1);
-    const int result = call.run(next, a, mutex, c, d);
+    const int result = call.run(real);
     lock.add_waiter(-1);
     if (has_acquired(result)) {
         call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
@@ -92,9 +117,15 @@ int await(const Registers& from, Region region, LockFunction& next, Word a, Word
 }
 
 int wake(const Registers& from, Region region, LockFunction& next, Word a) {
+    torch::note_signal(a);
     Location* location = location_for_users_call(from);
-    return location == nullptr ? next(a, 0, 0, 0)
-                               : RuntimeCall(*location, region, from).run(next, a, 0, 0, 0);
+    if (location != nullptr && !is_from_interpreter(from)) {
+        return RuntimeCall(*location, region, from).run(next, a, 0, 0, 0);
+    }
+    if (location != nullptr) {
+        gil::note_signal(from, a);
+    }
+    return next(a, 0, 0, 0);
 }
 
 }  // namespace

@@ -53,6 +53,15 @@ std::string more_cores(const analysis::Contention& found) {
                        found.threads > found.host_cores ? "; and run " + at_most : "");
 }
 
+bool is_in_data_loader(const profile::Profile& profile, profile::CallPathId path) {
+    for (; path != none<profile::CallPathId>; path = profile.paths[path].parent) {
+        if (profile.region_of(path).file.ends_with("/torch/utils/data/dataloader.py")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::string balancing(const Subject& subject, const analysis::Cause& cause) {
     const Finding& finding = subject.finding;
     const bool is_among_threads = finding.cure == Cure::BalanceThreads;
@@ -61,6 +70,10 @@ std::string balancing(const Subject& subject, const analysis::Cause& cause) {
         "blocked"_metric;
     const bool is_openmp = finding.metric == "omp_ibarrier_wait"_metric ||
                            finding.metric == "omp_ebarrier_wait"_metric;
+    if (is_in_data_loader(subject.result.profile, cause.path)) {
+        return "giving each rank an equal share of the slow samples; the DataLoader's num_workers "
+               "would also load them ahead";
+    }
     if (finding.kind == FindingKind::SerialSection) {
         return fmt::format("sharing this {} among all {}", is_blocked ? "I/O" : "work",
                            is_among_threads ? "threads" : "ranks");
@@ -130,12 +143,34 @@ std::string advice_of_cure(const Subject& subject, const analysis::Cause& cause)
     case Cure::SendInBlocks:
         return "passing results on in smaller blocks, so that the next one can start earlier";
     case Cure::RemoveLock:
+        if (finding.metric == "python_gil_wait"_metric) {
+            return subject.result.profile.metrics[finding.metric].advice.text();
+        }
         return "moving this work out of the lock, or giving each thread its own data to update";
     case Cure::OverlapWithDevice:
         return "letting host and device work at the same time, by waiting for results only when "
                "they are needed";
     default:
         return "";
+    }
+}
+
+// Starting a pool is no work that tasks could even out.
+std::string advice_on_wakeups(const Subject& subject) {
+    if (subject.finding.timing == analysis::Timing::SetUp) {
+        return "";
+    }
+    switch (subject.finding.kind) {
+    case FindingKind::Imbalance:
+        return "splitting the longest tasks, or handing more of them out at once and the longest "
+               "first";
+    case FindingKind::SerialSection:
+        return "moving this work into the tasks, or doing it while the workers are busy";
+    default:
+        return is_in_data_loader(subject.result.profile, subject.finding.wait_path)
+                   ? "a larger num_workers, if there are cores for them, "
+                     "or doing less for each sample"
+                   : "";
     }
 }
 
@@ -167,6 +202,9 @@ std::string advice_for(const Subject& subject) {
     }
     if (finding.traffic) {
         return subject.may_follow_from_lost_cpu() ? "" : fewer_transfers(*finding.traffic);
+    }
+    if (finding.cause && subject.is_of_wakeups()) {
+        return advice_on_wakeups(subject);
     }
     if (finding.obstacle) {
         return with_obstacle(subject, *finding.obstacle);

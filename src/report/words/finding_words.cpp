@@ -27,6 +27,7 @@ std::string capitalised(std::string text) {
 bool is_of_waits(const Subject& subject) {
     const profile::Metric& metric = subject.result.profile.metrics[subject.finding.metric];
     return metric.relation != profile::Relation::Summand ||
+           subject.finding.metric == "service_idle"_metric ||
            subject.finding.metric == "omp_idle_threads"_metric ||
            subject.finding.kind == FindingKind::Device;
 }
@@ -55,6 +56,13 @@ std::string for_whom(const Subject& subject) {
     return " for " + causers.name;
 }
 
+std::string_view lock_of(const Finding& finding) {
+    if (finding.metric == "python_gil_wait"_metric) {
+        return "the GIL";
+    }
+    return finding.metric == "omp_ordered_wait"_metric ? "an ordered section" : "a lock";
+}
+
 std::string headline(const Subject& subject) {
     const Finding& finding = subject.finding;
     const Party& waiters = subject.parties.waiters;
@@ -65,17 +73,20 @@ std::string headline(const Subject& subject) {
         return fmt::format("{} {} in serial code", waiters.does("idle"), total);
     }
     if (!is_of_waits(subject)) {
-        return fmt::format(
-            "{} {} {}", waiters.does("lose"), total,
-            finding.kind == FindingKind::CpuContention ? "for lack of a CPU" : "inside MPI");
+        return fmt::format("{} {} {}", waiters.does("lose"), total,
+                           finding.kind == FindingKind::CpuContention
+                               ? "for lack of a CPU"
+                               : "inside " + subject.library());
     }
     if (finding.kind == FindingKind::Pipeline) {
         return fmt::format("{} work in turn, and wait {}", subject.parties.all.name, total);
     }
+    if (finding.kind == FindingKind::Imbalance && subject.is_of_wakeups()) {
+        return fmt::format("{} {} for the longest tasks", subject.parties.all.does("wait"), total);
+    }
     if (finding.kind == FindingKind::Lock) {
-        return fmt::format(
-            "{} {} for {}", subject.parties.all.does("wait"), total,
-            finding.metric == "omp_ordered_wait"_metric ? "an ordered section" : "a lock");
+        return fmt::format("{} {} for {}", subject.parties.all.does("wait"), total,
+                           lock_of(finding));
     }
     if (finding.chained_seconds < 0.05 * finding.seconds || subject.parties.are_same) {
         return fmt::format("{} {}{}", waiters.does("wait"), total, for_whom(subject));

@@ -6,9 +6,11 @@
 
 #include "analysis/causes/delay_kind.h"
 #include "analysis/region_traits.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "report/phrases.h"
 #include "trace/nameless.h"
+#include "trace/python.h"
 
 namespace waitscope::report {
 namespace {
@@ -38,19 +40,41 @@ Party party_of_streams(const Result& result, const Locations& streams) {
             true, true};
 }
 
+// "rank 0 and workers 1-2". Whose workers they are is said only if that could be another rank.
+std::string name_of_processes(const Result& result, const Locations& locations) {
+    Locations ranks;
+    Locations workers;
+    std::set<uint32_t> parents;
+    for (const LocationId id : locations) {
+        const trace::ProcessId parent = result.profile.locations[id].parent;
+        (parent == none<trace::ProcessId> ? ranks : workers).push_back(id);
+        parents.insert(raw(parent));
+    }
+    parents.erase(raw(none<trace::ProcessId>));
+    std::string name = ranks.empty() && !workers.empty() ? "" : rank_ranges(result.ranks_of(ranks));
+    if (!workers.empty()) {
+        name += (name.empty() ? "" : " and ") + number_ranges("worker", result.ranks_of(workers));
+        const bool has_other_ranks = result.run.ranks > result.worker_count() + 1;
+        name += has_other_ranks ? " of " + rank_ranges(std::vector(parents.begin(), parents.end()))
+                                : "";
+    }
+    return name;
+}
+
 Party party_of(const Result& result, const Locations& locations, bool as_threads) {
     if (are_streams(result, locations)) {
         return party_of_streams(result, locations);
     }
     const std::vector<uint32_t> ranks = result.ranks_of(locations);
     if (!as_threads) {
-        return {rank_ranges(ranks), ranks.size() == 1};
+        return {name_of_processes(result, locations), ranks.size() == 1};
     }
     std::set<uint32_t> threads;
     for (const LocationId location : locations) {
         threads.insert(result.profile.locations[location].thread);
     }
-    const std::string of_ranks = result.run.ranks > 1 ? " of " + rank_ranges(ranks) : "";
+    const std::string of_ranks =
+        result.run.ranks > 1 ? " of " + name_of_processes(result, locations) : "";
     return {number_ranges("thread", std::vector(threads.begin(), threads.end())) + of_ranks,
             threads.size() == 1};
 }
@@ -71,17 +95,44 @@ Locations without(const Result& result, Locations locations, const Locations& ot
     return locations;
 }
 
+// Whether the two sides are named as threads, and not as ranks.
+bool is_among_threads(const Result& result, const analysis::Finding& finding,
+                      const Locations& both) {
+    const analysis::DelayKind kind = analysis::delay_kind_of(finding.metric);
+    if (kind == analysis::DelayKind::Wakeup || finding.metric == "semaphore_contention"_metric) {
+        return result.ranks_of(both).size() == 1;
+    }
+    const bool is_wait = finding.metric == "omp_idle_threads"_metric ||
+                         result.profile.metrics[finding.metric].is_wait();
+    return (is_wait && analysis::is_among_threads(kind)) ||
+           (result.run.ranks == 1 && result.run.threads > 1 &&
+            finding.kind != analysis::FindingKind::Device);
+}
+
+// "crunch (pool.py:6)", and what of a library it spends that time in.
+std::string script_phrase(const profile::Profile& profile, const analysis::Contribution& work) {
+    const trace::Region& region = profile.region_of(work.path);
+    const std::string own = fmt::format("{} ({}:{})", short_name(region.name),
+                                        Path(region.file).filename().string(), region.line);
+    if (work.callee == none<profile::CallPathId>) {
+        return own;
+    }
+    const trace::Region& callee = profile.region_of(work.callee);
+    const auto nameless = trace::nameless_function(callee);
+    const std::string called = trace::is_import(callee)
+                                   ? "imports"
+                                   : short_name(nameless ? nameless->file_name : callee.name);
+    return trace::is_python(region) ? own + ", and there in " + called : called;
+}
+
 }  // namespace
 
 Parties::Parties(const Result& result, const analysis::Finding& finding) {
     Locations waiting = finding.waiters;
     Locations causing = finding.waited_for;
-    const bool is_wait = finding.metric == "omp_idle_threads"_metric ||
-                         result.profile.metrics[finding.metric].is_wait();
-    are_threads =
-        (is_wait && analysis::is_among_threads(analysis::delay_kind_of(finding.metric))) ||
-        (result.run.ranks == 1 && result.run.threads > 1 &&
-         finding.kind != analysis::FindingKind::Device);
+    Locations both;
+    std::ranges::set_union(finding.waiters, finding.waited_for, std::back_inserter(both));
+    const bool are_threads = is_among_threads(result, finding, both);
     if (are_streams(result, waiting) == are_streams(result, causing) && !causing.empty()) {
         Locations only_waiting = without(result, waiting, causing, are_threads);
         Locations only_causing = without(result, causing, waiting, are_threads);
@@ -92,8 +143,6 @@ Parties::Parties(const Result& result, const analysis::Finding& finding) {
             causing = std::move(only_causing);
         }
     }
-    Locations both;
-    std::ranges::set_union(finding.waiters, finding.waited_for, std::back_inserter(both));
     all = party_of(result, both, are_threads);
     waiters = party_of(result, waiting, are_threads);
     causers = party_of(result, causing, are_threads);
@@ -108,6 +157,10 @@ std::string work_phrase(const profile::Profile& profile, const analysis::Contrib
     const auto nameless = trace::nameless_function(region);
     if (nameless && work.scope == analysis::Contribution::Scope::Library) {
         return short_name(nameless->file_name) + " (no symbols)";
+    }
+    if (work.scope == analysis::Contribution::Scope::Function &&
+        (trace::is_python(region) || work.callee != none<profile::CallPathId>)) {
+        return script_phrase(profile, work);
     }
     const std::string where = path_phrase(profile, work.path, columns);
     if (work.scope == analysis::Contribution::Scope::Callees) {

@@ -29,7 +29,6 @@ struct Parties {
     Party causers;
     Party all;  // Both together.
     bool are_same = false;
-    bool are_threads = false;  // They are named as threads, and not as ranks.
 };
 
 // "solve <- step", "functions under solve", "libfftw3.so.3 (no symbols)"

@@ -62,7 +62,8 @@ std::string serial_work(const Subject& subject, const analysis::Cause& cause) {
 std::string transfers(const Subject& subject, const analysis::Cause& cause) {
     const std::optional<analysis::Traffic>& traffic = subject.finding.traffic;
     if (!traffic || traffic->calls == 0) {
-        return "no work explains it: the time goes into MPI, " + in_the_cause(subject, cause);
+        return fmt::format("no work explains it: the time goes into {}, {}", subject.library(),
+                           in_the_cause(subject, cause));
     }
     const bool has_messages = traffic->messages > 0;
     const double count = has_messages ? traffic->messages : traffic->calls;
@@ -121,6 +122,9 @@ std::string reason_by_kind(const Subject& subject, const analysis::Cause& cause)
     const std::string where = in_the_cause(subject, cause);
     switch (finding.kind) {
     case FindingKind::Imbalance:
+        if (subject.is_of_wakeups()) {
+            return "some run out of tasks while others are still " + where;
+        }
         return subject.parties.are_same ? "some of them take longer " + where
                                         : uneven_work(subject, cause);
     case FindingKind::MovingImbalance:
@@ -131,6 +135,10 @@ std::string reason_by_kind(const Subject& subject, const analysis::Cause& cause)
         return fmt::format("their work is even, but forms a pipeline about {:.0f} deep, {}",
                            std::max(2.0, finding.pipeline_depth), where);
     case FindingKind::Dependency:
+        if (subject.is_of_wakeups()) {
+            return fmt::format("{} {} meanwhile {}", causers.name, causers.either("is", "are"),
+                               where);
+        }
         return fmt::format(
             "{} none of the work {}, and only {} for its results",
             subject.parties.waiters.name + subject.parties.waiters.either(" does", " do"), where,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/causes/delay_kind.h"
 #include "report/words/parties.h"
 
 namespace waitscope::report {
@@ -24,6 +25,18 @@ struct Subject {
                std::ranges::any_of(result.findings, [&](const analysis::Finding& other) {
                    return is_serious_contention(result, other);
                });
+    }
+
+    // That of a transfer.
+    std::string library() const {
+        const bool is_gloo =
+            finding.metric == "gloo_time"_metric || finding.metric == "gloo_collective_wait"_metric;
+        return is_gloo ? "gloo" : "MPI";
+    }
+
+    // The waiters need the results of a pool's or a queue's work.
+    bool is_of_wakeups() const {
+        return analysis::delay_kind_of(finding.metric) == analysis::DelayKind::Wakeup;
     }
 
     // Whether the largest contribution is nearly the whole cause.

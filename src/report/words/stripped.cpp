@@ -5,6 +5,7 @@
 #include <set>
 
 #include "trace/nameless.h"
+#include "trace/python.h"
 
 namespace waitscope::report {
 
@@ -13,7 +14,9 @@ std::string note_on_stripped_files(const analysis::Result& result) {
     std::set<std::string_view> files;
     const auto look_at = [&](profile::CallPathId path) {
         for (int frames = 0; frames < 2 && path != none<profile::CallPathId>; ++frames) {
-            if (const auto nameless = trace::nameless_function(profile.region_of(path))) {
+            const trace::Region& region = profile.region_of(path);
+            if (const auto nameless = trace::nameless_function(region);
+                nameless && !trace::is_of_library(region)) {
                 files.insert(nameless->file_name);
             }
             path = profile.paths[path].parent;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "record/stack/unwinder.h"
+
+namespace waitscope::record {
+
+// Before a fork. Returns true if the child is to be recorded, and then so is this thread.
+bool prepare_for_worker(const Registers& from);
+// In such a child.
+void begin_worker();
+
+}  // namespace waitscope::record
