@@ -13,6 +13,8 @@ target_compile_definitions(bench PRIVATE
   PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"
   HALO="${CMAKE_CURRENT_BINARY_DIR}/halo" FAULTS="${CMAKE_CURRENT_BINARY_DIR}/faults"
   MEASURE_PAGE="${PROJECT_SOURCE_DIR}/web/bench/measure.js"
+  PYTHON_COSTS="${CMAKE_CURRENT_SOURCE_DIR}/python/costs.py"
+  TORCHRUN="${PROJECT_BINARY_DIR}/../pythons/torch/bin/torchrun"
   LAMMPS_INPUT="${PROJECT_SOURCE_DIR}/examples/imbalanced.lmp")
 add_dependencies(bench waitscope calls)
 

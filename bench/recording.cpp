@@ -110,9 +110,42 @@ void measure_lammps(const Path& scratch, Scorecard& scorecard) {
                       fmt::format("{:.3f} s / {:.3f} s", times[1], times[0]));
 }
 
+void measure_slowdown(const Path& scratch, Scorecard& scorecard, const std::string& name,
+                      const Command& command, int rounds) {
+    const std::string label = "seconds ";
+    const std::vector<double> times = medians_of(
+        {{command, label}, {Command{WAITSCOPE, "record", "--"} + command, label}}, scratch, rounds);
+    scorecard.at_most(name + ": time / unrecorded", times[1] / times[0], 1.03,
+                      fmt::format("{:.3f} s / {:.3f} s", times[1], times[0]));
+}
+
+// Debian's Python has mpi4py, and conda-forge's has PyTorch.
+void measure_python(const Path& scratch, Scorecard& scorecard) {
+    const Command script{"/usr/bin/python3", PYTHON_COSTS};
+    const Command recorded = Command{WAITSCOPE, "record", "--"} + script;
+    measure_slowdown(scratch, scorecard, "Python loop", script + Command{"loop"}, 15);
+    const std::vector<double> calls = medians_of({{script + Command{"calls"}, "nanoseconds "},
+                                                  {recorded + Command{"calls"}, "nanoseconds "}},
+                                                 scratch, 5);
+    scorecard.at_most("ns added to an mpi4py call, 20 frames deep", calls[1] - calls[0], 1000,
+                      fmt::format("on {:.0f} ns", calls[0]));
+    const std::vector<double> peaks = medians_of(
+        {{script + Command{"functions"}, "peak "}, {recorded + Command{"functions"}, "peak "}},
+        scratch, 1);
+    scorecard.at_most("MiB added with 300,000 new Python functions", (peaks[1] - peaks[0]) / 1024,
+                      8, "");
+    if (!fs::exists(TORCHRUN)) {
+        fmt::print("DDP is not measured, since ./dev pythons has not installed PyTorch\n");
+        return;
+    }
+    measure_slowdown(scratch, scorecard, "DDP's steps",
+                     {TORCHRUN, "--nproc-per-node", "2", PYTHON_COSTS, "training"}, 9);
+}
+
 }  // namespace
 
 void benchmark_recording(const Path& scratch, Scorecard& scorecard) {
+    measure_python(scratch, scorecard);
     compare_with_eztrace(scratch, scorecard, "pair", 4);
     compare_with_eztrace(scratch, scorecard, "self", 2);
     compare_non_blocking_calls(scratch, scorecard);

@@ -26,6 +26,7 @@ add_executable(unit_tests
   analysis/causes_test.cpp analysis/clock_test.cpp analysis/new_patterns_test.cpp
   analysis/odd_traces_test.cpp analysis/property_test.cpp analysis/random_program.cpp
   analysis/devices_test.cpp analysis/threads_test.cpp analysis/findings_test.cpp analysis/replay_test.cpp
+  analysis/wakeups_test.cpp
   check/check_test.cpp check/device_rules_test.cpp
   formats/ctf_test.cpp formats/cube_test.cpp formats/kineto_test.cpp formats/perfetto_reader.cpp
   formats/kineto_waits_test.cpp formats/perfetto_test.cpp formats/rocpd_test.cpp
@@ -58,7 +59,7 @@ add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
-  end_to_end/diagnosis_test.cpp
+  end_to_end/diagnosis_test.cpp end_to_end/python_test.cpp
   end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp
   end_to_end/harmless_test.cpp end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)

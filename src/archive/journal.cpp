@@ -202,6 +202,7 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::python, [](Line& /*in*/, Journal& out) { out.is_python = true; }},
     {layout::word::forked, [](Line& /*in*/, Journal& out) { out.is_forked = true; }},
     {layout::word::worker, [](Line& /*in*/, Journal& out) { out.is_worker = true; }},
+    {layout::word::exec, [](Line& /*in*/, Journal& out) { out.is_worker = false; }},
     {layout::word::python_function, [](Line& in, Journal& out) {
         read_entry(in, out.python_functions, [&] {
             return PythonFunction{in.text(), in.text(), in.number<uint32_t>()};

@@ -58,6 +58,7 @@ inline constexpr const char* python = "python";
 inline constexpr const char* python_function = "python-function";
 inline constexpr const char* forked = "forked";
 inline constexpr const char* worker = "worker";
+inline constexpr const char* exec = "exec";
 inline constexpr const char* trainer = "trainer";
 }  // namespace word
 

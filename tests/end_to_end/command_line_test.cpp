@@ -146,7 +146,7 @@ TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
         sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
         "[libc.so.6]\n");
     const std::string wrapped =
-        "^(P?MPI_|cl[A-Z]|GOMP_|OMP_3.0$|omp_|__kmpc_doacross_|pthread_|"
+        "^(P?MPI_|cl[A-Z]|GOMP_|OMP_3.0$|omp_|__kmpc_doacross_|pthread_|_ZN4c10d|_ZN5torch|"
         "InitializeInjection|ompt_|__cyg_profile_|__gmon_start__|waitscope_annotate)";
     EXPECT_EQ(
         sh("names() { nm -D --defined-only $1 | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"

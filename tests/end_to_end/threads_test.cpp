@@ -183,9 +183,9 @@ TEST_F(Pthreads, OneThatStillWaitsAtExitIsNoHang) {
     EXPECT_EQ(run("leaves_one_waiting").value("visits", 1, "pthread_cond_wait"), 1);
 }
 
-TEST_F(Pthreads, SleepsAndReadsAreNotCutShortAndShowAsTimeOffTheCpu) {
+TEST_F(Pthreads, SleepsAndReadsAreNotCutShortAndAreShown) {
     const Analysed a = run("blocks", "--sample-rate 10000");
-    EXPECT_GT(a.value("time", 0, "(off CPU)"), 0.5);
+    EXPECT_GT(a.inclusive("wakeup_wait", 0, "read_slowly(int)/read"), 0.5);
     EXPECT_EQ(a.value("visits", 1, "nanosleep"), 300);
     EXPECT_GT(run("blocks", "--io").inclusive("time", 0, "read_slowly(int)/read"), 0.5);
 }

@@ -36,6 +36,20 @@ protected:
 
     static int64_t microseconds(double seconds) { return std::llround(seconds * 1e6); }
 
+    // A step in which the thread asks for an all-reduce at `start`, which is over at 1,000.
+    Path gloo_rank(int number, int64_t start, const std::string& meanwhile) const {
+        const auto on_host = [](const std::string& name, int64_t from, int64_t to, int thread) {
+            return fmt::format(
+                R"({{"ph":"X","cat":"cpu_op","name":"{}","pid":1,"tid":{},"ts":{},"dur":{}}})",
+                name, thread, from, to - from);
+        };
+        return rank(
+            number, "a",
+            {on_host("load", 0, start, 1), on_host("c10d::allreduce_", start, start + 10, 1),
+             on_host("gloo:all_reduce", start + 5, 1000, 2),
+             on_host(meanwhile, start + 10, 1002, 1)});
+    }
+
     const std::string launch = call("cudaLaunchKernel", 0, 0, 1);
     const std::string slow = event("kernel", "slow", 0, 10'000, 1);
 };
@@ -48,6 +62,20 @@ TEST_F(KinetoWaits, WorkMaySeemToEndJustAfterTheCallThatWaitedForIt) {
     };
     EXPECT_EQ(wait_until(9998), 9998);
     EXPECT_EQ(wait_until(5000), 0);
+}
+
+TEST_F(KinetoWaits, AThreadWaitsForGlooUnlessItComputesMeanwhile) {
+    const Analysed idle = imported({gloo_rank(0, 100, "backward"), gloo_rank(1, 900, "backward")});
+    EXPECT_EQ(microseconds(idle.value("gloo_collective_wait", 0, "backward/gloo wait")), 790);
+    EXPECT_EQ(microseconds(idle.total("delay_n2n")), 790);
+    EXPECT_THAT(idle.path_name(idle.result.findings.at(0).cause.value().path),
+                testing::EndsWith("/load"));
+    EXPECT_EQ(idle.result.run.services.size(), 2);
+    EXPECT_EQ(imported({gloo_rank(0, 100, "aten::mm"), gloo_rank(1, 900, "backward")})
+                  .total("gloo_collective_wait"),
+              0);
+    EXPECT_THAT(imported({gloo_rank(0, 100, "backward")}).result.run.notes,
+                testing::Contains(testing::HasSubstr("only with the files of all ranks")));
 }
 
 TEST_F(KinetoWaits, AnAsynchronousCopyOrALaunchMayBlock) {

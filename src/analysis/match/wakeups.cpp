@@ -23,12 +23,12 @@ bool is_same_key(const WakeEvent& a, const WakeEvent& b) {
 
 Table<WakeEvent> gather_by_key(const Partition& partition, const Table<WakeEvent>& events,
                                bool of_collectives) {
-    const size_t hosts = partition.definitions().locations.size();
+    const size_t locations = partition.definitions().locations.size();
     Table<WakeEvent> gathered =
         mail_from_locations<WakeEvent>(partition, [&](LocationId location, auto& outbox) {
             for (const WakeEvent& event : events[location]) {
                 if (event.is_of_collective() == of_collectives) {
-                    outbox.post(id_at<LocationId>((event.key >> 16) % hosts), event);
+                    outbox.post(id_at<LocationId>((event.key >> 16) % locations), event);
                 }
             }
         });
@@ -53,7 +53,7 @@ void match_history(History history, Outbox<Wakeup>& outbox) {
     }
 }
 
-// A call like poll is blocked on several things, and the first of them ends it.
+// A call may name several keys, of which some are only guesses. The latest is never far off.
 Column<Wakeup> one_for_each_call(Column<Wakeup> candidates) {
     const auto key = [](const Wakeup& row) {
         return std::tuple(row.point.order, row.until, row.waker.location, row.waker.point.order);
@@ -61,12 +61,13 @@ Column<Wakeup> one_for_each_call(Column<Wakeup> candidates) {
     store::sort(candidates, [&](const Wakeup& a, const Wakeup& b) { return key(a) < key(b); });
     Column<Wakeup> rows(candidates.store());
     Ticks waited = 0;
-    for (Wakeup row : candidates) {
-        if (rows.empty() || rows.back().point.order != row.point.order) {
+    store::for_each_run(
+        candidates, [](const Wakeup& a, const Wakeup& b) { return a.point.order == b.point.order; },
+        [&](Rows<Wakeup> of_call) {
+            Wakeup row = of_call.back();
             row.waited_before = std::exchange(waited, waited + row.until - row.from);
             rows.push_back(row);
-        }
-    }
+        });
     return rows;
 }
 

@@ -9,6 +9,15 @@
 namespace waitscope::analysis {
 namespace {
 
+// A waker only passes a wait on if it has itself waited for this much of it.
+constexpr double least_waiting = 0.8;
+// Its own work afterwards is a part of its own from this share of the wait on.
+constexpr double least_work = 0.05;
+
+double share_of(Ticks part, Ticks whole) {
+    return static_cast<double>(part) / static_cast<double>(std::max<Ticks>(1, whole));
+}
+
 // The part of a wait that is still to be explained. The row is the suspect's.
 struct Question {
     SyncPoint waiter;  // Each part has a point of its own, and earlier parts have earlier ones.
@@ -46,7 +55,8 @@ public:
         // A lock's holder that waits for something else is not what makes it a problem.
         rest.metric = "wakeup_wait"_metric;
         const Ticks resumed = std::min(calls_.at(own->point).leave, question.until);
-        const bool has_worked = 20 * (question.until - resumed) > question.until - question.from;
+        const bool has_worked =
+            share_of(question.until - resumed, question.until - question.from) >= least_work;
         if (has_worked && question.points_left > 0) {
             waits.post(question.waiter.location, wait_from(resumed, question));
             rest.tail = resumed - own->until;
@@ -77,7 +87,7 @@ private:
                              std::max<Ticks>(0, question.from - first->from);
         const bool is_explained = own.until <= question.until &&
                                   own.waker.location != question.waiter.location &&
-                                  5 * waited >= 4 * (own.until - question.from);
+                                  share_of(waited, own.until - question.from) >= least_waiting;
         return is_explained ? &own : nullptr;
     }
 

@@ -83,9 +83,8 @@ void WakeRecords::add_signal(Kind kind, uint64_t key) {
         gaps_.charge_until_now();
     }
     const LocalPoint point = is_in_call ? stack_.mark() : stack_.mark_instant();
-    // One function in C may hold the code of a parent and of its child, so it must also have taken
-    // the
-    // semaphore. Python has a new one for each wait.
+    // In C, a parent's wait and its child's post may lie in one function. So a post releases a lock
+    // only if this thread has waited on it before. Python makes a new semaphore for each wait.
     const User user = user_of_semaphore();
     const bool may_hold_lock = user.is_in_python || taken_semaphores_.find(key) != nullptr;
     events_.push_back({key, kind, false, may_hold_lock ? user.region : WakeEvent::no_user,

@@ -30,7 +30,7 @@ private:
     CallStack& stack_;
     SampleGaps& gaps_;
     Column<WakeEvent>& events_;
-    std::array<trace::ParameterRef, 4> parameters_;  // By kind.
+    std::array<trace::ParameterRef, 4> parameters_;  // In the order of WakeEvent::Kind.
     const uint64_t host_;  // Sets the keys of one host apart from those of another.
     uint64_t latest_collective_ = 0;
     LocalPoint blocked_at_{none<CallId>, 0};

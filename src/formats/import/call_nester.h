@@ -42,7 +42,7 @@ public:
 
 private:
     void advance_to(int64_t time) {
-        if (gloo_.has_marks()) {
+        if (gloo_.has_work()) {
             gloo_.advance_to(
                 time,
                 !open_.empty() && capture_.regions[open_.back().region].name.starts_with("aten::"));

@@ -73,7 +73,7 @@ private:
     }
 
     void prepare_gloo_waits() {
-        gloo_marks_ = match_gloo_collectives(capture_);
+        gloo_collectives_ = match_gloo_collectives(capture_);
         if (!capture_.gloo_runs.empty()) {
             const auto define = [&](const char* name) {
                 return RegionRef{capture_.region(name, RegionRole::Wrapper, Paradigm::None)};
@@ -122,7 +122,7 @@ private:
         std::stable_sort(threads.begin(), threads.end(),
                          [&](ThreadNumber a, ThreadNumber b) { return key(a) < key(b); });
         numbers_.resize(threads.size(), UINT32_MAX);
-        gloo_marks_.resize(threads.size());
+        gloo_collectives_.resize(threads.size());
         for (const ThreadNumber thread : threads) {
             uint32_t& count = places_[capture_.threads[thread].process].threads;
             if (!capture_.threads[thread].times.is_empty() || count == 0) {
@@ -143,7 +143,7 @@ private:
               ref_(location_of(place_.rank, owner.numbers_[number])),
               events_(writer_.paths().events(ref_), otf2::ArchiveWriter::event_chunk_size),
               calls(owner.capture_, events_, place_.shift,
-                    {events_, place_.shift, owner.gloo_regions_, owner.gloo_marks_[number]}) {
+                    {events_, place_.shift, owner.gloo_regions_, owner.gloo_collectives_[number]}) {
             const StringRef program =
                 writer_.string(owner.capture_.processes[thread_.process].program);
             if (is_first_) {
@@ -234,7 +234,7 @@ private:
     std::vector<ProcessNumber> order_;  // By rank.
     std::vector<std::string> renumbered_;
     IdVector<ThreadNumber, uint32_t> numbers_;
-    IdVector<ThreadNumber, std::vector<GlooMark>> gloo_marks_;
+    IdVector<ThreadNumber, std::vector<GlooCollective>> gloo_collectives_;
     GlooWaits::Regions gloo_regions_{};
 };
 

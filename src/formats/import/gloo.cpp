@@ -42,8 +42,8 @@ std::set<uint32_t> uneven_regions(const std::map<ProcessNumber, Calls>& runs) {
 }  // namespace
 
 // gloo takes its work in order. One request may make several collectives.
-IdVector<ThreadNumber, std::vector<GlooMark>> match_gloo_collectives(Capture& capture) {
-    IdVector<ThreadNumber, std::vector<GlooMark>> marks(capture.threads.size());
+IdVector<ThreadNumber, std::vector<GlooCollective>> match_gloo_collectives(Capture& capture) {
+    IdVector<ThreadNumber, std::vector<GlooCollective>> collectives(capture.threads.size());
     std::map<ProcessNumber, Calls> all_requests = by_process(capture, capture.gloo_requests);
     const std::map<ProcessNumber, Calls> all_runs = by_process(capture, capture.gloo_runs);
     const std::set<uint32_t> uneven = uneven_regions(all_runs);
@@ -56,13 +56,9 @@ IdVector<ThreadNumber, std::vector<GlooMark>> match_gloo_collectives(Capture& ca
             const uint64_t key = uint64_t{++counts[run.region]} << 32 | run.region;
             if (taken > 0 && !uneven.contains(run.region)) {
                 const Capture::Call& request = requests[taken - 1];
-                marks[request.thread].push_back({request.start, key, false});
-                marks[request.thread].push_back({run.end, key, true});
+                collectives[request.thread].push_back({request.start, run.end, key});
             }
         }
-    }
-    for (std::vector<GlooMark>& of_thread : marks) {
-        std::ranges::stable_sort(of_thread, {}, &GlooMark::time);
     }
     for (const uint32_t region : uneven) {
         capture.notes.insert("waits for " + capture.regions[region].name +
@@ -72,7 +68,7 @@ IdVector<ThreadNumber, std::vector<GlooMark>> match_gloo_collectives(Capture& ca
         capture.notes.insert(
             "waits for gloo's collectives can be seen only with the files of all ranks");
     }
-    return marks;
+    return collectives;
 }
 
 }  // namespace waitscope::formats

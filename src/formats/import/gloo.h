@@ -4,14 +4,14 @@
 
 namespace waitscope::formats {
 
-// A collective of gloo, on the thread that asks for it: its start, or its end on gloo's thread.
-struct GlooMark {
-    int64_t time;
+// A collective of gloo, for the thread that asks for it.
+struct GlooCollective {
+    int64_t start;
+    int64_t end;   // On gloo's own thread.
     uint64_t key;  // The same on all ranks.
-    bool is_end;
 };
 
-// The marks of each thread, in order of time.
-IdVector<ThreadNumber, std::vector<GlooMark>> match_gloo_collectives(Capture& capture);
+// Those of each thread, in order of their starts.
+IdVector<ThreadNumber, std::vector<GlooCollective>> match_gloo_collectives(Capture& capture);
 
 }  // namespace waitscope::formats

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "formats/import/gloo.h"
@@ -18,37 +19,38 @@ public:
     };
 
     GlooWaits(otf2::EventWriter<>& events, int64_t shift, Regions regions,
-              std::span<const GlooMark> marks)
-        : events_(events), shift_(shift), regions_(regions), marks_(marks) {}
+              std::span<const GlooCollective> collectives)
+        : events_(events), shift_(shift), regions_(regions), coming_(collectives) {}
 
-    bool has_marks() const { return !marks_.empty(); }
+    bool has_work() const { return !coming_.empty() || !running_.empty(); }
 
     // Before each of the thread's own events. `computes` tells of the stretch that ends there.
     void advance_to(int64_t time, bool computes) {
         const int64_t from = std::exchange(last_event_, time);
-        const GlooMark* awaited = nullptr;
-        // The thread may wake a little before the collective's call is closed, or well after.
-        const int64_t slack =
-            from == INT64_MIN ? 0 : std::min<int64_t>((time - from) / 4, longest_slack);
-        for (; !marks_.empty() &&
-               marks_.front().time < time + (marks_.front().is_end ? slack / 8 : 0);
-             marks_ = marks_.subspan(1)) {
-            const GlooMark& mark = marks_.front();
-            if (!mark.is_end) {
-                write_call(regions_.start, trace::parameter_ref::starts_collective, mark.key, from,
-                           from);
-            } else if (time - mark.time < slack) {
-                awaited = &mark;
-            }
+        for (; !coming_.empty() && coming_.front().start < time; coming_ = coming_.subspan(1)) {
+            write_call(regions_.start, trace::parameter_ref::starts_collective, coming_.front().key,
+                       from, from);
+            running_.push_back(coming_.front());
         }
-        if (awaited != nullptr && !computes) {
+        if (running_.empty()) {
+            return;
+        }
+        // DDP waits for them in order, so the oldest that fits is taken.
+        const int64_t slack = std::min((time - from) / 4, longest_delay);
+        const auto awaited = std::ranges::find_if(running_, [&](const GlooCollective& each) {
+            return std::abs(each.end - time) < slack;
+        });
+        if (!computes && awaited != running_.end()) {
             write_call(regions_.wait, trace::parameter_ref::completes_collective, awaited->key,
                        from, time);
+            running_.erase(awaited);
         }
+        std::erase_if(running_, [&](const GlooCollective& each) { return each.end <= time; });
     }
 
 private:
-    static constexpr int64_t longest_slack = 20'000'000;
+    // On a busy machine, either thread may lose its core between the two events.
+    static constexpr int64_t longest_delay = 20'000'000;
 
     void write_call(trace::RegionRef region, trace::ParameterRef parameter, uint64_t key,
                     int64_t from, int64_t until) {
@@ -60,7 +62,8 @@ private:
     otf2::EventWriter<>& events_;
     int64_t shift_;
     Regions regions_;
-    std::span<const GlooMark> marks_;
+    std::span<const GlooCollective> coming_;
+    std::vector<GlooCollective> running_;
     int64_t last_event_ = INT64_MIN;
 };
 

@@ -64,6 +64,10 @@ void before_immediate_exit(int status) {
         return;
     }
     wake_parent();
+    // Workers end like this, and their files shrink only when they are closed.
+    if (this_process.life() > 0 && !this_process.is_parallel() && !this_thread.is_in_runtime()) {
+        this_thread.end(status);
+    }
     const Unnoticed unnoticed;
     if (void (*flush)() = flush_at_immediate_exit) {
         flush();
@@ -96,7 +100,7 @@ void in_forked_child() {
     ::pthread_atfork(nullptr, nullptr, in_forked_child);
     // The serial code before the first parallel region or pool idles others too, so it needs
     // samples.
-    find_python();
+    find_python(PythonLoaded::AtStart);
     if (python.is_the_program || loaded_definition("omp_get_thread_num") != nullptr) {
         this_thread.begin();
     }

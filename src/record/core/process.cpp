@@ -102,7 +102,10 @@ bool Process::start() {
         return is_recording();
     }
     const Unnoticed unnoticed;
-    find_python();
+    // In a forked child, the loader's lock may be held by a thread that is gone.
+    if (life_ == 0) {
+        find_python(PythonLoaded::Later);
+    }
     clock_.choose();
     choose_name();
     next_comm_ = layout::threads_comm + 1;

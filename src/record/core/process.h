@@ -26,6 +26,7 @@ public:
     }
     // Until this is called, the archive leaves the process out.
     void note_parallelism();
+    bool is_parallel() const { return is_parallel_; }
     // A forked child does more than prepare an exec. The archive then keeps it, and its parent.
     void note_work_for_parent();
     // In a forked child, which may start a recording of its own.

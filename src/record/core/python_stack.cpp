@@ -50,6 +50,17 @@ uint64_t key_of_function(std::string_view name, std::string_view file, uint32_t 
     return listing == Listing::NoRoom ? key_of_the_rest : key;
 }
 
+// For its work outside all of the script's functions, as when it starts and ends.
+StackFrame frame_of_interpreter() {
+    JournalLines lines;
+    const uint64_t key = key_of_function("(interpreter)", "<interpreter>", 0, lines);
+    if (!lines.text().empty()) {
+        this_process.define(lines);
+    }
+    const uintptr_t address = python_address::mark | key << python_address::line_bits;
+    return {address, address};
+}
+
 // As the interpreter ends, it frees the frames of threads that still run.
 uintptr_t innermost_frame(MemoryReader& memory) {
     const PythonLayout& layout = *python.layout;
@@ -155,6 +166,10 @@ bool PythonStack::add_callers(Stack& stack, bool is_interrupted) {
     MemoryReader memory(is_interrupted);
     uintptr_t frame = innermost_frame(memory);
     if (frame == 0) {
+        if (is_interrupted && stack.frames.empty()) {
+            frames_[0] = frame_of_interpreter();
+            stack.frames = {frames_, 1};
+        }
         return true;
     }
     if (is_interrupted && is_of_generator(memory, frame) &&

@@ -21,7 +21,7 @@ constexpr uint64_t key_of(uintptr_t address) {
 }  // namespace python_address
 
 // Reads one thread's Python frames. It takes no lock and does not need the GIL, since only the
-// thread itself changes them.
+// thread itself changes them until the interpreter ends.
 class PythonStack {
 public:
     // Adds them to the native frames that they have called. `is_interrupted` means that the

@@ -191,13 +191,19 @@ Word end_old_parallel(Invocation& call) {
 
 }  // namespace
 
+constinit thread_local uintptr_t return_address_in_program = 0;
+
 Word dispatch(Handler* how, Runtimes recorded, Function function, const Registers& from,
               const Arguments& words) {
     Invocation call{function, from, runtime_for(from.pc), words};
     if (call.runtime[function] == nullptr) {
         end_for_lack_of(name_of(function));
     }
-    return call.runtime.is_gnu || recorded == Runtimes::All ? how(call) : call();
+    if (call.runtime.is_gnu || recorded == Runtimes::All) {
+        return how(call);
+    }
+    return_address_in_program = from.pc + 1;
+    return call();
 }
 
 #define WAITSCOPE_GOMP_WRAPPER(name, how)                                                      \

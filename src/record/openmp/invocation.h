@@ -31,6 +31,9 @@ using Handler = Word(Invocation&);
 // LLVM's runtime has GCC's functions too, but tells most of what they do through OMPT.
 enum class Runtimes : uint8_t { Gnu, All };
 
+// Of the last call that was passed on to LLVM's runtime, to which that seems to come from here.
+extern constinit thread_local uintptr_t return_address_in_program;
+
 // Finds the caller's runtime, and has `how` make and record the call.
 Word dispatch(Handler* how, Runtimes recorded, Function function, const Registers& from,
               const Arguments& words);

@@ -6,6 +6,7 @@
 
 #include "record/core/call.h"
 #include "record/core/team.h"
+#include "record/openmp/invocation.h"
 #include "record/system/next.h"
 #include "record/threads/locks.h"
 
@@ -26,6 +27,17 @@ bool is_programs_region(uintptr_t code) {
            (this_thread.location() != nullptr || is_users_code(code));
 }
 
+// Code from GCC reaches this runtime through the recorder's wrappers.
+uintptr_t code_in_program(uintptr_t return_address) {
+    const uintptr_t wrapped = std::exchange(gomp::return_address_in_program, 0);
+    if (wrapped == 0) {
+        return return_address;
+    }
+    const Busy busy;
+    const std::optional<Module> module = module_at(return_address);
+    return module && module->kind() == ModuleKind::Recorder ? wrapped : return_address;
+}
+
 void leave_if_in(Region region) {
     if (const Access access(If::Owned, 0); access && access->path().entered().region == region) {
         access->leave(access->now());
@@ -36,7 +48,7 @@ void leave_if_in(Region region) {
 void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* region,
                        unsigned requested, int /*flags*/, const void* return_address) {
     const Registers from = caller();
-    const auto code = reinterpret_cast<uintptr_t>(return_address);
+    const uintptr_t code = code_in_program(reinterpret_cast<uintptr_t>(return_address));
     forked_last = nullptr;
     if (is_programs_region(code)) {
         if (const Access access(If::Wanted, from.sp); access) {

@@ -84,6 +84,7 @@ Word with_recorder_preloaded(Word file, Word environment, Start&& start) {
 }
 
 Word execute(ChildFunction& next, Word file, Word arguments, Word environment) {
+    end_worker_before_exec();
     return with_recorder_preloaded(
         file, environment, [&](Word merged) { return next(file, arguments, merged, 0, 0, 0, 0); });
 }

@@ -26,6 +26,20 @@ bool is_system_tool() {
                        [&](std::string_view folder) { return path.view().starts_with(folder); });
 }
 
+// A handler's own signal is blocked while it runs. Starting a recording is not safe there.
+bool may_be_in_signal_handler() {
+    sigset_t blocked;
+    ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    for (int signal = 1; signal < NSIG; ++signal) {
+        struct sigaction action {};
+        if (sigismember(&blocked, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // child_of(result) is the child that has ended, or not positive.
 template <class Child>
 Word await_child(const Registers& from, Word options, WaitFunction& next,
@@ -52,13 +66,27 @@ bool prepare_for_worker(const Registers& from) {
         return false;
     }
     const Unnoticed unnoticed;
+    if (may_be_in_signal_handler()) {
+        return false;
+    }
     return this_thread.location() != nullptr ||
            (!this_process.is_recording() && !is_system_tool() && this_thread.begin() != nullptr);
 }
 
 void begin_worker() {
     const Unnoticed unnoticed;
-    this_thread.begin();
+    if (!was_forked_during_search()) {
+        this_thread.begin();
+    }
+}
+
+// Its files shrink only when they are closed, and a script may start thousands of commands.
+void end_worker_before_exec() {
+    if (this_process.life() > 0 && !this_process.is_parallel() && !busy_state.is_busy &&
+        this_process.is_this_process() && this_thread.location() != nullptr) {
+        this_process.define(JournalLines().add(layout::word::exec));
+        this_thread.end(Thread::unknown_exit_status);
+    }
 }
 
 #define WAITSCOPE_WAIT_WRAPPER(name, options)                     \

@@ -8,5 +8,7 @@ namespace waitscope::record {
 bool prepare_for_worker(const Registers& from);
 // In such a child.
 void begin_worker();
+// A child that calls exec was no worker after all.
+void end_worker_before_exec();
 
 }  // namespace waitscope::record

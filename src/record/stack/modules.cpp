@@ -15,6 +15,7 @@ namespace waitscope::record {
 namespace {
 
 constinit const uint8_t* interpreters_frame_index = nullptr;
+constinit std::atomic<uint32_t> searches_under_lock = 0;
 
 // A name matches up to a character that is no letter, so "libmpi" is not "libmpifileutils".
 template <size_t Count>
@@ -116,11 +117,17 @@ std::optional<Module> module_at(uintptr_t address) {
         own->found = holds_it ? std::optional(module) : std::nullopt;
         return holds_it ? 1 : 0;
     };
+    ++searches_under_lock;
     ::dl_iterate_phdr(examine, &search);
+    --searches_under_lock;
     return search.found;
 }
 
 #endif
+
+bool was_forked_during_search() {
+    return searches_under_lock > 0;
+}
 
 void append_program_path(Text& path) {
     const Unnoticed unnoticed;

@@ -29,6 +29,9 @@ struct Module {
 
 std::optional<Module> module_at(uintptr_t address);
 
+// In a child: another thread held the loader's lock for `module_at`, which would now hang.
+bool was_forked_during_search();
+
 void mark_as_interpreter(const Module& module);
 
 constexpr bool is_hidden(ModuleKind kind) {

@@ -54,11 +54,14 @@ bool find_function(Function*& function, const char* name) {
 
 }  // namespace
 
-void find_python() {
+void find_python(PythonLoaded when) {
     const char* (*version)() = nullptr;
-    if (python.evaluator != 0 ||
+    if (python.evaluator != 0 || python.unknown_version != nullptr ||
         !(find_function(version, "Py_GetVersion") || find_function(version, "PyPy_GetVersion"))) {
         return;
+    }
+    if (when == PythonLoaded::Later) {
+        keep_loaded(reinterpret_cast<const void*>(version));
     }
     Text program;
     append_program_path(program);

@@ -42,7 +42,9 @@ struct PythonInterpreter {
 
 extern constinit PythonInterpreter python;
 
+enum class PythonLoaded : uint8_t { AtStart, Later };
+
 // Only while no thread is recorded. The interpreter need not have been initialised.
-void find_python();
+void find_python(PythonLoaded when);
 
 }  // namespace waitscope::record

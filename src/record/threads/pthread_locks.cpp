@@ -91,7 +91,7 @@ int release(const Registers& from, Region region, LockFunction& next, Word a) {
 int await(const Registers& from, Region region, LockFunction& next, Word a, Word mutex, Word c,
           Word d) {
     const auto real = [&] { return next(a, mutex, c, d); };
-    if (torch::may_await_collective()) {
+    if (torch::may_await_collective() && !is_from_interpreter(from)) {
         return torch::await_collective(from, a, real);
     }
     Location* location = location_for_users_call(from);
