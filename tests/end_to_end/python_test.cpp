@@ -141,6 +141,15 @@ TEST_P(Python, AStarvingPoolWaitsForItsParent) {
     EXPECT_GT(a.result.efficiency.overall.parallel, 0.25);
 }
 
+TEST_P(Python, AReplayMovesWorkersWithTheirParent) {
+    record_script("pools.py prelude_and_pool");
+    const auto json = nlohmann::json::parse(
+        sh("waitscope whatif out --json - --scale prepare_tasks=0 --scale nap=0.5").out);
+    const double gain =
+        json["before"]["seconds"].get<double>() - json["after"]["seconds"].get<double>();
+    EXPECT_THAT(gain, testing::AllOf(testing::Gt(0.35), testing::Lt(0.55)));
+}
+
 TEST_P(Python, TheGilAndLocksAreBlamedOnTheirHolders) {
     const Analysed gil = record_script("pools.py gil");
     EXPECT_GT(gil.total("python_gil_wait"), 0.5);
@@ -171,6 +180,7 @@ INSTANTIATE_TEST_SUITE_P(Versions, Python, testing::Values("python3", "3.9", "3.
 TEST_F(Shell, AnUnknownPythonGetsNativeStacksAndANote) {
     write_file(folder / "python.c", R"(
 #include <pthread.h>
+#include <nlohmann/json.hpp>
 const char* Py_GetVersion(void) { return "3.99.1 (main) [GCC]";
 }
 static void* nothing(void* result) {

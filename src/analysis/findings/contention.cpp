@@ -10,11 +10,12 @@ using profile::Cell;
 using profile::Profile;
 
 // Threads that share a core all lose time, also those that only spin in a wait. One that lives for
-// a part of the run counts as that part of a thread.
+// a part of the run, or is blocked for the rest, counts as that part of a thread.
 void count_competitors(const Definitions& definitions, const Profile& profile, LocationId worst,
                        Contention& contention) {
     const auto lost = profile.by_location({"cpu_wait"_metric, "cpu_wait_in_calls"_metric});
     const auto lives = profile.by_location({"time"_metric, "omp_idle_threads"_metric});
+    const auto asleep = profile.by_location({"blocked"_metric, "python_gil_wait"_metric});
     double all_lives = 0;
     double longest_life = 0;
     for (const auto& [id, placement] : definitions.placements) {
@@ -23,7 +24,7 @@ void count_competitors(const Definitions& definitions, const Profile& profile, L
             !std::ranges::includes(contention.cores, placement.cores)) {
             continue;
         }
-        all_lives += lives[id];
+        all_lives += lives[id] - asleep[id];
         longest_life =
             std::max(longest_life, lives[profile.locations.ids()[raw(id) - location.thread]]);
         if (contention.ranks.empty() || contention.ranks.back() != location.rank) {

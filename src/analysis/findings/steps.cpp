@@ -134,18 +134,29 @@ Steps steps_of_training(const Definitions& definitions, const CallTable& calls,
 }
 
 bool can_block(const RegionTraits& call) {
-    return call.can_block || call.time_metric == "blocked"_metric;
+    return call.can_block;
+}
+
+bool blocks_in_system(const RegionTraits& call) {
+    return call.time_metric == "blocked"_metric;
 }
 
 // Without MPI's calls, those of threads and devices will do.
 Steps steps_of_location(const Partition& partition, const Scan& scan, LocationId location,
                         const Column<PhaseEnd>& phase_ends) {
     const CallTable& calls = scan.calls[location];
-    Steps steps = steps_by_calls(calls, phase_ends);
-    if (steps.count == 0) {
+    const Ticks run = working_ticks(scan.locations[location], calls);
+    const auto steps_at = [&](CallFilter counts) {
         exchange::Alone alone;
-        steps = steps_by_calls(
-            calls, find_phases(partition, scan.calls, {{location}, alone}, can_block).ends.front());
+        return steps_by_calls(
+            calls, find_phases(partition, scan.calls, {{location}, alone}, counts).ends.front());
+    };
+    Steps steps = steps_by_calls(calls, phase_ends);
+    steps = steps.count > 0 ? steps : steps_at(can_block);
+    // A script has many short loops on pipes and locks that are not its main one.
+    if (steps.count == 0) {
+        steps = steps_at(blocks_in_system);
+        steps = 3 * steps.length >= run ? steps : Steps();
     }
     const std::map<LocalPathId, Visits> visits = visits_by_path(scan.annotations[location]);
     for (const Steps& marked : {steps_by_annotations(calls, visits),
@@ -155,7 +166,6 @@ Steps steps_of_location(const Partition& partition, const Scan& scan, LocationId
         }
     }
     // A loop that is so short is not the main one.
-    const Ticks run = working_ticks(scan.locations[location], calls);
     steps.length = std::min(steps.length, run);
     return 20 * steps.length >= run ? steps : Steps();
 }

@@ -144,7 +144,7 @@ DependencyGraph build_graph(const Partition& partition, const WaitStates& states
     add_message_needs(partition, states, parts);
     add_collective_needs(partition, states.scan, parts);
     add_thread_needs(partition, states, parts);
-    add_wakeup_needs(partition, states.wakeups, parts);
+    add_wakeup_needs(partition, states, parts);
     add_device_needs(partition, states, parts);
     add_plain_needs(partition, states, parts);
 

@@ -80,7 +80,7 @@ private:
 void add_message_needs(const Partition& partition, const WaitStates& states, GraphParts& parts);
 void add_collective_needs(const Partition& partition, const Scan& scan, GraphParts& parts);
 void add_thread_needs(const Partition& partition, const WaitStates& states, GraphParts& parts);
-void add_wakeup_needs(const Partition& partition, const Wakeups& wakeups, GraphParts& parts);
+void add_wakeup_needs(const Partition& partition, const WaitStates& states, GraphParts& parts);
 void add_device_needs(const Partition& partition, const WaitStates& states, GraphParts& parts);
 
 // Makes a junction of each set of locations that name the same cause, which is the last of them to

@@ -123,6 +123,11 @@ void LocationScanner::on(uint64_t time, const trace::CallingContextSample& event
 void LocationScanner::on(uint64_t time, const trace::ProgramBegin& event) {
     stack_.advance(time);
     stack_.enter(RegionKey::of_program(event.name));
+    // A replay moves a worker's start with its parent.
+    const ProcessId process = scan_.partition.process_of(scan_.location);
+    if (scan_.partition.definitions().processes[process].parent != none<ProcessId>) {
+        stack_.mark_instant();
+    }
 }
 
 void LocationScanner::on(uint64_t time, const trace::ProgramEnd& /*event*/) {

@@ -18,6 +18,7 @@ enum class Awaited : uint8_t {
     Gil,
     Exit,
     ExitOfAChild,
+    Birth,  // Nobody blocks on this. It marks where in its parent a worker starts.
 };
 
 constexpr uint64_t mixed(uint64_t first, uint64_t second) {

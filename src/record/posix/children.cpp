@@ -12,6 +12,7 @@
 #include "record/core/thread.h"
 #include "record/loading/preload.h"
 #include "record/posix/workers.h"
+#include "record/stack/python_interpreter.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
 
@@ -27,6 +28,9 @@ using ChildFunction = Next<Word(WAITSCOPE_WORDS_7(Word))>;
     if (this_process.is_wanted() && this_process.is_this_process() && !busy_state.is_busy &&
         !this_thread.is_in_runtime() && !(module && module->kind() == ModuleKind::Runtime)) {
         this_process.note_child();
+        if (python.is_the_program) {
+            mark_birth();
+        }
     }
 }
 
@@ -111,6 +115,9 @@ WAITSCOPE_WRAPPER(fork, 0) {
     static constinit Next<pid_t()> next{"fork"};
     const Registers from = caller();
     const bool may_be_worker = prepare_for_worker(from);
+    if (may_be_worker) {
+        mark_birth();
+    }
     const pid_t child = next();
     if (child == 0 && may_be_worker) {
         begin_worker();

@@ -73,6 +73,12 @@ bool prepare_for_worker(const Registers& from) {
            (!this_process.is_recording() && !is_system_tool() && this_thread.begin() != nullptr);
 }
 
+void mark_birth() {
+    if (const Access access(Access::If::Recorded, caller().sp); access) {
+        access->write(access->now(), wakes(key_of(Awaited::Birth, this_process.id())));
+    }
+}
+
 void begin_worker() {
     const Unnoticed unnoticed;
     if (!was_forked_during_search()) {

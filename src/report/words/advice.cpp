@@ -155,7 +155,7 @@ std::string advice_of_cure(const Subject& subject, const analysis::Cause& cause)
     }
 }
 
-// Starting a pool is no work that tasks could even out.
+// A loader's first batch is slow however many workers it has.
 std::string advice_on_wakeups(const Subject& subject) {
     if (subject.finding.timing == analysis::Timing::SetUp) {
         return "";

@@ -143,6 +143,9 @@ std::string reason_by_kind(const Subject& subject, const analysis::Cause& cause)
             "{} none of the work {}, and only {} for its results",
             subject.parties.waiters.name + subject.parties.waiters.either(" does", " do"), where,
             subject.parties.waiters.either("waits", "wait"));
+    case FindingKind::Unexplained:
+        return fmt::format("{} meanwhile {}; what it waits for cannot be seen",
+                           causers.does("poll"), where);
     case FindingKind::Transfer:
         return transfers(subject, cause);
     case FindingKind::Runtime:

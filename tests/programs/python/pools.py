@@ -42,6 +42,14 @@ def starving(method):
             pool.map(nap, prepare_tasks())
 
 
+def prelude_and_pool(method):
+    prepare_tasks()
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        pool.map(nap, [0.01])
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        pool.map(nap, [0.3])
+
+
 def run_in_two_threads(function):
     threads = [threading.Thread(target=function) for _ in range(2)]
     for thread in threads:
