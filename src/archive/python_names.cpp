@@ -18,25 +18,29 @@ public:
     bool is_between() const { return quote_.empty() && brackets_ == 0; }
 
     void read(std::string_view line) {
-        for (size_t index = 0; index < line.size(); ++index) {
-            const std::string_view rest = line.substr(index);
-            if (rest.front() == '\\') {
-                ++index;
-            } else if (!quote_.empty()) {
-                index += rest.starts_with(quote_) ? std::exchange(quote_, "").size() - 1 : 0;
-            } else if (rest.front() == '"' || rest.front() == '\'') {
-                quote_ = rest.substr(0, starts_with_any(rest, {R"(""")", "'''"}) ? 3 : 1);
-                index += quote_.size() - 1;
-            } else if (rest.front() == '#') {
-                break;
-            } else {
-                brackets_ += starts_with_any(rest, {"(", "[", "{"}) ? 1 : 0;
-                brackets_ -= starts_with_any(rest, {")", "]", "}"}) && brackets_ > 0 ? 1 : 0;
-            }
+        while (!line.empty() && (line.front() != '#' || !quote_.empty())) {
+            line.remove_prefix(std::min(read_token(line), line.size()));
         }
     }
 
 private:
+    // Returns its length.
+    size_t read_token(std::string_view rest) {
+        if (rest.front() == '\\') {
+            return 2;
+        }
+        if (!quote_.empty()) {
+            return rest.starts_with(quote_) ? std::exchange(quote_, "").size() : 1;
+        }
+        if (rest.front() == '"' || rest.front() == '\'') {
+            quote_ = rest.substr(0, starts_with_any(rest, {R"(""")", "'''"}) ? 3 : 1);
+            return quote_.size();
+        }
+        brackets_ += starts_with_any(rest, {"(", "[", "{"}) ? 1 : 0;
+        brackets_ -= starts_with_any(rest, {")", "]", "}"}) && brackets_ > 0 ? 1 : 0;
+        return 1;
+    }
+
     std::string quote_;
     int brackets_ = 0;
 };

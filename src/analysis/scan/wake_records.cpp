@@ -4,8 +4,6 @@
 namespace waitscope::analysis {
 namespace {
 
-using Kind = WakeEvent::Kind;
-
 uint64_t hash_of_host(const Partition& partition, LocationId location) {
     return std::hash<std::string>()(
         partition.definitions().processes[partition.process_of(location)].host);
@@ -41,9 +39,10 @@ void WakeRecords::on_parameter(const trace::ParameterUnsignedInt& event) {
         stack_.is_empty()) {
         return;
     }
-    const auto kind = id_at<Kind>(found - parameters_.begin());
-    const uint64_t key = kind >= Kind::StartsCollective ? event.value : event.value ^ host_;
-    if (kind == Kind::Wakes || kind == Kind::StartsCollective) {
+    const auto kind = id_at<WakeEvent::Kind>(found - parameters_.begin());
+    const uint64_t key =
+        kind >= WakeEvent::Kind::StartsCollective ? event.value : event.value ^ host_;
+    if (kind == WakeEvent::Kind::Wakes || kind == WakeEvent::Kind::StartsCollective) {
         add_signal(kind, key);
     } else if (is_in_system_call()) {
         add_block(kind, key);
@@ -77,7 +76,7 @@ WakeRecords::User WakeRecords::user_of_semaphore() {
 }
 
 // Dropping the GIL and ending a process are no calls.
-void WakeRecords::add_signal(Kind kind, uint64_t key) {
+void WakeRecords::add_signal(WakeEvent::Kind kind, uint64_t key) {
     const bool is_in_call = is_in_system_call() && stack_.enter_time() == stack_.now();
     if (!is_in_call) {
         gaps_.charge_until_now();
@@ -89,11 +88,11 @@ void WakeRecords::add_signal(Kind kind, uint64_t key) {
     const bool may_hold_lock = user.is_in_python || taken_semaphores_.find(key) != nullptr;
     events_.push_back({key, kind, false, may_hold_lock ? user.region : WakeEvent::no_user,
                        stack_.now(), stack_.now(), stack_.here(point)});
-    latest_collective_ = kind == Kind::StartsCollective ? key : latest_collective_;
+    latest_collective_ = kind == WakeEvent::Kind::StartsCollective ? key : latest_collective_;
 }
 
 // The instant at the end lets an interval begin after the call.
-void WakeRecords::add_block(Kind kind, uint64_t key) {
+void WakeRecords::add_block(WakeEvent::Kind kind, uint64_t key) {
     if (stack_.call() == none<CallId> || stack_.call() != blocked_at_.call) {
         blocked_at_ = stack_.mark();
         for (uint32_t point = 1; point < WakeEvent::points; ++point) {

@@ -12,7 +12,7 @@ namespace waitscope::formats {
 class CallNester {
 public:
     CallNester(const Capture& capture, otf2::EventWriter<>& events, int64_t shift, GlooWaits gloo)
-        : capture_(capture), events_(events), shift_(shift), gloo_(gloo) {}
+        : capture_(capture), events_(events), shift_(shift), gloo_(std::move(gloo)) {}
 
     // In the order of Capture::Call.
     void add(Capture::Call call) {

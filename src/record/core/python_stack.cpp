@@ -157,25 +157,9 @@ void PythonStack::describe(MemoryReader& memory, Site& site, JournalLines& new_f
     return &site;
 }
 
-// A call whose stack could not be walked may come from a signal handler. It would need a guarded
-// reader, which is too slow for a program whose signals come often.
-bool PythonStack::add_callers(Stack& stack, bool is_interrupted) {
-    if (!is_interrupted && !stack.is_whole) {
-        return false;
-    }
-    MemoryReader memory(is_interrupted);
-    uintptr_t frame = innermost_frame(memory);
-    if (frame == 0) {
-        if (is_interrupted && stack.frames.empty()) {
-            frames_[0] = frame_of_interpreter();
-            stack.frames = {frames_, 1};
-        }
-        return true;
-    }
-    if (is_interrupted && is_of_generator(memory, frame) &&
-        memory.read(frame + python.layout->frame_caller) == 0) {
-        return false;
-    }
+[[gnu::always_inline]] inline bool PythonStack::add_frames_from(uintptr_t frame,
+                                                                MemoryReader& memory,
+                                                                Stack& stack) {
     JournalLines new_functions;
     size_t count = std::copy(stack.frames.begin(), stack.frames.end(), frames_) - frames_;
     bool is_sound = true;
@@ -197,6 +181,28 @@ bool PythonStack::add_callers(Stack& stack, bool is_interrupted) {
     stack.frames = {frames_, count};
     stack.is_whole = is_sound && frame == 0;
     return is_sound;
+}
+
+// A call whose stack could not be walked may come from a signal handler. It would need a guarded
+// reader, which is too slow for a program whose signals come often.
+bool PythonStack::add_callers(Stack& stack, bool is_interrupted) {
+    if (!is_interrupted && !stack.is_whole) {
+        return false;
+    }
+    MemoryReader memory(is_interrupted);
+    const uintptr_t frame = innermost_frame(memory);
+    if (frame == 0) {
+        if (is_interrupted && stack.frames.empty()) {
+            frames_[0] = frame_of_interpreter();
+            stack.frames = {frames_, 1};
+        }
+        return true;
+    }
+    if (is_interrupted && is_of_generator(memory, frame) &&
+        memory.read(frame + python.layout->frame_caller) == 0) {
+        return false;
+    }
+    return add_frames_from(frame, memory, stack);
 }
 
 void describe_python(JournalLines& lines) {

@@ -43,6 +43,7 @@ private:
         uintptr_t address;
     };
 
+    bool add_frames_from(uintptr_t frame, MemoryReader& memory, Stack& stack);
     const Site* site_of(MemoryReader& memory, uintptr_t frame, JournalLines& new_functions);
     [[gnu::cold]] static void describe(MemoryReader& memory, Site& site,
                                        JournalLines& new_functions);

@@ -112,8 +112,8 @@ bool is_among_threads(const Result& result, const analysis::Finding& finding,
 // "crunch (pool.py:6)", and what of a library it spends that time in.
 std::string script_phrase(const profile::Profile& profile, const analysis::Contribution& work) {
     const trace::Region& region = profile.region_of(work.path);
-    const std::string own = fmt::format("{} ({}:{})", short_name(region.name),
-                                        Path(region.file).filename().string(), region.line);
+    std::string own = fmt::format("{} ({}:{})", short_name(region.name),
+                                  Path(region.file).filename().string(), region.line);
     if (work.callee == none<profile::CallPathId>) {
         return own;
     }
