@@ -38,6 +38,7 @@ def main() -> None:
         optimizer.zero_grad()
         model(batch).square().mean().backward()
         optimizer.step()
+    dist.barrier()
     dist.destroy_process_group()
 
 

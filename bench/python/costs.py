@@ -59,6 +59,8 @@ def training() -> None:
         steps.append(time.perf_counter() - start)
     if torch.distributed.get_rank() == 0:
         print("seconds", sum(steps[20:]))
+    # PyTorch may abort if the interpreter ends while gloo's threads still hold tensors.
+    time.sleep(0.1)
     torch.distributed.destroy_process_group()
 
 

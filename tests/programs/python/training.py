@@ -55,6 +55,8 @@ def main(mode, workers="0", profiled=""):
             train(model, dist.get_rank() == 1, int(workers))
         if profiled:
             profile.export_chrome_trace(f"rank-{dist.get_rank()}.json")
+    # PyTorch may abort if the interpreter ends while gloo's threads still hold tensors.
+    time.sleep(0.1)
     dist.destroy_process_group()
 
 
