@@ -105,7 +105,19 @@ void write_card(JsonWriter& json, const analysis::Result& result, const analysis
     });
 }
 
-void write_metric_facts(JsonWriter& json, const profile::Profile& profile, profile::MetricId id) {
+double total_of_services(const analysis::Result& result, profile::MetricId metric) {
+    double total = 0;
+    if (!result.run.services.empty()) {
+        for (const profile::Cell& cell : result.profile.cells(metric)) {
+            total +=
+                std::ranges::binary_search(result.run.services, cell.location) ? cell.value : 0;
+        }
+    }
+    return total;
+}
+
+void write_metric_facts(JsonWriter& json, const analysis::Result& result, profile::MetricId id) {
+    const profile::Profile& profile = result.profile;
     constexpr std::array folds = {"sum", "least", "greatest"};
     const profile::Metric& metric = profile.metrics[id];
 
@@ -122,6 +134,7 @@ void write_metric_facts(JsonWriter& json, const profile::Profile& profile, profi
         json.key("isWait").value(metric.is_wait());
         json.key("fold").value(folds[static_cast<size_t>(metric.fold)]);
         json.key("total").value(profile.total(id));
+        json.key("ofServices").value(total_of_services(result, id));
     });
 }
 
@@ -160,9 +173,8 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
         });
     });
     json.key("verdict").value(without_findings(result));
-    json.key("metrics").array(result.profile.metrics.ids(), [&](profile::MetricId id) {
-        write_metric_facts(json, result.profile, id);
-    });
+    json.key("metrics").array(result.profile.metrics.ids(),
+                              [&](profile::MetricId id) { write_metric_facts(json, result, id); });
     json.key("findings").array(order_of_reading(result), [&](size_t number) {
         write_card(json, result, result.findings[number], number, worst_waits);
     });

@@ -12,6 +12,8 @@ export interface Metric {
   /** A summand adds to its parent's own values. Any other metric is a part of them. */
   isSummand: boolean;
   isWait: boolean;
+  /** The part of the total in threads that idle by design. `allTime` leaves those out. */
+  ofServices: number;
   fold: "sum" | "least" | "greatest";
   total: number;
 }

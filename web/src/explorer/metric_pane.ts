@@ -56,12 +56,14 @@ export class MetricPane {
     return children.length > 0;
   }
 
-  // As on the cards, a time is a share of all time. Anything else is a share of its root.
+  // As on the cards, a time is a share of all time, though here with that of services. Anything else
+  // is a share of its root.
   private wholeOf(metric: number): number {
     const { parent, total, unit } = this.profile.metrics[metric];
     const { allTime } = this.context.report.overview.run;
     if (unit === "s" && allTime > 0) {
-      return allTime;
+      const time = this.profile.metrics.find(({ name }) => name === "time");
+      return allTime + (time?.ofServices ?? 0);
     }
     return parent < 0 ? total : this.wholeOf(parent);
   }

@@ -29,14 +29,14 @@ function isUnder(metrics: Metric[], metric: number, ancestor: number): boolean {
 function activities(metrics: Metric[], patterns: number[]): Share[] {
   const indexOf = (name: string): number => metrics.findIndex((each) => each.name === name);
   return [...childrenOf(metrics, indexOf("execution")), indexOf("overhead")].map((metric) => {
-    const { name, title, total } = metrics[metric];
+    const { name, title, total, ofServices } = metrics[metric];
     const waited = patterns
       .filter((pattern) => isUnder(metrics, pattern, metric))
       .reduce((sum, pattern) => sum + metrics[pattern].total, 0);
     return {
       title: waited > 0 ? `${title}, not waiting` : title,
       metric: name,
-      seconds: total - waited,
+      seconds: total - ofServices - waited,
       colour: `var(--${shades[name] ?? "device"})`,
     };
   });
