@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "end_to_end/shell.h"
@@ -180,7 +181,6 @@ INSTANTIATE_TEST_SUITE_P(Versions, Python, testing::Values("python3", "3.9", "3.
 TEST_F(Shell, AnUnknownPythonGetsNativeStacksAndANote) {
     write_file(folder / "python.c", R"(
 #include <pthread.h>
-#include <nlohmann/json.hpp>
 const char* Py_GetVersion(void) { return "3.99.1 (main) [GCC]";
 }
 static void* nothing(void* result) {
