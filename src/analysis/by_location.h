@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "analysis/partition.h"
@@ -41,6 +42,18 @@ private:
 // makes another table with as many, so rows refer to each other by location and index.
 template <class Row>
 using Table = ByLocation<Column<Row>>;
+
+template <class Row>
+bool has_rows(const Table<Row>& table) {
+    return std::any_of(table.begin(), table.end(),
+                       [](const Column<Row>& rows) { return !rows.empty(); });
+}
+
+// All partitions call this together.
+template <class Row>
+bool has_rows_anywhere(const Partition& partition, const Table<Row>& table) {
+    return partition.exchange().sum(has_rows(table) ? 1 : 0) > 0;
+}
 
 // What is wrong with the trace. Passes only add to it.
 using ProblemTable = ByLocation<trace::Problems>;

@@ -20,10 +20,8 @@ namespace {
 // What the searches for each pattern have found, before it is merged.
 using Found = std::vector<WaitTables>;
 
-template <class Row>
-bool has_rows(const Table<Row>& table) {
-    return std::any_of(table.begin(), table.end(),
-                       [](const Column<Row>& rows) { return !rows.empty(); });
+Wakeups no_wakeups(const Partition& partition) {
+    return {Table<Wakeup>(partition), Table<GlooMember>(partition), Table<WakeEvent>(partition)};
 }
 
 void search_mpi(const Partition& partition, const Scan& scan, const Messages& messages,
@@ -84,7 +82,9 @@ WaitStates find_wait_states(const Partition& partition, const otf2::ArchiveReade
         match_messages(partition, scan.locations, scan.calls, scan.point_to_point, problems);
     Members members = match_collectives(partition, scan.calls, scan.collectives, problems);
     Table<HandOver> hand_overs = match_locks(partition, scan.threads.locks);
-    Wakeups wakeups = match_wakeups(partition, scan.wake_events);
+    const bool has_wakeups = has_rows_anywhere(partition, scan.wake_events);
+    Wakeups wakeups =
+        has_wakeups ? match_wakeups(partition, scan.wake_events) : no_wakeups(partition);
     const bool has_devices =
         partition.exchange().sum(
             has_rows(scan.devices.calls) || has_rows(scan.devices.work) ? 1 : 0) > 0;
@@ -98,7 +98,7 @@ WaitStates find_wait_states(const Partition& partition, const otf2::ArchiveReade
         std::exchange(scan.origins, Table<Dependency>(partition));
     search_mpi(partition, scan, messages, members, ledgers, problems, found);
     search_threads(partition, scan, hand_overs, problems, found);
-    if (partition.finds_all()) {
+    if (has_wakeups && partition.finds_all()) {
         found.push_back(find_wakeup_waits(partition, scan, wakeups.rows));
         found.push_back(find_gloo_waits(partition, scan.calls, wakeups.gloo_members));
     }

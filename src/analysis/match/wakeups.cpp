@@ -17,10 +17,6 @@ auto order_of(const WakeEvent& event) {
                       event.at.point.order);
 }
 
-bool is_same_key(const WakeEvent& a, const WakeEvent& b) {
-    return a.key == b.key;
-}
-
 Table<WakeEvent> gather_by_key(const Partition& partition, const Table<WakeEvent>& events,
                                bool of_collectives) {
     const size_t locations = partition.definitions().locations.size();

@@ -127,12 +127,6 @@ Table<Question> first_questions(const Partition& partition, const Scan& scan,
     });
 }
 
-bool has_any(const Partition& partition, const Table<Question>& questions) {
-    const bool has_own = std::any_of(questions.begin(), questions.end(),
-                                     [](const auto& rows) { return !rows.empty(); });
-    return partition.exchange().sum(has_own ? 1 : 0) > 0;
-}
-
 }  // namespace
 
 WaitTables find_wakeup_waits(const Partition& partition, const Scan& scan,
@@ -140,7 +134,7 @@ WaitTables find_wakeup_waits(const Partition& partition, const Scan& scan,
     constexpr int longest_chain = 12;
     Mail<Wait> waits(partition);
     Table<Question> questions = first_questions(partition, scan, wakeups);
-    for (int link = 1; has_any(partition, questions); ++link) {
+    for (int link = 1; has_rows_anywhere(partition, questions); ++link) {
         questions =
             mail_from_locations<Question>(partition, [&](LocationId location, auto& further) {
                 const Suspect suspect(location, scan.calls[location], wakeups[location]);

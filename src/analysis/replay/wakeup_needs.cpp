@@ -61,10 +61,8 @@ void add_wakeup_needs(const Partition& partition, const WaitStates& states, Grap
         for (const Birth& birth : births[location]) {
             add_birth(birth, location, states.scan.calls[location], writer);
         }
-        store::for_each_run(
-            wakeups.collectives[location],
-            [](const WakeEvent& a, const WakeEvent& b) { return a.key == b.key; },
-            [&](Rows<WakeEvent> history) { add_collective(history, writer); });
+        store::for_each_run(wakeups.collectives[location], is_same_key,
+                            [&](Rows<WakeEvent> history) { add_collective(history, writer); });
         writer.flush();
     });
 }

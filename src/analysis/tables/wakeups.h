@@ -29,6 +29,10 @@ struct WakeEvent {
     bool is_blocked() const { return kind == Kind::Woken || kind == Kind::CompletesCollective; }
 };
 
+inline bool is_same_key(const WakeEvent& a, const WakeEvent& b) {
+    return a.key == b.key;
+}
+
 // A blocked call, and what has ended it. The row is the call's.
 struct Wakeup {
     LocalPoint point;  // The first of the call's.

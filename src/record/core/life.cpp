@@ -29,7 +29,7 @@ void note_exit(int status) {
 
 // Only a forked child or a Python may be another's worker.
 void wake_parent() {
-    if (this_process.life() == 0 && !python.is_the_program) {
+    if (!this_process.is_forked() && !python.is_the_program) {
         return;
     }
     this_process.note_work_for_parent();
@@ -65,7 +65,7 @@ void before_immediate_exit(int status) {
     }
     wake_parent();
     // Workers end like this, and their files shrink only when they are closed.
-    if (this_process.life() > 0 && !this_process.is_parallel() && !this_thread.is_in_runtime()) {
+    if (this_process.is_forked() && !this_process.is_parallel() && !this_thread.is_in_runtime()) {
         this_thread.end(status);
     }
     const Unnoticed unnoticed;

@@ -38,6 +38,7 @@ public:
     bool is_this_process() const;
     // Is another number in a child.
     uint32_t life() const { return life_ + (is_unknown_child() ? 1 : 0); }
+    bool is_forked() const { return life() > 0; }
     // The program has started a child process.
     void note_child();
 

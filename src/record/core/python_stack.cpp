@@ -72,19 +72,22 @@ uintptr_t innermost_frame(MemoryReader& memory) {
     return layout.link_frame == PythonLayout::absent ? link : memory.read(link + layout.link_frame);
 }
 
+// Who owns a frame's memory. It is 0, the thread, in versions that do not say.
+uint8_t owner_of(MemoryReader& memory, uintptr_t frame) {
+    const uint16_t offset = python.layout->frame_owner;
+    return offset == PythonLayout::absent ? 0 : memory.read<uint8_t>(frame + offset);
+}
+
 // Each entry to the evaluator from C has a frame without code.
 bool is_entry_frame(MemoryReader& memory, uintptr_t frame) {
     constexpr uint8_t first_owner_in_c = 3;
-    const uint16_t owner = python.layout->frame_owner;
-    return owner != PythonLayout::absent && memory.read<uint8_t>(frame + owner) >= first_owner_in_c;
+    return owner_of(memory, frame) >= first_owner_in_c;
 }
 
 // One that yields is unlinked from its caller while it is still the thread's innermost frame.
 bool is_of_generator(MemoryReader& memory, uintptr_t frame) {
     constexpr uint8_t owned_by_generator = 1;
-    const uint16_t owner = python.layout->frame_owner;
-    return owner != PythonLayout::absent &&
-           memory.read<uint8_t>(frame + owner) == owned_by_generator;
+    return owner_of(memory, frame) == owned_by_generator;
 }
 
 int64_t instruction_offset(MemoryReader& memory, uintptr_t frame, uintptr_t code) {

@@ -22,13 +22,13 @@ namespace {
 using ChildFunction = Next<Word(WAITSCOPE_WORDS_7(Word))>;
 
 // A runtime's helpers, like the daemon that MPI_Init may start, are its own affair.
-[[gnu::noinline]] void count_child(uintptr_t caller) {
+[[gnu::noinline]] void count_child(uintptr_t caller, bool is_birth_marked = false) {
     this_process.prepare();
     const std::optional<Module> module = module_at(caller);
     if (this_process.is_wanted() && this_process.is_this_process() && !busy_state.is_busy &&
         !this_thread.is_in_runtime() && !(module && module->kind() == ModuleKind::Runtime)) {
         this_process.note_child();
-        if (python.is_the_program) {
+        if (python.is_the_program && !is_birth_marked) {
             mark_birth();
         }
     }
@@ -122,7 +122,10 @@ WAITSCOPE_WRAPPER(fork, 0) {
     if (child == 0 && may_be_worker) {
         begin_worker();
     }
-    return count_if(child > 0, child, from.pc);
+    if (child > 0) {
+        count_child(from.pc, may_be_worker);
+    }
+    return child;
 }
 
 // `succeeded` is a condition on `result` that holds only in the parent.

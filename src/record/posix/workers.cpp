@@ -88,7 +88,7 @@ void begin_worker() {
 
 // Its files shrink only when they are closed, and a script may start thousands of commands.
 void end_worker_before_exec() {
-    if (this_process.life() > 0 && !this_process.is_parallel() && !busy_state.is_busy &&
+    if (this_process.is_forked() && !this_process.is_parallel() && !busy_state.is_busy &&
         this_process.is_this_process() && this_thread.location() != nullptr) {
         this_process.define(JournalLines().add(layout::word::exec));
         this_thread.end(Thread::unknown_exit_status);
