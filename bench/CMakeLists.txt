@@ -6,7 +6,7 @@ endif()
 
 add_executable(bench
   analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp recording.cpp
-  report.cpp ring.cpp scaling.cpp timing.cpp world.cpp)
+  report.cpp ring.cpp scaling.cpp status.cpp timing.cpp world.cpp)
 target_link_libraries(bench PRIVATE waitscope_analysis OTF2::OTF2 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"

@@ -24,6 +24,7 @@ waitscope_library(analysis
     findings/finding.cpp findings/findings.cpp findings/inquiry.cpp findings/path_facts.cpp findings/plan.cpp
     findings/steps.cpp findings/tally.cpp findings/trials.cpp findings/wakeup_inquiry.cpp
     findings/work_inquiry.cpp
-    summary/device_use.cpp summary/efficiency.cpp summary/gather.cpp summary/hang.cpp summary/imbalance.cpp
+    hang/hang.cpp hang/messages.cpp hang/needs.cpp hang/stops.cpp hang/wait_graph.cpp
+    summary/device_use.cpp summary/efficiency.cpp summary/gather.cpp summary/imbalance.cpp
     summary/of_profile.cpp summary/statistics.cpp
   LINKS waitscope_otf2 waitscope_profile waitscope_exchange waitscope_store TBB::tbb)

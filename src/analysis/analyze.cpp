@@ -12,8 +12,8 @@
 #include "analysis/causes/impact.h"
 #include "analysis/clocks/correction.h"
 #include "analysis/findings/findings.h"
+#include "analysis/hang/hang.h"
 #include "analysis/summary/efficiency.h"
-#include "analysis/summary/hang.h"
 #include "analysis/summary/imbalance.h"
 #include "analysis/summary/statistics.h"
 #include "base/error.h"
@@ -118,9 +118,10 @@ void summarise(const Partition& partition, const otf2::ArchiveReader& archive,
     const Scan& scan = search.states.scan;
     trace::Problems problems = archive.problems();
     add_corrected_violations(result.clocks, problems);
-    diagnose_hang(partition, regions, scan.locations, scan.calls, search.states.messages.unreceived,
-                  problems);
+    result.standstill = diagnose_hang(partition, regions, scan.locations, scan.calls,
+                                      search.states.messages.unreceived, problems);
     result.problems = gather_problems(partition, search.problems, std::move(problems)).list();
+    drop_problems_of_edges(partition.definitions(), result.problems);
     result.patterns = partition.options().patterns;
     result.run = gather_run_facts(partition, scan.locations, scan.calls);
     result.run.bytes =

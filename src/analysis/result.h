@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/findings/finding.h"
+#include "analysis/hang/standstill.h"
 #include "analysis/options.h"
 #include "analysis/vocabulary.h"
 
@@ -25,6 +26,7 @@ struct RunFacts {
     bool is_summary = false;     // It has no waits.
     bool is_profile = false;     // It was read or worked out as one, and never had events.
     bool is_difference = false;  // Of two runs. Shares of its time mean nothing.
+    bool is_snapshot = false;    // Of a recording that was not finished.
     bool shows_lost_cpu = false;
     bool has_build_ids = false;          // Of its files without symbols.
     std::vector<LocationId> services{};  // The threads that idle by design, ascending.
@@ -114,6 +116,7 @@ struct Result {
     std::vector<Finding> findings;    // Largest first.
     std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
+    Standstill standstill;
     std::vector<ComparedRun> compared;  // Of a difference: before and after.
 
     // What shares are shares of: the time of threads and streams, with that in which they idle for

@@ -58,6 +58,13 @@ uint64_t Clocks::unix_nanoseconds_at(uint64_t archive_time) const {
     return std::llround(reference_->unix_nanoseconds_at(archive_time));
 }
 
+uint64_t Clocks::ticks_at(const Journal& journal, uint64_t unix_nanoseconds) const {
+    const Clock& clock = clocks_.at(journal.clock_name);
+    return clock.last.ticks +
+           std::llround(difference(unix_nanoseconds, clock.last.unix_nanoseconds) *
+                        clock.ticks_per_nanosecond());
+}
+
 std::vector<codec::ClockOffset> Clocks::offsets(const Journal& journal) const {
     const Clock& clock = clocks_.at(journal.clock_name);
     if (&clock == reference_) {

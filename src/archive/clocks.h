@@ -17,6 +17,8 @@ public:
 
     uint64_t ticks_per_second() const;
     uint64_t unix_nanoseconds_at(uint64_t archive_time) const;
+    // On the process's own clock.
+    uint64_t ticks_at(const Journal& journal, uint64_t unix_nanoseconds) const;
     // Of the process's own clock.
     long double ticks_per_nanosecond(const Journal& journal) const {
         return clocks_.at(journal.clock_name).ticks_per_nanosecond();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "archive/live_file.h"
+#include "archive/live_header.h"
 #include "archive/parallel.h"
 #include "archive/python_names.h"
 #include "base/error.h"

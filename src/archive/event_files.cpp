@@ -12,8 +12,10 @@ EventFileFacts complete_thread(const Journal& journal, uint32_t thread, const Cl
     if (std::filesystem::exists(recorded)) {
         std::filesystem::rename(recorded, events);
     }
-    EventFileFacts facts =
-        complete_event_file(events, journal.thread_file(thread, record::layout::live_suffix));
+    const Parting parting{journal.last_sign, clocks.ticks_per_nanosecond(journal),
+                          journal.style != Style::Regions};
+    EventFileFacts facts = complete_event_file(
+        events, journal.thread_file(thread, record::layout::live_suffix), parting);
     if (journal.style == Style::Summary) {
         write_summary_events(journal, thread, events, facts);
     }

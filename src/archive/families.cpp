@@ -69,6 +69,8 @@ std::vector<Journal> choose_processes(std::vector<Journal> journals) {
         } else if (is_worker(member)) {
             member.head = member.parent->head != nullptr ? member.parent->head : member.parent;
             member.head->has_workers = true;
+            // A pool ends its idle workers with a signal, and nothing is wrong with that.
+            member.journal->has_exited |= member.head->journal->has_exited;
             member.journal->works_for = member.head->journal->path;
         }
     }

@@ -6,6 +6,7 @@
 
 #include "archive/families.h"
 #include "archive/parallel.h"
+#include "archive/signs_of_life.h"
 #include "archive/unify.h"
 #include "base/error.h"
 #include "otf2/placing.h"
@@ -16,10 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 
 void make_archive(const RecordingFolder& folder, const otf2::ArchivePaths& archive) {
-    const std::vector<Journal> journals = choose_processes(read_journals(folder.path()));
+    std::vector<Journal> journals = choose_processes(read_journals(folder.path()));
     if (journals.empty()) {
         return;
     }
+    read_last_signs(journals);
     const Path staging = folder.path() / "staging";
     fs::remove_all(staging);
     fs::create_directory(archive.folder());
@@ -47,8 +49,10 @@ Finished finish(const RecordingFolder& folder, uint32_t threads) {
     Finished finished;
     if (std::optional<File> lock = folder.lock()) {
         if (folder.is_live()) {
-            throw Error(fmt::format("{} is still being recorded; try again when its run has ended",
-                                    folder.directory().string()));
+            throw Error(fmt::format(
+                "{0} is still being recorded; `waitscope status {0}` says what it is doing, and "
+                "`analyze --live` and `view --live` take what it has so far",
+                folder.directory().string()));
         }
         finished.notes = folder.notes();
         run_on_threads(threads, [&] {
@@ -67,14 +71,22 @@ Finished finish(const RecordingFolder& folder, uint32_t threads) {
     return finished;
 }
 
-bool finish_if_needed(const Path& trace) {
+std::optional<RecordingFolder> unfinished_recording_at(const Path& trace) {
     std::error_code ignored;
     const bool names_anchor = trace == otf2::archive_in(trace.parent_path()).anchor;
     const RecordingFolder folder(names_anchor ? trace.parent_path() : trace);
     if (!folder.exists() || fs::exists(otf2::archive_in(folder.directory()).anchor, ignored)) {
+        return std::nullopt;
+    }
+    return folder;
+}
+
+bool finish_if_needed(const Path& trace) {
+    const std::optional<RecordingFolder> folder = unfinished_recording_at(trace);
+    if (!folder) {
         return false;
     }
-    if (!finish(folder).has_archive) {
+    if (!finish(*folder).has_archive) {
         throw Error(fmt::format("{} is from a run in which nothing was recorded", trace.string()));
     }
     return true;

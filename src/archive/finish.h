@@ -20,6 +20,9 @@ struct Finished {
 // same for any number. The threads outlive the call, so a caller that forks should do so first.
 Finished finish(const RecordingFolder& folder, uint32_t threads = 0);
 
+// `trace` may name its folder, or the anchor file that it is going to have.
+std::optional<RecordingFolder> unfinished_recording_at(const Path& trace);
+
 // For commands that take a trace: finishes it if it is a recording, and says whether it was one.
 bool finish_if_needed(const Path& trace);
 

@@ -282,6 +282,7 @@ void read_line(Line& line, Journal& journal) {
 Journal read_journal(const Path& path) {
     Journal journal;
     journal.path = path;
+    journal.thread_folder = path.parent_path();
     const std::string content = File(path, O_RDONLY).read_all();
     size_t number = 1;
     for (size_t start = 0, end = 0; (end = content.find('\n', start)) != std::string::npos;
@@ -295,7 +296,7 @@ Journal read_journal(const Path& path) {
 }  // namespace
 
 Path Journal::thread_file(uint32_t thread, const char* suffix) const {
-    return Path(path).replace_extension(fmt::format(".{}{}", thread, suffix));
+    return thread_folder / fmt::format("{}.{}{}", path.stem().string(), thread, suffix);
 }
 
 std::vector<Journal> read_journals(const Path& folder) {

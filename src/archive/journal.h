@@ -84,11 +84,19 @@ struct JournalStream {
     std::string name;
 };
 
+// When a process that had not exited was last known to exist.
+struct LastSign {
+    trace::stopped::Life life;
+    uint64_t ticks;
+};
+
 enum class Style : uint8_t { Regions, Contexts, Summary };
 
 // What one recorded process wrote down. Refs are its own.
 struct Journal {
     Path path;
+    Path thread_folder;  // Where its threads' files are. A snapshot has copies of them.
+    std::optional<LastSign> last_sign;
     std::string host;
     uint64_t process_id = 0;
     std::vector<uint64_t> ancestors;  // Their ids, the parent's first.

@@ -2,11 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "archive/journal.h"
+#include "archive/last_events.h"
 #include "base/file.h"
-#include "record/layout.h"
 
 namespace waitscope::archive {
 
@@ -15,13 +13,12 @@ struct EventFileFacts {
     uint64_t first_time = 0;  // On the thread's own clock; only if it has events.
     uint64_t last_time = 0;
     std::optional<std::string> loss;  // Why the events end early.
+    std::string blocked_on;
 };
 
 // Ends the event file at `events` with the finished events of the live file. Doing it twice does
 // no harm. Either file may be missing.
-EventFileFacts complete_event_file(const Path& events, const Path& live);
-
-// A thread's call tree. A parent comes before its children.
-std::vector<record::layout::Node> read_nodes(const Journal& journal, uint32_t thread);
+EventFileFacts complete_event_file(const Path& events, const Path& live,
+                                   const Parting& parting = {});
 
 }  // namespace waitscope::archive

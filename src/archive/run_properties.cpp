@@ -36,7 +36,7 @@ std::vector<std::string> describe_losses(const Ranks& ranks, const Clocks& clock
     for (uint32_t rank = 0; rank < ranks.ranks.size(); ++rank) {
         if (const Journal* journal = ranks.ranks[rank].journal) {
             add_losses_of(rank, *journal, clocks, facts, losses);
-        } else {
+        } else if (facts.command.snapshot.empty()) {
             losses.add(
                 "not recorded: it never called MPI_Init, or the launcher did not pass the "
                 "recorder on to its host",
@@ -63,11 +63,10 @@ std::set<std::string> collect_notes(const Ranks& ranks, const RunFacts& facts) {
     return notes;
 }
 
-// A pool ends its idle workers with a signal, and nothing is wrong with that.
 void mark_clean_exits(const Ranks& ranks, otf2::ArchiveWriter& writer) {
     for (uint32_t rank = 0; rank < ranks.ranks.size(); ++rank) {
         const Journal* journal = ranks.ranks[rank].journal;
-        if (journal != nullptr && (journal->has_exited || !journal->works_for.empty())) {
+        if (journal != nullptr && journal->has_exited) {
             writer.add_property(location_of(rank, 0), trace::property::exited, "true");
         }
     }
@@ -81,6 +80,16 @@ void write_parents(const Ranks& ranks, otf2::ArchiveWriter& writer) {
             if (const auto head = rank_of.find(journal->works_for); head != rank_of.end()) {
                 writer.add_property(location_of(rank, 0), trace::property::parent,
                                     std::to_string(head->second));
+            }
+        }
+    }
+}
+
+void write_blocking_files(const EventFiles& files, otf2::ArchiveWriter& writer) {
+    for (uint32_t rank = 0; rank < files.size(); ++rank) {
+        for (uint32_t thread = 0; thread < files[rank].size(); ++thread) {
+            if (const std::string& file = files[rank][thread].blocked_on; !file.empty()) {
+                writer.add_property(location_of(rank, thread), trace::property::blocked_on, file);
             }
         }
     }
@@ -107,6 +116,10 @@ void write_run_properties(const Ranks& ranks, const Clocks& clocks, const RunFac
     }
     write_parents(ranks, writer);
     write_placements(ranks, writer);
+    write_blocking_files(facts.event_files, writer);
+    if (!facts.command.snapshot.empty()) {
+        writer.set_property(property::snapshot, facts.command.snapshot);
+    }
     if (clocks.rest_on_wall_clocks()) {
         writer.set_property(property::wall_clock_offsets, "true");
     }

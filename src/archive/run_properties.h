@@ -10,6 +10,7 @@ namespace waitscope::archive {
 struct CommandFacts {
     std::vector<std::string> failures;
     std::vector<std::string> unrecorded_programs;
+    std::string snapshot{};  // The value of that property, if it is to have it.
 };
 
 // What the steps of finishing have found out about the run.

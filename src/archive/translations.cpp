@@ -1,7 +1,7 @@
 #include "archive/translations.h"
 
 #include "archive/communicators.h"
-#include "archive/live_file.h"
+#include "archive/live_header.h"
 #include "archive/parallel.h"
 #include "archive/process_definitions.h"
 #include "archive/teams.h"

@@ -40,6 +40,7 @@ public:
         arguments.choice("--clock-correction", options_.clock_correction,
                          {{"auto", ClockCorrection::Auto}, {"off", ClockCorrection::Off}},
                          "Whether to correct clocks that disagree");
+        declare_live(arguments, is_live_);
         declare_debug_folders(arguments, debug_folders_);
         arguments.add_variables();
         arguments.choice("--mpi", mpi_,
@@ -102,7 +103,8 @@ private:
             require_known(
                 std::span(result_->profile.metrics).subspan(profile::built_in_metric_count));
         } else {
-            trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_);
+            trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_,
+                           is_live_);
             require_known(analysis::metrics_of_counters((**trace_).definitions()));
         }
     }
@@ -186,6 +188,7 @@ private:
     std::vector<std::string> debug_folders_;
     analysis::Options options_;
     MpiChoice mpi_ = MpiChoice::Auto;
+    bool is_live_ = false;
     MemoryGuard memory_;
 
     std::vector<report::Condition> conditions_;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/live.h"
 #include "formats/cube/cube.h"
 #include "report/html/html.h"
 #include "report/progress_bar.h"
@@ -25,7 +26,8 @@ void tell(std::string_view message) {
 }
 
 launch::Recorded record_and_warn(const launch::RecordOptions& options) {
-    launch::Recorded recorded = launch::record(options);
+    launch::Recorded recorded = launch::record(
+        options, [&](const Path& directory) { watch_for_hangs(directory, options.hang_after); });
     for (const std::string& warning : recorded.warnings) {
         tell(warning);
     }
@@ -81,6 +83,10 @@ void require_region(const profile::Profile& profile, const std::string& name) {
     }
     throw WrongCall(fmt::format("there is no region {}; did you mean {}?", name,
                                 fmt::join(suggestions, " or ")));
+}
+
+void declare_live(Arguments& arguments, bool& is_live) {
+    arguments.flag("--live", is_live, "Take what a running job has recorded so far");
 }
 
 void declare_debug_folders(Arguments& arguments, std::vector<std::string>& folders) {

@@ -35,6 +35,7 @@ analysis::Result load_result(const Path& input, const MemoryGuard& memory);
 // Throws a WrongCall that names the nearest regions, if none has this name.
 void require_region(const profile::Profile& profile, const std::string& name);
 
+void declare_live(Arguments& arguments, bool& is_live);
 void declare_debug_folders(Arguments& arguments, std::vector<std::string>& folders);
 
 void warn_of_problems(const analysis::Result& result, const std::string& lead = "");

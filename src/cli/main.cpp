@@ -135,9 +135,9 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
-        for (const auto make :
-             {make_run, make_record, make_analyze, make_view, make_whatif, make_check, make_score,
-              make_import, make_export, make_diff, make_merge, make_mean, make_cut, make_doctor}) {
+        for (const auto make : {make_run, make_record, make_status, make_analyze, make_view,
+                                make_whatif, make_check, make_score, make_import, make_export,
+                                make_diff, make_merge, make_mean, make_cut, make_doctor}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "cli/common.h"
 #include "cli/file_transfer.h"
+#include "cli/live.h"
 #include "formats/cube/cube.h"
 #include "formats/import/import.h"
 
@@ -36,10 +37,13 @@ std::vector<Delivery> deliveries_of(const otf2::ArchiveReader& archive, uint32_t
 
 }  // namespace
 
-Path OpenTrace::prepare(const std::vector<Path>& inputs) {
+Path OpenTrace::prepare(const std::vector<Path>& inputs, bool is_live) {
     const Path& first = inputs.front();
     if (formats::is_cube(first)) {
         throw Error(first.string() + " is a profile, and has no events; this needs a trace");
+    }
+    if (inputs.size() == 1 && is_live && take_snapshot(first, imported_)) {
+        return imported_->path();
     }
     if (inputs.size() == 1 && archive::finish_if_needed(first)) {
         tell(fmt::format("made an archive of the unfinished recording {}", first.string()));
@@ -51,8 +55,9 @@ Path OpenTrace::prepare(const std::vector<Path>& inputs) {
     return imported_->path();
 }
 
-OpenTrace::OpenTrace(const std::vector<Path>& inputs, std::span<const std::string> debug_folders)
-    : archive_(prepare(inputs)) {
+OpenTrace::OpenTrace(const std::vector<Path>& inputs, std::span<const std::string> debug_folders,
+                     bool is_live)
+    : archive_(prepare(inputs, is_live)) {
     archive::name_stripped_functions(archive_.definitions(), debug_folders);
 }
 

@@ -18,6 +18,11 @@ std::string parse_rate(std::string_view text, uint64_t& rate) {
     return "";
 }
 
+std::string parse_time(std::string_view text, double& seconds) {
+    seconds = seconds_in(text).value_or(0);
+    return seconds > 0 ? "" : "is no number of seconds above 0, and no time like 500ms, 5m or 1h";
+}
+
 void declare_content(Arguments& arguments, launch::RecordOptions& options) {
     record::Settings& settings = options.settings;
     arguments.choice<uint64_t>("--stacks", settings.takes_stacks, {{"on", 1}, {"off", 0}},
@@ -46,14 +51,11 @@ void declare_limits(Arguments& arguments, launch::RecordOptions& options) {
     arguments.parsed(
         "--max-size", "SIZE", "Stop recording at this size (default: before the disk is full)",
         [&](const std::string& text) { return parse_size(text, options.settings.max_size); });
-    arguments.parsed(
-        "--timeout", "TIME", "End the command after this time, like 90, 5m or 1h",
-        [&](const std::string& text) {
-            options.timeout = seconds_in(text).value_or(0);
-            return options.timeout > 0
-                       ? ""
-                       : "is no number of seconds above 0, and no time like 500ms, 5m or 1h";
-        });
+    arguments.parsed("--timeout", "TIME", "End the command after this time, like 90, 5m or 1h",
+                     [&](const std::string& text) { return parse_time(text, options.timeout); });
+    arguments.parsed("--hang-after", "SECONDS",
+                     "Print the status when nothing has progressed for this long",
+                     [&](const std::string& text) { return parse_time(text, options.hang_after); });
 }
 
 }  // namespace
@@ -69,6 +71,9 @@ void declare_record_options(Arguments& arguments, launch::RecordOptions& options
                    "Measure the hosts' clock offsets with messages");
     arguments.choice<uint64_t>("--mmap", options.settings.maps_files, {{"on", 1}, {"off", 0}},
                                "Turn off where the file system maps files badly");
+    arguments.choice<uint64_t>("--heartbeat", options.settings.has_heartbeat,
+                               {{"on", 1}, {"off", 0}},
+                               "Turn off if the program must not get one more thread");
     arguments.command(options.command);
 }
 

@@ -75,6 +75,7 @@ public:
 
 std::unique_ptr<Subcommand> make_run();
 std::unique_ptr<Subcommand> make_record();
+std::unique_ptr<Subcommand> make_status();
 std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_view();
 std::unique_ptr<Subcommand> make_whatif();

@@ -26,6 +26,7 @@ public:
             "An OTF2 anchor file or its folder, a .cubex file, or what import takes");
         arguments.count("--port", port_, UINT16_MAX,
                         "The port to listen on (default: any free one)");
+        declare_live(arguments, is_live_);
         declare_debug_folders(arguments, debug_folders_);
         memory_.declare(arguments);
     }
@@ -52,7 +53,7 @@ private:
             report::write_html({traces_.front(), formats::read_cube(traces_.front())}, to_page);
             return;
         }
-        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_);
+        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_, is_live_);
         analysis_ = analyze_trace(*trace_, {.keeps_timeline = true}, memory_);
         const analysis::Result& result = analysis_->result();
         warn_of_problems(result);
@@ -68,6 +69,7 @@ private:
     std::vector<std::string> traces_;
     std::vector<std::string> debug_folders_;
     uint32_t port_ = 0;
+    bool is_live_ = false;
     MemoryGuard memory_;
     std::string page_;
     std::optional<OpenTrace> trace_;

@@ -1,5 +1,5 @@
 waitscope_library(launch
-  SOURCES child.cpp command.cpp environment.cpp installation.cpp job.cpp mpi_library.cpp
+  SOURCES child.cpp command.cpp companion.cpp environment.cpp installation.cpp job.cpp mpi_library.cpp
           output_claim.cpp reach.cpp record.cpp signal_witness.cpp time_limit.cpp
   LINKS waitscope_archive waitscope_exchange waitscope_filter ${CMAKE_DL_LIBS})
 

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "filter/filter.h"
 #include "launch/child.h"
+#include "launch/companion.h"
 #include "launch/output_claim.h"
 #include "launch/reach.h"
 
@@ -69,7 +70,7 @@ void finish(const Command& command, const OutputClaim& claim, Recorded& recorded
 
 }  // namespace
 
-Recorded record(const RecordOptions& options) {
+Recorded record(const RecordOptions& options, const Watch& watch_for_hangs) {
     const Path executable = find_executable(options.command.front());
     const Path recorder = find_recorder();
     if (!options.filter.empty()) {
@@ -83,6 +84,10 @@ Recorded record(const RecordOptions& options) {
             : OutputClaim::named(options.output, options.force, job);
     Recorded recorded;
     try {
+        std::optional<Companion> watch;
+        if (options.hang_after > 0 && (!job || job->rank == 0)) {
+            watch.emplace([&] { watch_for_hangs(claim.folder().directory()); });
+        }
         recorded.status =
             run_command(executable, recorder, claim.folder().path(), options, recorded.warnings);
     } catch (const Error&) {

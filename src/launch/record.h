@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,7 +18,8 @@ struct RecordOptions {
         settings;  // The window's borders count from the command's start here.
     std::string filter;
     std::string counters;
-    double timeout = 0;  // In seconds; 0 for none.
+    double timeout = 0;     // In seconds; 0 for none.
+    double hang_after = 0;  // The same.
 };
 
 struct Recorded {
@@ -28,8 +30,11 @@ struct Recorded {
     std::optional<std::string> failure;  // Why there is a recording, but no archive yet.
 };
 
+// With `hang_after`, this is given the output folder, and runs for as long as the command does.
+using Watch = std::function<void(const Path& directory)>;
+
 // Runs a command under the recorder and makes the archive. Throws an Error only if the command was
 // not started.
-Recorded record(const RecordOptions& options);
+Recorded record(const RecordOptions& options, const Watch& watch_for_hangs);
 
 }  // namespace waitscope::launch

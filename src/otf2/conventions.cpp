@@ -14,6 +14,7 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_parameter(parameter_ref::woken_by, parameter::woken_by);
     writer.add_parameter(parameter_ref::starts_collective, parameter::starts_collective);
     writer.add_parameter(parameter_ref::completes_collective, parameter::completes_collective);
+    writer.add_parameter(parameter_ref::stopped, stopped::parameter);
     writer.add_attribute(attribute_ref::comm, pending::comm, ValueType::Comm);
     writer.add_attribute(attribute_ref::peer, pending::peer, ValueType::Uint32);
     writer.add_attribute(attribute_ref::tag, pending::tag, ValueType::Uint32);
@@ -24,6 +25,10 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_attribute(attribute_ref::group, attribute::group, ValueType::Uint64);
     writer.add_attribute(attribute_ref::with_neighbours, attribute::with_neighbours,
                          ValueType::Uint32);
+    writer.add_attribute(attribute_ref::in_place, stopped::in_place, ValueType::Uint64);
+    writer.add_attribute(attribute_ref::without_progress, stopped::without_progress,
+                         ValueType::Uint64);
+    writer.add_attribute(attribute_ref::habit, stopped::habit, ValueType::Uint32);
 }
 
 }  // namespace waitscope::otf2

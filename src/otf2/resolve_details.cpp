@@ -84,6 +84,8 @@ void resolve_location_properties(const RawDefinitions& file, Definitions& out) {
                 rank < out.processes.size() ? ProcessId{rank} : none<ProcessId>;
         } else if (text_of(out, name) == property::neighbours) {
             add_neighbours(process, text_of(out, text), out);
+        } else if (text_of(out, name) == property::blocked_on) {
+            out.locations[*location].blocked_on = text_of(out, text);
         } else if (text_of(out, name) == property::placement) {
             out.placements[*location] = parse_placement(text_of(out, text));
         }

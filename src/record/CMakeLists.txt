@@ -22,7 +22,8 @@ add_library(waitscope_record SHARED
   system/busy.cpp system/clock.cpp system/descriptor.cpp system/loaded_object.cpp
   system/loader.cpp system/scope.cpp system/system.cpp
   stack/frame_rules.cpp stack/modules.cpp stack/python_code.cpp stack/python_interpreter.cpp
-  stack/unwinder.cpp
+  stack/unwinder.cpp stack/unwinder_guesses.cpp
+  core/beat.cpp core/heartbeat.cpp core/open_files.cpp core/sighting.cpp
   core/call_recorder.cpp core/call_recorder_pauses.cpp core/call_recorder_samples.cpp
   core/call_tree.cpp core/counters.cpp core/cpu_watch.cpp core/event_file.cpp core/event_output.cpp
   core/filter.cpp core/journal.cpp core/life.cpp core/location.cpp core/process.cpp

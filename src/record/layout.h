@@ -14,12 +14,13 @@ inline constexpr uint32_t version = 2;
 
 inline constexpr const char* folder_name = "traces.recording";
 
-inline constexpr const char* journal_suffix = ".journal";  // <process>.journal
-inline constexpr const char* events_suffix = ".evt";       // <process>.<thread>.evt
-inline constexpr const char* live_suffix = ".live";        // <process>.<thread>.live
-inline constexpr const char* nodes_suffix = ".nodes";      // <process>.<thread>.nodes
-inline constexpr const char* sums_suffix = ".sums";        // <process>.<thread>.sums
-inline constexpr const char* notes_name = "notes";         // Why processes were not recorded.
+inline constexpr const char* journal_suffix = ".journal";    // <process>.journal
+inline constexpr const char* events_suffix = ".evt";         // <process>.<thread>.evt
+inline constexpr const char* live_suffix = ".live";          // <process>.<thread>.live
+inline constexpr const char* nodes_suffix = ".nodes";        // <process>.<thread>.nodes
+inline constexpr const char* sums_suffix = ".sums";          // <process>.<thread>.sums
+inline constexpr const char* sighting_suffix = ".sighting";  // <process>.<thread>.sighting
+inline constexpr const char* notes_name = "notes";           // Why processes were not recorded.
 
 // The first words of journal lines.
 namespace word {
@@ -107,7 +108,7 @@ enum class CommOrigin : uint8_t {
 
 inline constexpr size_t chunk_size = size_t{256} * 1024;
 
-// An operation that a blocking call is waiting for.
+// An operation that a blocking call is waiting for; see `trace::pending`.
 struct Pending {
     trace::pending::Kind kind;
     uint32_t comm;
@@ -121,6 +122,38 @@ inline constexpr size_t live_nodes = 128;
 // Reasons to stop that have no errno.
 inline constexpr int32_t reached_max_size = -1;
 inline constexpr int32_t disk_nearly_full = -2;
+
+// Where a thread is, so that `status` need not read its events. Times are ticks.
+struct Position {
+    uint32_t node = no_node;
+    uint32_t sequence = trace::pending::any;  // Of the ThreadCreate that has made the thread.
+    uint64_t since = 0;                       // Its last Enter or sample.
+    uint64_t progressed_at = 0;               // The end of its last call that achieved something.
+    uint64_t polled_at = 0;                   // The end of its last sleep, or call in vain.
+
+    bool operator==(const Position&) const = default;
+};
+
+// What the heartbeat's thread last wrote into a header.
+struct Heartbeat {
+    uint64_t ticks = 0;  // These three are one moment, as in a `clock` line.
+    uint64_t monotonic_nanoseconds = 0;
+    uint64_t unix_nanoseconds = 0;
+    // Other hosts see a later one within this many milliseconds. 0 if none is going to come.
+    uint32_t interval = 0;
+    // The thread makes no progress. The header is published again when it does.
+    uint16_t is_stalled = 0;
+    uint16_t is_sighted = 0;  // It has a sighting file.
+};
+
+// A thread that is blocked in the kernel, in a call that is not recorded.
+struct Sighting {
+    Position position;  // It holds only while the thread's is the same.
+    char file[256];     // What the call acts on, if that is known.
+    uint64_t node_count;
+    // The first has its parent in the thread's tree, and each is the parent of the next.
+    Node nodes[160];
+};
 
 // A live file is this header, padded, and then the chunk that its thread is filling.
 struct LiveHeader {
@@ -139,11 +172,13 @@ struct LiveHeader {
     uint64_t node_count = 0;
     // Node n is at n % live_nodes until that many are there, and then in the nodes file.
     Node nodes[live_nodes] = {};
+    Position position{};
+    Heartbeat heartbeat{};
 };
 
 inline constexpr size_t live_header_size = 4096;
 inline constexpr size_t live_file_size = live_header_size + chunk_size;
 
-static_assert(sizeof(LiveHeader) == 3632);
+static_assert(sizeof(LiveHeader) == 3696);
 
 }  // namespace waitscope::record::layout

@@ -27,6 +27,7 @@ struct Settings {
     uint64_t records_devices = 1;
     uint64_t is_summary = 0;
     uint64_t syncs_clocks = 0;
+    uint64_t has_heartbeat = 1;
     uint64_t max_size = 0;     // In bytes, for all ranks; 0 for no limit but the disk's.
     uint64_t window_from = 0;  // In Unix nanoseconds.
     uint64_t window_to = UINT64_MAX;

@@ -226,6 +226,14 @@ void write_findings(JsonWriter& json, const Result& result) {
 
 }  // namespace
 
+void write_problems(JsonWriter& json, const Result& result) {
+    write_objects(json, "problems", result.problems, [&](const trace::Problem& problem) {
+        json.key("kind").value(trace::name_of(problem.kind));
+        json.key("count").value(problem.count);
+        json.key("message").value(problem.message());
+    });
+}
+
 void write_json(const Result& result, const Sink& sink) {
     JsonWriter json(sink);
     json.object([&] {
@@ -243,11 +251,7 @@ void write_json(const Result& result, const Sink& sink) {
         write_statistics(json, result);
         write_steps(json, result.steps);
         write_findings(json, result);
-        write_objects(json, "problems", result.problems, [&](const trace::Problem& problem) {
-            json.key("kind").value(trace::name_of(problem.kind));
-            json.key("count").value(problem.count);
-            json.key("message").value(problem.message());
-        });
+        write_problems(json, result);
     });
     json.finish();
 }

@@ -8,4 +8,7 @@ namespace waitscope::report {
 // The format is a promise: see docs/json.md. Fields may be added, never changed.
 void write_json(const analysis::Result& result, const Sink& sink);
 
+// The member `problems` of an object.
+void write_problems(JsonWriter& json, const analysis::Result& result);
+
 }  // namespace waitscope::report

@@ -7,6 +7,7 @@
 #include "report/page.h"
 #include "report/phrases.h"
 #include "report/words/finding_words.h"
+#include "report/words/standstill.h"
 #include "report/words/stripped.h"
 
 namespace waitscope::report {
@@ -19,31 +20,6 @@ constexpr size_t most_findings = 5;
 constexpr double acceptable_efficiency = 0.8;
 constexpr const char* healthy = "The run is healthy: nothing causes waits of 1% of its time.";
 
-// "2 ranks of 4 threads with 2 devices on 2 hosts"
-std::string size_of(const Result& result) {
-    const analysis::RunFacts& run = result.run;
-    const uint32_t workers = result.worker_count();
-    std::map<uint32_t, uint32_t> threads;
-    uint32_t all_threads = 0;
-    for (const trace::LocationId id : result.profile.locations.ids()) {
-        const profile::Location& location = result.profile.locations[id];
-        const bool counts = location.kind == trace::LocationKind::Thread &&
-                            (location.thread == 0 || !std::ranges::binary_search(run.services, id));
-        threads[location.rank] += counts ? 1 : 0;
-        all_threads += counts ? 1 : 0;
-    }
-    const bool are_equal = std::ranges::all_of(
-        threads, [&](const auto& rank) { return rank.second * run.ranks == all_threads; });
-    std::string size = counted(run.ranks - workers, "rank");
-    size += workers > 0 ? " and " + counted(workers, "worker process") : "";
-    if (all_threads > run.ranks) {
-        size += are_equal ? " of " + counted(all_threads / run.ranks, "thread")
-                          : fmt::format(" of {} in all", counted(all_threads, "thread"));
-    }
-    size += run.devices > 0 ? " with " + counted(run.devices, "device") : "";
-    return size + (run.hosts > 1 ? " on " + counted(run.hosts, "host") : "");
-}
-
 class Diagnosis {
 public:
     Diagnosis(const Result& result, bool coloured)
@@ -54,6 +30,7 @@ public:
         for (const trace::Problem& problem : result_.problems) {
             if (is_part_of_diagnosis(problem)) {
                 page_.paragraph(problem.message(), Style::Bad);
+                write_standstill(result_, page_);
                 page_.blank_line();
                 has_hung = true;
             }
@@ -100,6 +77,7 @@ private:
         const analysis::Factors& factors = result_.efficiency.overall;
         const auto& devices = result_.efficiency.devices;
         std::string text = size_of(result_) + ", " + duration_phrase(result_.run.seconds);
+        text += result_.run.is_snapshot ? " so far" : "";
         if (const auto& steps = result_.steps) {
             text += fmt::format(", of which {} in {}", duration_phrase(steps->seconds),
                                 counted(steps->count, "step"));
@@ -216,6 +194,52 @@ private:
 
 }  // namespace
 
+std::string size_of(const Result& result) {
+    const analysis::RunFacts& run = result.run;
+    const uint32_t workers = result.worker_count();
+    std::map<uint32_t, uint32_t> threads;
+    uint32_t all_threads = 0;
+    for (const trace::LocationId id : result.profile.locations.ids()) {
+        const profile::Location& location = result.profile.locations[id];
+        const bool counts = location.kind == trace::LocationKind::Thread &&
+                            (location.thread == 0 || !std::ranges::binary_search(run.services, id));
+        threads[location.rank] += counts ? 1 : 0;
+        all_threads += counts ? 1 : 0;
+    }
+    const bool are_equal = std::ranges::all_of(
+        threads, [&](const auto& rank) { return rank.second * run.ranks == all_threads; });
+    std::string size = counted(run.ranks - workers, "rank");
+    size += workers > 0 ? " and " + counted(workers, "worker process") : "";
+    if (all_threads > run.ranks) {
+        size += are_equal ? " of " + counted(all_threads / run.ranks, "thread")
+                          : fmt::format(" of {} in all", counted(all_threads, "thread"));
+    }
+    size += run.devices > 0 ? " with " + counted(run.devices, "device") : "";
+    return size + (run.hosts > 1 ? " on " + counted(run.hosts, "host") : "");
+}
+
+void write_standstill(const Result& result, Page& page) {
+    const StandstillWords words = words_for_standstill(result);
+    if (!words.holders.empty()) {
+        page.blank_line();
+        page.paragraph(words.holders, result.standstill.is_hung ? Style::Bad : Style::Plain);
+    }
+    for (const GroupWords& group : words.groups) {
+        page.blank_line();
+        page.paragraph(group.headline, Style::Strong);
+        if (!group.waits_for.empty()) {
+            page.item("waits for", group.waits_for);
+        }
+        for (const std::string& frame : group.stack) {
+            page.item(&frame == group.stack.data() ? "stack" : "", frame);
+        }
+    }
+    if (!words.others.empty()) {
+        page.blank_line();
+        page.paragraph(words.others, Style::Faint);
+    }
+}
+
 // Only a whole trace of an efficient run is called healthy.
 std::string without_findings(const Result& result) {
     const auto hides_waits = [](const trace::Problem& problem) {
@@ -245,7 +269,7 @@ std::string without_findings(const Result& result) {
                "transfers, between kernels, or before the first and after the last.";
     }
     if (devices || result.efficiency.overall.parallel >= acceptable_efficiency) {
-        return healthy;
+        return result.run.is_snapshot ? "So far, nothing causes waits of 1% of the time." : healthy;
     }
     return "Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's "
            "own calls, into I/O, or into a lack of cores.";

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "analysis/result.h"
+#include "report/page.h"
 
 namespace waitscope::report {
 
@@ -14,5 +15,11 @@ std::string without_findings(const analysis::Result& result);
 
 // The other problems are warnings.
 bool is_part_of_diagnosis(const trace::Problem& problem);
+
+// "2 ranks of 4 threads with 2 devices on 2 hosts"
+std::string size_of(const analysis::Result& result);
+
+// The threads that had not ended, by their stacks.
+void write_standstill(const analysis::Result& result, Page& page);
 
 }  // namespace waitscope::report

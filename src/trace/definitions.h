@@ -50,6 +50,7 @@ struct Location {
     ProcessId process{};
     uint32_t thread = 0;               // Counts the process's threads, then its streams.
     DeviceId device = none<DeviceId>;  // Of a stream.
+    std::string blocked_on{};          // The file that it was blocked on when its events ended.
 };
 
 struct Device {

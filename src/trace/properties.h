@@ -24,6 +24,11 @@ inline constexpr const char* summary = "WAITSCOPE::SUMMARY";
 // The functions and locks whose frequent calls were left out, a line for each.
 inline constexpr const char* throttled = "WAITSCOPE::THROTTLED";
 
+// Present in a copy of a recording, which ends while operations are under way. It is `whole`, or
+// `recent` if earlier events are left out.
+inline constexpr const char* snapshot = "WAITSCOPE::SNAPSHOT";
+inline constexpr const char* whole_snapshot = "whole";
+
 // How many child processes are not recorded, and then in words whose they are.
 inline constexpr const char* unrecorded_children = "WAITSCOPE::UNRECORDED_CHILDREN";
 // How the recorded command has failed, in words.
@@ -36,6 +41,8 @@ inline constexpr const char* stripped_files = "WAITSCOPE::STRIPPED_FILES";
 // Not of the anchor but of a thread: its launcher, the number of its host's cores, and the list of
 // those that it may use, separated by spaces.
 inline constexpr const char* placement = "waitscope::placement";
+// The same: the file on which it was blocked when its events ended, in a call that is not recorded.
+inline constexpr const char* blocked_on = "waitscope::blocked_on";
 // Not of the anchor but of a process's first location: the process has ended by calling exit, so
 // its threads that were still in calls have not hung.
 inline constexpr const char* exited = "waitscope::exited";
@@ -90,10 +97,40 @@ inline constexpr const char* comm = "waitscope::comm";
 inline constexpr const char* peer = "waitscope::peer";  // A rank in `comm`, or `any`.
 inline constexpr const char* tag = "waitscope::tag";    // Or `any`.
 
-enum class Kind : uint32_t { Receive = 1, Send = 2, Collective = 3 };
+enum class Kind : uint32_t {
+    Receive = 1,
+    Send = 2,
+    Collective = 3,
+    Lock = 4,  // `peer` is the number of the thread that holds it.
+    Join = 5,  // `tag` is the sequence number of the thread's creation.
+    Gloo = 6,  // `tag` stands for the process group, and is 0 for that of all ranks.
+};
 inline constexpr uint32_t any = UINT32_MAX;
 
 }  // namespace waitscope::trace::pending
+
+// The very last event of a thread that had not ended, when its run was killed or looked at. It is a
+// ParameterUnsignedInt with the Life of its process as the value. Times are nanoseconds.
+namespace waitscope::trace::stopped {
+
+inline constexpr const char* parameter = "waitscope::stopped";
+inline constexpr const char* in_place = "waitscope::in_place";  // Since it came to where it is.
+inline constexpr const char* without_progress = "waitscope::without_progress";
+inline constexpr const char* habit = "waitscope::habit";
+
+enum class Habit : uint32_t {
+    None = 0,
+    Polls = 1,     // It had only just come back from a sleep, or from a call in vain.
+    InKernel = 2,  // It is blocked in a call that is not recorded.
+};
+
+enum class Life : uint32_t {
+    Alive = 1,
+    Dead = 2,    // It did not exit, and the run went on without it.
+    Silent = 3,  // It is dead, stopped or cut off.
+};
+
+}  // namespace waitscope::trace::stopped
 
 namespace waitscope::trace::attribute {
 
@@ -157,6 +194,9 @@ inline constexpr AttributeRef stack_id{5};
 inline constexpr AttributeRef bytes{6};
 inline constexpr AttributeRef group{7};
 inline constexpr AttributeRef with_neighbours{8};
+inline constexpr AttributeRef in_place{9};
+inline constexpr AttributeRef without_progress{10};
+inline constexpr AttributeRef habit{11};
 
 }  // namespace waitscope::trace::attribute_ref
 
@@ -171,5 +211,6 @@ inline constexpr ParameterRef wakes{5};
 inline constexpr ParameterRef woken_by{6};
 inline constexpr ParameterRef starts_collective{7};
 inline constexpr ParameterRef completes_collective{8};
+inline constexpr ParameterRef stopped{9};
 
 }  // namespace waitscope::trace::parameter_ref

@@ -127,6 +127,12 @@ static void killed(void) {
     raise(SIGKILL);
 }
 
+static void hangs(void) {
+    cl_command_queue queue = queue_with(0);
+    nap(queue, 600000000, NULL);
+    check(clFinish(queue));
+}
+
 static void unfinished(void) {
     nap(queue_with(0), 1000, clCreateUserEvent(context, NULL));
     if (fork() == 0) {
@@ -147,6 +153,7 @@ int main(int argc, char** argv) {
                 {"polls", polls},
                 {"many", many},
                 {"killed", killed},
+                {"hangs", hangs},
                 {"unfinished", unfinished}};
     cl_platform_id platform = NULL;
     check(clGetPlatformIDs(1, &platform, NULL));

@@ -253,6 +253,7 @@ LocalPoint CallStack::mark_instant() {
 
 void CallStack::finish() {
     scan_.facts.ending.path = is_empty() ? none<LocalPathId> : top_->path;
+    scan_.facts.ending.context = is_empty() ? none<ContextId> : top_->context;
     while (!is_empty()) {
         abandon_top();
     }

@@ -154,18 +154,17 @@ void LocationScanner::on(uint64_t time, const trace::MeasurementOnOff& event) {
     }
 }
 
-uint32_t LocationScanner::attribute(std::string_view name) const {
+uint64_t LocationScanner::attribute(std::string_view name) const {
     const trace::AttributeRef key = scan_.partition.definitions().attribute(name);
     for (const trace::Attribute& attribute : attributes_) {
         if (attribute.key == key) {
-            return static_cast<uint32_t>(attribute.value.bits);
+            return attribute.value.bits;
         }
     }
     return trace::pending::any;
 }
 
 void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event) {
-    namespace pending = trace::pending;
     stack_.advance(time);
     devices_.on_parameter(event);
     wakes_.on_parameter(event);
@@ -177,12 +176,32 @@ void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event
             const RegionKey call = scan_.calls.paths[stack_.any_path()].region;
             return fmt::format("in {} on {}", regions_.describe(call).name, stack_.where());
         });
-    } else if (event.parameter == definitions.parameter(pending::parameter)) {
-        scan_.facts.ending.pending.push_back(
-            {static_cast<pending::Kind>(event.value),
-             messages_.envelope(trace::CommRef{attribute(pending::comm)}, attribute(pending::peer),
-                                attribute(pending::tag))});
+    } else if (event.parameter == definitions.parameter(trace::pending::parameter)) {
+        note_pending(static_cast<trace::pending::Kind>(event.value));
+    } else if (event.parameter == stopped_key_) {
+        note_stop(static_cast<trace::stopped::Life>(event.value));
     }
+}
+
+void LocationScanner::note_pending(trace::pending::Kind kind) {
+    namespace pending = trace::pending;
+    const auto peer = static_cast<uint32_t>(attribute(pending::peer));
+    const auto tag = static_cast<uint32_t>(attribute(pending::tag));
+    if (kind <= pending::Kind::Collective) {
+        const trace::CommRef comm{static_cast<uint32_t>(attribute(pending::comm))};
+        scan_.facts.ending.pending.push_back({kind, messages_.envelope(comm, peer, tag)});
+    } else {
+        scan_.facts.ending.pending.push_back({kind, {none<ProcessId>, none<CommId>, tag, 0}, peer});
+    }
+}
+
+void LocationScanner::note_stop(trace::stopped::Life life) {
+    namespace stopped = trace::stopped;
+    const auto seconds = [&](const char* name) {
+        return static_cast<double>(attribute(name)) / 1e9;
+    };
+    scan_.facts.ending.stop = {life, static_cast<stopped::Habit>(attribute(stopped::habit)),
+                               seconds(stopped::in_place), seconds(stopped::without_progress)};
 }
 
 // A call path on which no call has a record is one that the recorder does not cover.
@@ -204,7 +223,7 @@ void LocationScanner::note_missing_records() {
 
 void LocationScanner::on_end() {
     counters_.finish();
-    if (threads_.was_ended_by_exit()) {
+    if (threads_.was_ended_by_exit() && !scan_.facts.ending.stop) {
         stack_.leave_all();
     }
     messages_.finish();

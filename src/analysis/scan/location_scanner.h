@@ -144,7 +144,9 @@ private:
     void entered_watched_call();
     void leaving_watched_call();
     const trace::ContextId* undefined_context(trace::CallingContextRef ref);
-    uint32_t attribute(std::string_view name) const;
+    uint64_t attribute(std::string_view name) const;
+    void note_pending(trace::pending::Kind kind);
+    void note_stop(trace::stopped::Life life);
     void note_missing_records();
 
     const RegionCatalog& regions_;
@@ -169,6 +171,8 @@ private:
     const trace::AttributeRef neighbours_key_;
     const trace::ParameterRef cpu_wait_key_ =
         scan_.partition.definitions().parameter(trace::parameter::cpu_wait);
+    const trace::ParameterRef stopped_key_ =
+        scan_.partition.definitions().parameter(trace::stopped::parameter);
     FlatMap<LocalPathId, uint64_t> summed_calls_;   // In a summary, which has no others.
     std::span<const trace::Attribute> attributes_;  // The latest list.
     std::function<void(size_t)> after_chunk_;

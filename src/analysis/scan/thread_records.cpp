@@ -312,6 +312,7 @@ void ThreadRecords::life(Life kind, trace::CommRef contingent, uint64_t sequence
 void ThreadRecords::on(const trace::ThreadBegin& event) {
     if (!is_first_thread() && stack_.is_empty()) {
         scan_.facts.is_pthread = true;
+        scan_.facts.ending.sequence = static_cast<uint32_t>(event.sequence);
         stack_.switch_to(stack_.empty_stack_under(under_root(Artificial::Threads)));
         life(Life::Begin, event.contingent, event.sequence);
     }

@@ -168,6 +168,7 @@ RunFacts gather_run_facts(const Partition& partition, const Locations& locations
 
     facts.devices = static_cast<uint32_t>(definitions.devices.size());
     facts.is_summary = partition.is_summary();
+    facts.is_snapshot = definitions.properties.contains(trace::property::snapshot);
     facts.shows_lost_cpu = !definitions.placements.empty();
     facts.has_build_ids = definitions.properties.contains(trace::property::stripped_files);
     facts.throttled = property_lines(definitions, trace::property::throttled);

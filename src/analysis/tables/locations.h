@@ -8,9 +8,20 @@
 
 namespace waitscope::analysis {
 
+// What the recorder says of a thread that was cut short.
+struct StopRecord {
+    trace::stopped::Life life;
+    trace::stopped::Habit habit;
+    double seconds_in_place;
+    double seconds_without_progress;
+};
+
 // Where a location was when its events ended.
 struct Ending {
     LocalPathId path = none<LocalPathId>;  // None if it had left all calls.
+    trace::ContextId context = none<trace::ContextId>;
+    std::optional<StopRecord> stop;
+    uint32_t sequence = trace::pending::any;  // Of the thread's creation, by which it is joined.
     std::vector<Pending> pending;
     std::optional<Envelope> open_send;  // If the call is a blocking send.
 };

@@ -110,6 +110,7 @@ struct OneSided {
 struct Pending {
     trace::pending::Kind kind;
     Envelope with;
+    uint32_t holder = trace::pending::any;  // Of a lock: a thread's number in the process.
 };
 
 }  // namespace waitscope::analysis

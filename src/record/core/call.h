@@ -57,6 +57,11 @@ public:
         }
     }
 
+    // The call has only slept, or has not got what it asked for. So it is no progress.
+    void mark_as_in_vain() const {
+        with_location([](Location& location) { location.mark_as_in_vain(); });
+    }
+
     uint64_t time() const { return time_; }
 
 private:

@@ -15,6 +15,7 @@ struct alignas(64) Frame {
         Silent = 2,     // It has no events.
         Prunes = 4,     // Nor have the instrumented functions that it calls.
         Probed = 8,     // Its length tells whether to throttle.
+        InVain = 16,    // It has only slept, or has not got what it asked for.
     };
 
     uintptr_t address;
@@ -30,6 +31,10 @@ struct alignas(64) Frame {
     bool is(Flag flag) const { return (flags & flag) != 0; }
 };
 
+inline Region region_of(const StackFrame& frame) {
+    return (frame.address & python_address::mark) != 0 ? Region::Python : Region::Unwound;
+}
+
 // A location's current calling context. The frames above the last entered one are those of the
 // latest stack, and are kept to spare the next one its look-ups.
 class CallPath {
@@ -40,6 +45,7 @@ public:
 
     const Frame& top() const { return frames_[top_]; }
     const Frame& entered() const { return frames_[entered_]; }
+    void mark_as_in_vain() { frames_[entered_].flags |= Frame::InVain; }
     const Frame& operator[](uint32_t index) const { return frames_[index]; }
     uint32_t entered_index() const { return entered_; }
     bool is_full() const { return top_ >= capacity - 1024; }
@@ -122,9 +128,7 @@ inline void CallPath::follow(const Stack& stack, CallTree& tree, EventFile& file
         push(Region::UnknownCallers, {}, tree, file);
     }
     for (size_t index = uncommon_; index-- > 0;) {
-        const StackFrame& frame = stack.frames[index];
-        push((frame.address & python_address::mark) != 0 ? Region::Python : Region::Unwound, frame,
-             tree, file);
+        push(region_of(stack.frames[index]), stack.frames[index], tree, file);
     }
 }
 

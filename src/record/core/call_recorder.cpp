@@ -8,6 +8,7 @@ namespace waitscope::record {
 void CallRecorder::open(uint32_t location) {
     const Settings& settings = this_process.settings();
     output_.open(location, clock_);
+    position().progressed_at = output_.last_event_time();
     takes_stacks_ = settings.takes_stacks != 0 && !is_paused();
     if (settings.sample_rate > 0) {
         location_ = location;
@@ -56,6 +57,7 @@ Frame& CallRecorder::enter_task_root(uintptr_t key) {
 void CallRecorder::leave_task_root() {
     path_.leave();
     path_.set_known_depth(path_.top().depth);
+    position().node = path_.top().node;
 }
 
 void CallRecorder::add_failed_poll(Region region, uint64_t start, uint64_t end,
@@ -65,6 +67,7 @@ void CallRecorder::add_failed_poll(Region region, uint64_t start, uint64_t end,
         output_.begin_polls({1, start, end, enter(start, region).node, region});
         path_.leave();
     }
+    position().polled_at = end;
     drop_off_cpu_time(end - start);
     output_.set_last_event_time(end);
 }

@@ -37,6 +37,11 @@ public:
     // Notes what the call that is about to block waits for, in case it never returns.
     void note_pending(const layout::Pending& pending) { output_.note_pending(pending); }
 
+    void note_lock(const void* holder) { output_.note_lock(holder); }
+    // The call that was entered last is no progress.
+    void mark_as_in_vain() { path_.mark_as_in_vain(); }
+    layout::Position& position() { return output_.file().position(); }
+
     // An adapter calls this when the program calls it, before `enter`. The program's stack at
     // `from` gives the callers of the region that is entered next.
     [[gnu::always_inline]] void arrive(uint64_t time, const Registers& from) {
@@ -84,6 +89,7 @@ public:
         const uint32_t caller = path_.top().node;
         Frame& frame = path_.enter(node, region, address, flags);
         output_.write_enter(time, caller, frame, path_, attributes);
+        move_to(node, time);
         return frame;
     }
 
@@ -100,8 +106,10 @@ public:
         if (!frame.is(Frame::Silent)) {
             check_for_off_cpu_time(time);
             output_.write_leave(time, frame.node, path_);
+            (frame.is(Frame::InVain) ? position().polled_at : position().progressed_at) = time;
         }
         path_.leave();
+        position().node = path_.top().node;
     }
 
     // Leaves the frame at `index`, if it is still there, and those that were never left within it.
@@ -163,6 +171,12 @@ private:
     // threads are seen to take the core.
     static constexpr uint64_t unchecked_when_quiet = 1'000'000;
     static constexpr uint64_t unchecked_when_contended = 20'000;
+
+    [[gnu::always_inline]] void move_to(uint32_t node, uint64_t time) {
+        layout::Position& place = position();
+        place.node = node;
+        place.since = time;
+    }
 
     void take_stack(uint64_t time, const Registers& from);
     bool add_python_frames(Stack& stack, bool is_interrupted) const;

@@ -36,6 +36,7 @@ void CallRecorder::sample(const Registers& at) {
     write_off_cpu_time(time);
     path_.follow(stack, tree_, output_.file());
     output_.write_sample(time, path_.top().node, path_.top().depth, path_, true);
+    move_to(path_.top().node, time);
 }
 
 // The kernel only tells how long the thread did not run since the last check. Every long gap

@@ -43,7 +43,9 @@ uint32_t number_of(const Module& module, uintptr_t address) {
     return index + 1;
 }
 
-layout::Node describe(const CallTree::Key& key, uintptr_t function) {
+}  // namespace
+
+layout::Node CallTree::describe(const Key& key, uintptr_t function) {
     layout::Node node{key.parent, static_cast<uint32_t>(key.region), 0, 0, 0};
     if (key.region == Region::Named) {
         node.address = key.address;
@@ -58,8 +60,6 @@ layout::Node describe(const CallTree::Key& key, uintptr_t function) {
     }
     return node;
 }
-
-}  // namespace
 
 void CallTree::forget_modules() {
     for (uint32_t index = std::min(module_count.exchange(0), most_modules); index-- > 0;) {

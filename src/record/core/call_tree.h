@@ -43,6 +43,9 @@ public:
     uint32_t size() const { return size_; }
     void forget();
 
+    // The key as it is stored. Its module is added to the journal if it is new.
+    static layout::Node describe(const Key& key, uintptr_t function);
+
     // In a forked child, whose journal has no modules yet.
     static void forget_modules();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/encoder.h"
+#include "record/core/open_files.h"
 #include "record/core/process.h"
 #include "record/layout.h"
 
@@ -15,6 +16,8 @@ namespace waitscope::record {
 class EventFile {
 public:
     void open(uint32_t thread);
+    // Lets the heartbeat find the thread that writes here.
+    void belong_to(const Location& location) { open_.location = &location; }
     bool is_open() const { return header_ != nullptr; }
 
     // OTF2 forbids a location's times to decrease. Some events are written after the fact, and one
@@ -44,15 +47,23 @@ public:
         }
     }
 
+    // The same for a lock. `holder` points to the kernel's id of the thread that has it.
+    void note_lock(const void* holder) {
+        open_.holder.store(holder, std::memory_order_relaxed);
+        if (header_ != nullptr) {
+            header_->pending_count = 0;  // A failed test of a lock has no event to end its note.
+        }
+        note({trace::pending::Kind::Lock, layout::no_comm, trace::pending::any,
+              trace::pending::any});
+    }
+
+    layout::Position& position() { return *position_; }
+
     // Nodes are numbered in this order.
     void add_node(const layout::Node& node);
 
     // Ends the location's recording, early if there is a reason.
     void stop(int error_number);
-
-    // Saves what the locations that do not map their files, and are still open, have recorded.
-    static void save_unmapped();
-    static void forget_unmapped();
 
 private:
     void commit() {
@@ -69,12 +80,14 @@ private:
 
     int create_live_file();
     bool flush_chunk();
-    int save_live_file() const;
+    void start_next_chunk();
 
     codec::ChunkEncoder<> encoder_;
     layout::LiveHeader* header_ = nullptr;
+    layout::Position* position_ = &position_without_file_;
     uint64_t chunk_start_ = 0;
-    uint32_t thread_ = 0;
+    OpenFile open_;
+    layout::Position position_without_file_;
 };
 
 }  // namespace waitscope::record

@@ -87,6 +87,12 @@ public:
         }
     }
 
+    void note_lock(const void* holder) {
+        if (!is_paused_ && summary_ == nullptr) {
+            file_.note_lock(holder);
+        }
+    }
+
     FailedPolls& polls() { return polls_; }
     // The Enter of their call must have been written.
     void begin_polls(const FailedPolls& first) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "record/core/filter.h"
+#include "record/core/heartbeat.h"
 #include "record/core/signal_actions.h"
 #include "record/core/thread.h"
 #include "record/core/trainer.h"
@@ -41,8 +42,11 @@ void wake_parent() {
 }
 
 void save_last_events() {
-    const Busy busy;
-    EventFile::save_unmapped();
+    const Unnoticed unnoticed;
+    {
+        const std::lock_guard guard(open_files.lock);
+        open_files.save_for_good();
+    }
     this_process.tie_clock();
 }
 
@@ -76,12 +80,20 @@ void before_immediate_exit(int status) {
     save_last_events();
 }
 
+// From 3.12, Python warns if it forks while it has several threads. A rank has them anyway.
+void before_fork() {
+    if (python.is_the_program && this_process.rank() < 0) {
+        heartbeat::stop();
+    }
+}
+
 // The child does not inherit the mappings or the timers, and must not write to its parent's files.
 void in_forked_child() {
     this_thread.forget();
     Descriptor::forget_all();
     unlock_signal_actions();
-    EventFile::forget_unmapped();
+    open_files.forget();
+    heartbeat::forget();
     CallTree::forget_modules();
     PythonStack::forget_functions();
     forget_names();
@@ -97,7 +109,8 @@ void in_forked_child() {
     const Unnoticed unnoticed;
     // Registered this early, it runs after the program's own handlers, which may still call MPI.
     ::on_exit(on_exit_of_process, nullptr);
-    ::pthread_atfork(nullptr, nullptr, in_forked_child);
+    ::pthread_atfork(before_fork, nullptr, in_forked_child);
+    heartbeat::prepare();
     // The serial code before the first parallel region or pool idles others too, so it needs
     // samples.
     find_python(PythonLoaded::AtStart);
@@ -126,5 +139,16 @@ void at_immediate_exit(void (*flush)()) {
 WAITSCOPE_EXIT_WRAPPER(_exit)
 WAITSCOPE_EXIT_WRAPPER(_Exit)
 WAITSCOPE_EXIT_WRAPPER(quick_exit)
+
+// Only a process with a single thread may change its user namespace.
+#define WAITSCOPE_NAMESPACE_WRAPPER(name)                    \
+    WAITSCOPE_WRAPPER(name, 2) {                             \
+        static constinit Next<Word(Word, Word)> next{#name}; \
+        heartbeat::stop();                                   \
+        return next(a, b);                                   \
+    }
+
+WAITSCOPE_NAMESPACE_WRAPPER(unshare)
+WAITSCOPE_NAMESPACE_WRAPPER(setns)
 
 }  // namespace waitscope::record

@@ -20,6 +20,7 @@ void Location::hand_to(Thread* thread) {
     if (thread != nullptr && !was_opened_) {
         was_opened_ = true;
         code_epoch_ = this_process.code_epoch();
+        output().file().belong_to(*this);
         open(number_);
     }
 }

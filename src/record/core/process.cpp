@@ -107,6 +107,7 @@ bool Process::start() {
         find_python(PythonLoaded::Later);
     }
     clock_.choose();
+    started_at_ = nanoseconds_of(CLOCK_MONOTONIC);
     choose_name();
     next_comm_ = layout::threads_comm + 1;
     recording_ = true;
@@ -225,8 +226,11 @@ void Process::tie_clock() {
 }
 
 void Process::tie_clock_if_due() {
-    constexpr uint64_t interval = 10'000'000'000;
-    if (nanoseconds_of(CLOCK_MONOTONIC) > clock_tied_at_ + interval) {
+    constexpr uint64_t shortest_interval = 10'000'000'000;
+    const uint64_t tied_at = clock_tied_at_;
+    // Ever more seldom, so that the journal of a long run stays short.
+    const uint64_t interval = std::max(shortest_interval, (tied_at - started_at_) / 4);
+    if (nanoseconds_of(CLOCK_MONOTONIC) > tied_at + interval) {
         tie_clock();
     }
 }

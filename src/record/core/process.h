@@ -73,6 +73,7 @@ public:
 
     void set_rank(uint32_t rank, uint32_t size);
     int64_t rank() const { return rank_; }  // Negative before MPI_Init.
+    uint32_t ranks() const { return ranks_; }
     void set_paused(bool is_paused);
     bool is_paused() const { return is_paused_; }
 
@@ -96,6 +97,7 @@ private:
     char name_[HOST_NAME_MAX + 48] = {};
     uint64_t loaded_at_counter_ = 0;
     uint64_t loaded_at_nanoseconds_ = 0;
+    uint64_t started_at_ = 0;  // In monotonic nanoseconds.
     uint32_t arguments_ = 0;
     uint32_t life_ = 0;
     pid_t id_ = 0;

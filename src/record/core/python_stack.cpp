@@ -62,9 +62,9 @@ StackFrame frame_of_interpreter() {
 }
 
 // As the interpreter ends, it frees the frames of threads that still run.
-uintptr_t innermost_frame(MemoryReader& memory) {
+uintptr_t innermost_frame(MemoryReader& memory, uintptr_t state) {
     const PythonLayout& layout = *python.layout;
-    const auto state = reinterpret_cast<uintptr_t>(python.thread_state());
+
     if (state == 0 || python.is_finalizing() != 0) {
         return 0;
     }
@@ -192,8 +192,17 @@ bool PythonStack::add_callers(Stack& stack, bool is_interrupted) {
     if (!is_interrupted && !stack.is_whole) {
         return false;
     }
+    thread_state_ = reinterpret_cast<uintptr_t>(python.thread_state());
+    return add_callers_in(thread_state_, stack, is_interrupted);
+}
+
+bool PythonStack::add_callers_of(const PythonStack& other, Stack& stack) {
+    return add_callers_in(other.thread_state_, stack, true);
+}
+
+bool PythonStack::add_callers_in(uintptr_t state, Stack& stack, bool is_interrupted) {
     MemoryReader memory(is_interrupted);
-    const uintptr_t frame = innermost_frame(memory);
+    const uintptr_t frame = innermost_frame(memory, state);
     if (frame == 0) {
         if (is_interrupted && stack.frames.empty()) {
             frames_[0] = frame_of_interpreter();

@@ -28,6 +28,9 @@ public:
     // interpreter may be at any instruction. Returns false if the frames are then unreadable.
     bool add_callers(Stack& stack, bool is_interrupted);
 
+    // The same for another thread, which is blocked. It must have taken a stack itself before.
+    bool add_callers_of(const PythonStack& other, Stack& stack);
+
     // In a forked child, whose journal has none yet.
     static void forget_functions();
 
@@ -43,6 +46,7 @@ private:
         uintptr_t address;
     };
 
+    bool add_callers_in(uintptr_t state, Stack& stack, bool is_interrupted);
     bool add_frames_from(uintptr_t frame, MemoryReader& memory, Stack& stack);
     const Site* site_of(MemoryReader& memory, uintptr_t frame, JournalLines& new_functions);
     [[gnu::cold]] static void describe(MemoryReader& memory, Site& site,
@@ -51,6 +55,7 @@ private:
     static constexpr size_t most_frames = 768;
     static constexpr size_t site_count = 1024;
 
+    uintptr_t thread_state_ = 0;  // As the thread has last seen it.
     StackFrame frames_[most_frames];
     Site sites_[site_count];
 };

@@ -118,6 +118,20 @@ void relay_signal(int number, siginfo_t* info, void* context) {
     action.sa_sigaction(number, info, context);
 }
 
+// A handler's own signal is blocked while it runs.
+bool may_be_in_signal_handler() {
+    sigset_t blocked;
+    ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    for (int signal = 1; signal < NSIG; ++signal) {
+        struct sigaction action {};
+        if (sigismember(&blocked, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool was_asked_to_end() {
     return has_handled_request_to_end;
 }

@@ -31,4 +31,7 @@ void unlock_signal_actions();
 // Whether a handler of the program's has got SIGTERM, or a signal like it.
 bool was_asked_to_end();
 
+// Starting a recording or a thread is not safe there.
+bool may_be_in_signal_handler();
+
 }  // namespace waitscope::record

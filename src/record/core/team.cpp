@@ -1,4 +1,5 @@
 #include "record/core/team.h"
+#include "record/core/heartbeat.h"
 
 #include <mutex>
 
@@ -38,6 +39,7 @@ Team* Team::fork(Location& master, const Registers& from, uintptr_t code,
         return nullptr;
     }
     this_process.note_parallelism();
+    heartbeat::start();
     team->master_ = team->members_[0] = &master;
     team->masters_membership_ = master.openmp.membership;
     team->code_ = code;

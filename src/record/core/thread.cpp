@@ -1,6 +1,8 @@
 #include "record/core/thread.h"
 
+#include <sys/syscall.h>
 #include "record/core/filter.h"
+#include "record/core/heartbeat.h"
 #include "record/core/sampling.h"
 #include "record/core/signal_actions.h"
 #include "record/core/team.h"
@@ -19,11 +21,25 @@ void end_with_thread() {
     static pthread_key_t key;
     static bool has_key = false;
     pthread_once(&once, [] {
-        const auto end = [](void* /*value*/) { this_thread.end(Thread::unknown_exit_status); };
+        const auto end = [](void* /*value*/) {
+            this_thread.end(Thread::unknown_exit_status);
+            heartbeat::remove_thread();
+        };
         has_key = pthread_key_create(&key, end) == 0;
     });
     if (has_key) {
         pthread_setspecific(key, &this_thread);
+        heartbeat::add_thread();
+    }
+}
+
+// A location that stays open must not lead the heartbeat to a thread that is gone.
+void hide_from_heartbeat(const Thread& thread) {
+    const std::lock_guard guard(open_files.lock);
+    for (OpenFile* file = open_files.first(); file != nullptr; file = file->next) {
+        if (file->location != nullptr && file->location->owner() == &thread) {
+            file->location = nullptr;
+        }
     }
 }
 
@@ -72,6 +88,7 @@ bool Thread::equip() {
         const Unnoticed unnoticed;
         unwinder_ = PageMemory::make<Unwinder>();
         if (unwinder_ != nullptr) {
+            id_ = static_cast<pid_t>(::syscall(SYS_gettid));
             unwinder_->find_stack();
             python_stack_ = python.layout != nullptr ? PageMemory::make<PythonStack>() : nullptr;
             counters_ = Counters::start();
@@ -107,12 +124,16 @@ Location* Thread::begin(uint64_t sequence) {
     }
     own_->hand_to(this);
     sequence_ = sequence;
+    own_->position().sequence = static_cast<uint32_t>(sequence);
     if (own_->number() == 0) {
         write_program_begin(*own_);
     } else {
         own_->write_always(own_->now(), trace::ThreadBegin{all_threads, sequence});
     }
     own_->catch_up();
+    if (this_process.settings().maps_files == 0) {
+        heartbeat::start_if_safe();
+    }
     return own_;
 }
 
@@ -146,6 +167,9 @@ void Thread::end(int64_t exit_status) {
         Team::dismiss(own->openmp.outermost_led);
         own->close();
         PageMemory::destroy(own);
+    }
+    if (unwinder_ != nullptr) {
+        hide_from_heartbeat(*this);
     }
     PageMemory::destroy(std::exchange(counters_, nullptr));
     PageMemory::destroy(std::exchange(python_stack_, nullptr));

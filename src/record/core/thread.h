@@ -9,6 +9,7 @@ namespace waitscope::record {
 class Thread {
 public:
     Location* location() const { return location_; }
+    pid_t id() const { return id_; }  // The kernel's.
     Unwinder& unwinder() const { return *unwinder_; }
     PythonStack* python_stack() const { return python_stack_; }  // Null without Python.
     Counters* counters() const { return counters_; }
@@ -51,6 +52,7 @@ private:
     Unwinder* unwinder_ = nullptr;
     PythonStack* python_stack_ = nullptr;
     Counters* counters_ = nullptr;
+    pid_t id_ = 0;
     int timer_ = -1;
     uint32_t code_epoch_ = 0;
     CpuWatch cpu_;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "record/core/heartbeat.h"
 #include "record/core/process.h"
 #include "record/layout.h"
 
@@ -15,6 +16,7 @@ void claim_rank(uint64_t rank, uint64_t size) {
         const char* port = std::getenv("MASTER_PORT");
         this_process.define(
             JournalLines().add(layout::word::trainer, port != nullptr ? port : "-", rank, size));
+        heartbeat::start();
     }
 }
 

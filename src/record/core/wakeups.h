@@ -3,6 +3,7 @@
 #include <span>
 
 #include "record/core/call.h"
+#include "record/core/heartbeat.h"
 
 // One mechanism serves all that threads block on outside MPI, OpenMP and Pthreads. Whoever may end
 // such a wait writes the key of the pipe, semaphore or child, and so does a call that has blocked.
@@ -60,6 +61,7 @@ template <class Real, class List>
 auto run_until_woken(RuntimeCall& call, Real&& real, List&& list) {
     constexpr uint64_t shortest_wait = 20'000;  // In nanoseconds.
     this_process.note_work_for_parent();
+    heartbeat::start_if_safe();
     const uint64_t start = call.time();
     const auto result = call.run(real);
     if (call.time() - start > this_process.clock().ticks_in(shortest_wait)) {

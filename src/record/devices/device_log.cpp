@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "record/core/heartbeat.h"
 #include "record/core/thread.h"
 #include "record/system/handle_table.h"
 
@@ -44,6 +45,7 @@ Region call_region(std::string_view name, trace::Paradigm paradigm) {
     const Busy busy;
     return regions.find_or_put(hash_of(name), [&] {
         this_process.note_parallelism();
+        heartbeat::start();
         this_process.define(JournalLines().add(layout::word::region, next,
                                                static_cast<uint64_t>(trace::RegionRole::Wrapper),
                                                static_cast<uint64_t>(paradigm), name, ""));

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "record/core/heartbeat.h"
 #include "record/launchers.h"
 #include "record/mpi/state.h"
 #include "record/mpi/wrapper.h"
@@ -53,6 +54,7 @@ void before_start() {
     const Busy busy;
     if (!is_done.exchange(true)) {
         this_process.note_parallelism();
+        heartbeat::start();
         define_regions();
         define_rank_from_launcher();
     }

@@ -143,12 +143,17 @@ Word acquire(Invocation& call) {
     if (location == nullptr) {
         return call();
     }
+    constexpr bool is_test = R == Region::omp_test_lock || R == Region::omp_test_nest_lock;
     RuntimeCall recorded(*location, R, call.from);
+    const Lock lock = lock_of(call, *location);
+    if (!is_test) {
+        lock.note_wait(*location);
+    }
     const Word result = recorded.run(call);
-    if ((R != Region::omp_test_lock && R != Region::omp_test_nest_lock) ||
-        static_cast<int>(result) != 0) {
-        recorded.with_location(
-            [&](Location& own) { lock_of(call, own).acquired(own, recorded.time()); });
+    if (!is_test || static_cast<int>(result) != 0) {
+        recorded.with_location([&](Location& own) { lock.acquired(own, recorded.time()); });
+    } else {
+        recorded.mark_as_in_vain();
     }
     return result;
 }

@@ -151,13 +151,6 @@ void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t
     }
 }
 
-// A failed test of a lock reports its start but no end, so the call is written once it has
-// succeeded.
-void on_mutex_acquire(ompt_mutex_t /*kind*/, unsigned /*hint*/, unsigned /*implementation*/,
-                      ompt_wait_id_t /*id*/, const void* /*code*/) {
-    this_thread.locking_since = this_process.clock().now();
-}
-
 std::optional<Region> region_of(ompt_mutex_t kind) {
     switch (kind) {
     case ompt_mutex_lock:
@@ -178,6 +171,17 @@ std::optional<Region> region_of(ompt_mutex_t kind) {
 Lock lock_of(ompt_wait_id_t id) {
     return {trace::Paradigm::OpenMp,
             reinterpret_cast<const void*>(id)};  // NOLINT(performance-no-int-to-ptr)
+}
+
+// A failed test of a lock reports its start but no end, so the call is written once it has
+// succeeded.
+void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/,
+                      ompt_wait_id_t id, const void* /*code*/) {
+    this_thread.locking_since = this_process.clock().now();
+    const bool is_test = kind == ompt_mutex_test_lock || kind == ompt_mutex_test_nest_lock;
+    if (const Access access(If::Recorded, caller().sp); access && region_of(kind) && !is_test) {
+        lock_of(id).note_wait(*access);
+    }
 }
 
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void* /*code*/) {

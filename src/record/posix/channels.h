@@ -39,13 +39,17 @@ inline WakeKey key_of_childrens_exits() {
 template <class Real>
 auto run_on_channel(RuntimeCall& call, const Channel& channel, bool reads, Real&& real) {
     call.write(wakes(channel.key_to_wake(reads)));
-    return run_until_woken(call, real, [&](auto result, WakeKeys& keys) {
+    const auto moved = run_until_woken(call, real, [&](auto result, WakeKeys& keys) {
         if (static_cast<ssize_t>(result) > 0) {
             channel.list_wakers(reads, keys);
         } else if (result == 0 && reads) {
             keys.add(key_of_childrens_exits());
         }
     });
+    if (static_cast<ssize_t>(moved) <= 0) {
+        call.mark_as_in_vain();
+    }
+    return moved;
 }
 
 }  // namespace waitscope::record

@@ -54,11 +54,15 @@ Word await(const Registers& from, SemaphoreFunction& next, Word semaphore, Word 
     }
     const WakeKey key = key_of_semaphore(semaphore);
     RuntimeCall call(*location, Region::sem_wait, from);
-    return run_until_woken(call, real, [&](Word result, WakeKeys& keys) {
+    const Word outcome = run_until_woken(call, real, [&](Word result, WakeKeys& keys) {
         if (static_cast<int>(result) == 0) {
             keys.add(key);
         }
     });
+    if (static_cast<int>(outcome) != 0) {
+        call.mark_as_in_vain();
+    }
+    return outcome;
 }
 
 }  // namespace

@@ -87,6 +87,8 @@ Word sleep_in(const Registers& from, Region region, SleepFunction& next,
     // Up to 3.10, Python sleeps like this.
     const bool is_sleep = region == Region::select && static_cast<int>(words[0]) == 0;
     RuntimeCall call(*location, is_sleep ? Region::SelectAsSleep : region, from);
+    call.mark_as_in_vain();  // If a descriptor is ready, the call that then uses it is the
+                             // progress.
     return run_until_woken(call, real, [&](Word result, WakeKeys& keys) {
         if (static_cast<int>(result) > 0) {
             list_wakers_of_ready(region, words, static_cast<int>(result), keys);

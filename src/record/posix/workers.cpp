@@ -4,6 +4,7 @@
 
 #include <sys/wait.h>
 
+#include "record/core/signal_actions.h"
 #include "record/core/wakeups.h"
 #include "record/launchers.h"
 #include "record/system/next.h"
@@ -24,20 +25,6 @@ bool is_system_tool() {
     return is_named_as_one_of(file_name_of(path.view()), tools) ||
            std::any_of(std::begin(folders), std::end(folders),
                        [&](std::string_view folder) { return path.view().starts_with(folder); });
-}
-
-// A handler's own signal is blocked while it runs. Starting a recording is not safe there.
-bool may_be_in_signal_handler() {
-    sigset_t blocked;
-    ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-    for (int signal = 1; signal < NSIG; ++signal) {
-        struct sigaction action {};
-        if (sigismember(&blocked, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
-            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
-            return true;
-        }
-    }
-    return false;
 }
 
 // child_of(result) is the child that has ended, or not positive.

@@ -62,6 +62,8 @@ public:
         }
         return walk_and_remember(registers, boundary, memo);
     }
+    // The stack of another thread, which is blocked. The kernel does not tell its frame pointer.
+    Stack unwind_blocked(const Unwinder& its, uintptr_t pc, uintptr_t sp, uintptr_t boundary);
     // Only the innermost frame.
     Stack top_frame(uintptr_t address);
     // Moves the innermost frame of a stack from `unwind` or `top_frame` to its function's start.
@@ -127,6 +129,9 @@ private:
     Stack walk(Registers registers, uintptr_t boundary, Memo* memo);
     Stack walk_and_remember(const Registers& registers, uintptr_t boundary, Memo& memo);
     bool step(const FrameRule& rule, Registers& registers, Memo* memo) const;
+    uintptr_t guess_fp(Registers registers);
+    uintptr_t find_frame_record(uintptr_t function, uintptr_t sp);
+    bool leads_to_outermost(Registers registers);
 
     // A union, so that no constructor touches the pages.
     template <class T>

@@ -1,13 +1,17 @@
 #include "record/system/descriptor.h"
+#include "record/system/system.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <sched.h>
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
+#include <cstring>
 #include <utility>
 
 namespace waitscope::record {
@@ -74,6 +78,27 @@ int Descriptor::close() {
     const bool has_failed = ::close(std::exchange(number_, -1)) != 0 && errno != EINTR;
     --open_count;
     return has_failed ? errno : 0;
+}
+
+// Before Linux 5.9 this takes a copy of the table, and closes what is in it.
+bool use_own_descriptors() {
+    constexpr long close_range = 436;  // On all processors; older C libraries lack the name.
+    constexpr int unshare_first = 2;
+    if (::syscall(close_range, 0, ~0U, unshare_first) == 0) {
+        return true;
+    }
+    if (::syscall(SYS_unshare, CLONE_FILES) != 0) {
+        return false;
+    }
+    char buffer[1024] = {};
+    read_small_file("/proc/thread-self/status", buffer, sizeof(buffer) - 1);
+    const char* field = std::strstr(buffer, "FDSize:");
+    const long count =
+        field != nullptr ? std::atol(field + std::strlen("FDSize:")) : ::sysconf(_SC_OPEN_MAX);
+    for (long number = 0; number < count; ++number) {
+        ::syscall(SYS_close, number);
+    }
+    return true;
 }
 
 void Descriptor::forget_all() {

@@ -25,4 +25,8 @@ private:
     int error_ = 0;
 };
 
+// Gives the calling thread a table of descriptors that is its own, and empty. The files that it
+// opens at any moment then take no number from the program, which cannot close them either.
+bool use_own_descriptors();
+
 }  // namespace waitscope::record

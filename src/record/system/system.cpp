@@ -77,10 +77,6 @@ void PageMemory::release(void* block, size_t bytes) {
     ::syscall(SYS_munmap, block, bytes);
 }
 
-void PageMemory::discard(void* block, size_t bytes) {
-    advise(block, bytes, MADV_DONTNEED);
-}
-
 void PageMemory::wipe_on_fork(void* block, size_t bytes) {
     advise(block, bytes, MADV_WIPEONFORK);
 }

@@ -35,8 +35,6 @@ private:
 struct PageMemory {
     static void* allocate(size_t bytes);
     static void release(void* block, size_t bytes);
-    // Gives the pages back to the system, and keeps their addresses.
-    static void discard(void* block, size_t bytes);
     // A forked child finds zeros there, even if it was made in a way that runs no fork handlers.
     static void wipe_on_fork(void* block, size_t bytes);
 

@@ -47,6 +47,7 @@ void note_unlock(const Registers& from, Word mutex) {
     if (access) {
         const RuntimeCall call(*access, Region::TakeGil, from, start, access->now());
         call.write(woken_by(key_of_gil(awaited_condition)));
+        call.mark_as_in_vain();
     }
 }
 

@@ -1,4 +1,5 @@
 #include "record/threads/locks.h"
+#include "record/core/thread.h"
 
 namespace waitscope::record {
 
@@ -6,6 +7,7 @@ struct Lock::Entry {
     std::atomic<uintptr_t> address;
     std::atomic<uint32_t> acquisitions;
     std::atomic<uint32_t> waiters;  // Of a barrier: its size.
+    std::atomic<pid_t> holder;      // The last to acquire it, until that thread releases it.
 };
 
 namespace {
@@ -81,7 +83,14 @@ void Lock::acquired(Location& location, uint64_t time) const {
         std::shift_left(held_locks.held, held_locks.held + held_locks.count--, 1);
     }
     held_locks.held[held_locks.count++] = {entry_, acquisition};
+    entry_->holder.store(this_thread.id(), std::memory_order_relaxed);
     location.write(time, trace::ThreadAcquireLock{model_, id(), acquisition});
+}
+
+void Lock::note_wait(Location& location) const {
+    if (entry_ != nullptr) {
+        location.note_lock(&entry_->holder);
+    }
 }
 
 void Lock::released(Location& location, uint64_t time) const {
@@ -96,6 +105,10 @@ void Lock::released(Location& location, uint64_t time) const {
         // Readers share a lock, and the last to release it is the one that a writer waited for.
         acquisition = model_ == trace::Paradigm::Pthread ? acquisition : held->acquisition;
         std::shift_left(held, held_locks.held + held_locks.count--, 1);
+    }
+    if (entry_->holder.load(std::memory_order_relaxed) == this_thread.id() &&
+        held_locks.find(entry_) == nullptr) {
+        entry_->holder.store(0, std::memory_order_relaxed);
     }
     location.write(time, trace::ThreadReleaseLock{model_, id(), acquisition});
 }

@@ -18,6 +18,9 @@ public:
     // `time` must be taken before the lock is really released, if that is possible.
     void released(Location& location, uint64_t time) const;
 
+    // Says whom a thread that is about to block on it waits for.
+    void note_wait(Location& location) const;
+
     // A lock that is taken very often is recorded only where threads wait for it.
     bool is_hot() const;
     bool must_record_release() const;

@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "record/core/call.h"
+#include "record/core/heartbeat.h"
 #include "record/system/handle_table.h"
 #include "record/system/next.h"
 #include "record/system/words.h"
@@ -110,6 +111,7 @@ Location* location_of_creator(const Registers& from) {
     const Access access(Access::If::Wanted, from.sp);
     if (access) {
         this_process.note_parallelism();
+        heartbeat::start();
     }
     return access.get();
 }
@@ -156,6 +158,10 @@ int join(const Registers& from, Next<int(pthread_t, Word)>& next, pthread_t thre
     }
     RuntimeCall call(*location, Region::pthread_join, from);
     const std::optional<uint64_t> sequence = sequences.take(thread);
+    if (sequence) {
+        location->note_pending({trace::pending::Kind::Join, layout::no_comm, trace::pending::any,
+                                static_cast<uint32_t>(*sequence)});
+    }
     const int error = call.run(next, thread, result);
     if (error == 0 && sequence) {
         call.write(trace::ThreadWait{contingent, *sequence});

@@ -43,6 +43,24 @@ bool is_from_interpreter(const Registers& from) {
            this_thread.unwinder().kind_at(from.pc) == ModuleKind::Interpreter;
 }
 
+// The C library knows a mutex's holder even if its acquisition was not recorded. Calls that give up
+// after a while are no part of a deadlock.
+void note_wait(Location& location, Region region, const Lock& lock, Word address) {
+    if (region == Region::pthread_mutex_lock) {
+        location.note_lock(&pointer_in<pthread_mutex_t>(address)->__data.__owner);
+    } else if (region == Region::pthread_rwlock_rdlock || region == Region::pthread_rwlock_wrlock) {
+        lock.note_wait(location);
+    }
+}
+
+void conclude(const RuntimeCall& call, const Lock& lock, int result) {
+    if (has_acquired(result)) {
+        call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
+    } else {
+        call.mark_as_in_vain();
+    }
+}
+
 int acquire(const Registers& from, Region region, LockFunction& next, Word a, Word b, Word c) {
     Location* location = location_for_users_call(from);
     if (location == nullptr || is_from_interpreter(from)) {
@@ -59,12 +77,11 @@ int acquire(const Registers& from, Region region, LockFunction& next, Word a, Wo
         }
     }
     RuntimeCall call(*location, region, from);
+    note_wait(*location, region, lock, a);
     lock.add_waiter(+1);
     const int result = call.run(next, a, b, c, 0);
     lock.add_waiter(-1);
-    if (has_acquired(result)) {
-        call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
-    }
+    conclude(call, lock, result);
     return result;
 }
 
@@ -110,9 +127,7 @@ int await(const Registers& from, Region region, LockFunction& next, Word a, Word
     lock.add_waiter(+1);
     const int result = call.run(real);
     lock.add_waiter(-1);
-    if (has_acquired(result)) {
-        call.with_location([&](Location& own) { lock.acquired(own, call.time()); });
-    }
+    conclude(call, lock, result);
     return result;
 }
 

@@ -16,6 +16,7 @@ using Arguments = std::array<Word, 5>;
 struct Group {
     uint64_t name;
     uint64_t collectives;
+    bool is_world;
 };
 
 // By the addresses of PyTorch's objects.
@@ -27,6 +28,7 @@ constinit std::atomic<uint32_t> worlds = 0;  // A script may destroy its groups 
 constinit thread_local uint64_t next_groups_name = 0;
 constinit thread_local bool is_next_group_the_world = false;
 constinit thread_local bool has_started_collectives = false;
+constinit thread_local uint32_t last_group = 0;          // As `trace::pending` has it.
 constinit thread_local uint64_t running_collective = 0;  // On one of gloo's threads.
 
 struct Completion {
@@ -67,10 +69,11 @@ void make_store(const Registers& /*from*/, Real&& real, const Arguments& argumen
 // The arguments are the group, its store, the rank and the size.
 template <class Real>
 void make_group(const Registers& /*from*/, Real&& real, const Arguments& arguments) {
-    if (std::exchange(is_next_group_the_world, false)) {
+    const bool is_world = std::exchange(is_next_group_the_world, false);
+    if (is_world) {
         claim_rank(static_cast<uint32_t>(arguments[2]), static_cast<uint32_t>(arguments[3]));
     }
-    groups.put(arguments[0], {next_groups_name, 0});
+    groups.put(arguments[0], {next_groups_name, 0, is_world});
     real();
 }
 
@@ -78,8 +81,10 @@ void make_group(const Registers& /*from*/, Real&& real, const Arguments& argumen
 template <class Real>
 void enqueue(const Registers& from, Real&& real, const Arguments& arguments) {
     uint64_t key = 0;
-    groups.update(arguments[0],
-                  [&](Group& group) { key = mixed(group.name, ++group.collectives); });
+    groups.update(arguments[0], [&](Group& group) {
+        key = mixed(group.name, ++group.collectives);
+        last_group = group.is_world ? 0 : static_cast<uint32_t>(group.name) | 1;
+    });
     if (Location* location = Access(Access::If::Recorded, from.sp).get();
         location != nullptr && key != 0) {
         const RuntimeCall call(*location, Region::GlooStart, from);
@@ -105,6 +110,10 @@ void execute(const Registers& /*from*/, Real&& real, const Arguments& arguments)
 bool may_await_collective() {
     return has_started_collectives && incomplete_collectives.load(std::memory_order_relaxed) > 0 &&
            this_thread.location() != nullptr;
+}
+
+layout::Pending pending_collective() {
+    return {trace::pending::Kind::Gloo, layout::no_comm, trace::pending::any, last_group};
 }
 
 void note_signal(Word condition) {

@@ -5,6 +5,7 @@
 #include "report/terminal.h"
 #include "report/timeline/instances.h"
 #include "report/words/finding_words.h"
+#include "report/words/standstill.h"
 #include "report/words/stripped.h"
 
 namespace waitscope::report {
@@ -151,6 +152,22 @@ void write_facts(JsonWriter& json, const analysis::Result& result) {
     });
 }
 
+void write_stacks(JsonWriter& json, const analysis::Result& result) {
+    const StandstillWords words =
+        result.standstill.is_hung ? words_for_standstill(result) : StandstillWords();
+    json.object([&] {
+        json.key("holders").value(words.holders);
+        json.key("groups").array(words.groups, [&](const GroupWords& group) {
+            json.object([&] {
+                json.key("headline").value(group.headline);
+                json.key("waitsFor").value(group.waits_for);
+                json.key("stack").value(group.stack);
+            });
+        });
+        json.key("others").value(words.others);
+    });
+}
+
 }  // namespace
 
 void write_overview(JsonWriter& json, const analysis::Result& result,
@@ -172,6 +189,7 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
             json.key("isHang").value(is_part_of_diagnosis(problem));
         });
     });
+    write_stacks(json.key("standstill"), result);
     json.key("verdict").value(without_findings(result));
     json.key("metrics").array(result.profile.metrics.ids(),
                               [&](profile::MetricId id) { write_metric_facts(json, result, id); });

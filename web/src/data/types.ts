@@ -66,6 +66,13 @@ export interface RunFacts {
   allTime: number;
 }
 
+/** Where the threads of a run that hung were. A stack has its innermost frame first. */
+export interface Standstill {
+  holders: string;
+  groups: { headline: string; waitsFor: string; stack: string[] }[];
+  others: string;
+}
+
 export interface Overview {
   title: string;
   whyNoTimeline: string;
@@ -73,6 +80,7 @@ export interface Overview {
   run: RunFacts;
   notes: string[];
   problems: { message: string; isHang: boolean }[];
+  standstill: Standstill;
   /** What to say if there are no findings. */
   verdict: string;
   metrics: Metric[];

@@ -5,6 +5,7 @@ import { h, type Child } from "../ui/dom";
 import { counted, seconds } from "../ui/format";
 import { Card } from "./card";
 import { efficiencies } from "./efficiencies";
+import { standstillSection } from "./standstill";
 import { timeBar } from "./time_bar";
 
 function alert(title: string, messages: string[], kind: string): Child {
@@ -15,11 +16,12 @@ function alert(title: string, messages: string[], kind: string): Child {
   );
 }
 
-function alerts({ problems, notes }: Overview): Child[] {
+function alerts({ problems, standstill, notes }: Overview): Child[] {
   const messages = (isHang: boolean): string[] =>
     problems.filter((problem) => problem.isHang === isHang).map(({ message }) => message);
   return [
     alert("The run did not finish", messages(true), "hang"),
+    standstillSection(standstill),
     alert("Some data is missing or doubtful", messages(false), "problem"),
     alert("Notes on this run", notes, "note"),
   ];

@@ -1,0 +1,108 @@
+#include "record/core/beat.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/core/thread.h"
+#include "record/system/memory_reader.h"
+
+namespace waitscope::record {
+namespace {
+
+// In nanoseconds.
+constexpr uint64_t millisecond = 1'000'000;
+constexpr uint64_t shortest_stall = 1000 * millisecond;
+
+// Publishing a mapped file makes its thread's next event wait for the file system. So that of a
+// thread that moves is published only in one of this many intervals.
+constexpr uint64_t intervals_while_moving = 10;
+
+// All ranks together ask the file system for about a thousand writes a second at most.
+uint64_t interval_of_publishing() {
+    return std::max<uint64_t>(1000, this_process.ranks()) * millisecond;
+}
+
+uint32_t thread_with_id(pid_t id) {
+    for (const OpenFile* file = open_files.first(); id != 0 && file != nullptr; file = file->next) {
+        const Thread* owner = file->location != nullptr ? file->location->owner() : nullptr;
+        if (owner != nullptr && owner->id() == id) {
+            return file->thread;
+        }
+    }
+    return trace::pending::any;
+}
+
+// A lock may pass through many hands while a thread waits for it. Returns whether it has.
+bool update_holder(const OpenFile& file) {
+    layout::LiveHeader& header = *file.header;
+    const uint64_t committed = __atomic_load_n(&header.committed, __ATOMIC_ACQUIRE);
+    if (header.pending_at != committed || header.pending[0].kind != trace::pending::Kind::Lock) {
+        return false;
+    }
+    const auto holder = reinterpret_cast<uintptr_t>(file.holder.load());
+    const uint32_t thread = thread_with_id(MemoryReader(true).read<pid_t>(holder));
+    return __atomic_load_n(&header.committed, __ATOMIC_ACQUIRE) == committed &&
+           std::exchange(header.pending[0].peer, thread) != thread;
+}
+
+}  // namespace
+
+void Beat::take() {
+    now_ = this_process.clock().reading();
+    interval_ = interval_of_publishing();
+    const bool may_publish = now_.monotonic_nanoseconds + pause / 2 >= published_at_ + interval_;
+    published_at_ = may_publish ? now_.monotonic_nanoseconds : published_at_;
+    has_published_a_stall_ = false;
+    open_files.visit_patiently([&](OpenFile& file) { look_at(file, may_publish); });
+}
+
+void Beat::take_last() {
+    open_files.visit_patiently([&](OpenFile& file) {
+        file.header->heartbeat.interval = 0;
+        file.header->heartbeat.is_sighted = 0;
+        if (file.header->is_mapped == 0) {
+            publish(file);
+        }
+    });
+}
+
+// One stalled thread is published each time, and stands for the others that are still stalled.
+void Beat::look_at(OpenFile& file, bool may_publish) {
+    layout::LiveHeader& header = *file.header;
+    layout::Heartbeat& beat = header.heartbeat;
+    const bool is_stalled =
+        file.location != nullptr &&
+        now_.ticks > header.position.progressed_at + this_process.clock().ticks_in(shortest_stall);
+    const uint64_t routine = header.is_mapped != 0 ? intervals_while_moving * interval_ : interval_;
+    const bool has_news = update_holder(file);
+    const bool is_sighted_anew = may_open_files_ && sighter_.look_at(file, now_.ticks);
+    if (is_stalled && (has_news || is_sighted_anew)) {
+        file.published_at = 0;
+    }
+    beat.ticks = now_.ticks;
+    beat.monotonic_nanoseconds = now_.monotonic_nanoseconds;
+    beat.unix_nanoseconds = now_.unix_nanoseconds;
+    beat.interval = static_cast<uint32_t>((is_stalled ? interval_ : routine) / millisecond);
+    if (!may_publish) {
+        return;
+    }
+    const bool has_changed =
+        (std::exchange(beat.is_stalled, is_stalled ? 1 : 0) != 0) != is_stalled;
+    const bool is_due = now_.monotonic_nanoseconds + pause / 2 >= file.published_at + routine;
+    if (has_changed || is_due || (is_stalled && !has_published_a_stall_)) {
+        has_published_a_stall_ = has_published_a_stall_ || is_stalled;
+        file.published_at = now_.monotonic_nanoseconds;
+        publish(file);
+    }
+}
+
+void Beat::publish(OpenFile& file) const {
+    if (file.header->is_mapped != 0) {
+        ::syscall(SYS_msync, file.header, layout::live_file_size, MS_SYNC);
+    } else if (may_open_files_) {
+        file.save(layout::LiveHeader(*file.header));
+    }
+}
+
+}  // namespace waitscope::record
