@@ -51,7 +51,7 @@ void time_status(const Path& scratch, const std::string& when, Scorecard& scorec
                  {"sh", "-c", "head -qc 65536 many/*/*.journal many/*/*.live | cksum"}},
                 scratch, 5);
     if (!contains(runs[0].output, "1,000 ranks, running") ||
-        !contains(runs[0].output, " steps of ")) {
+        !contains(runs[0].output, "In the last ")) {
         throw Error("status has not seen the job move:\n" + runs[0].output);
     }
     uint64_t bytes = 0;

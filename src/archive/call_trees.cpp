@@ -24,7 +24,7 @@ symbols::Function function_of(const Node& node, const Code& code) {
 
 // The result lives as long as the journal.
 std::string_view region_name_of(const Journal& journal, const Node& node) {
-    if (const auto listed = journal.regions.find(node.region); listed != journal.regions.end()) {
+    if (const auto listed = journal.regions->find(node.region); listed != journal.regions->end()) {
         return listed->second.name;
     }
     if (node.region == record::layout::named_region && journal.names.contains(node.address)) {
@@ -34,7 +34,7 @@ std::string_view region_name_of(const Journal& journal, const Node& node) {
 }
 
 trace::Region region_of_node(const Journal& journal, const Node& node) {
-    if (const auto listed = journal.regions.find(node.region); listed != journal.regions.end()) {
+    if (const auto listed = journal.regions->find(node.region); listed != journal.regions->end()) {
         return listed->second;
     }
     return {std::string(region_name_of(journal, node)), "", 0, RegionRole::Code, Paradigm::User};

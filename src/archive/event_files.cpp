@@ -40,10 +40,10 @@ EventFiles complete_event_files(const Ranks& ranks, const Clocks& clocks,
     for_each_index(threads.size(), [&](size_t index) {
         const auto [journal, rank, thread] = threads[index];
         const Path events = archive.events(location_of(rank, thread));
-        if (journal == nullptr) {
-            complete_event_file(events, "");
-        } else {
+        if (journal != nullptr) {
             files[rank][thread] = complete_thread(*journal, thread, clocks, events);
+        } else if (ranks.absent_have_files) {
+            complete_event_file(events, "");
         }
     });
     return files;

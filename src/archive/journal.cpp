@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <mutex>
 #include <tuple>
 
 #include "archive/parallel.h"
@@ -94,8 +95,8 @@ void read_process(Line& line, Journal& journal) {
     journal.clock_name = fmt::format("{} {} {}", journal.host, boot_id, line.text());
 }
 
-void read_region(Line& line, Journal& journal) {
-    trace::Region& region = journal.regions[line.number_below(most_regions)];
+void read_region(Line& line, RegionTable& regions) {
+    trace::Region& region = regions[line.number_below(most_regions)];
     region.role = trace::RegionRole{line.number<uint8_t>()};
     region.paradigm = trace::Paradigm{line.number<uint8_t>()};
     region.name = line.text();
@@ -190,7 +191,7 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
     {layout::word::process, read_process},
     {layout::word::style, read_style},
     {layout::word::command, read_command},
-    {layout::word::region, read_region},
+    
     {layout::word::comm, read_comm},
     {layout::word::team, read_team},
     {layout::word::grid, read_grid},
@@ -267,8 +268,7 @@ constexpr std::pair<std::string_view, LineReader> line_readers[] = {
 };
 // clang-format on
 
-void read_line(Line& line, Journal& journal) {
-    const std::string word = line.text();
+void read_line(const std::string& word, Line& line, Journal& journal) {
     for (const auto& [its_word, read] : line_readers) {
         if (word == its_word) {
             read(line, journal);
@@ -278,18 +278,48 @@ void read_line(Line& line, Journal& journal) {
     line.fail();
 }
 
+// Each distinct set of `region` lines is parsed once.
+class RegionTables {
+public:
+    // `text` is all of `lines`, joined.
+    std::shared_ptr<const RegionTable> of(const std::string& text, std::vector<Line>& lines) {
+        const std::lock_guard guard(mutex_);
+        std::shared_ptr<const RegionTable>& known = by_text_[text];
+        if (!known) {
+            RegionTable table;
+            for (Line& line : lines) {
+                read_region(line, table);
+            }
+            known = std::make_shared<const RegionTable>(std::move(table));
+        }
+        return known;
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<const RegionTable>> by_text_;
+};
+
 // A last line without its newline was cut short, and nothing can refer to it.
-Journal read_journal(const Path& path) {
+Journal read_journal(const Path& path, RegionTables& tables) {
     Journal journal;
     journal.path = path;
     journal.thread_folder = path.parent_path();
     const std::string content = File(path, O_RDONLY).read_all();
+    std::string region_text;
+    std::vector<Line> region_lines;
     size_t number = 1;
     for (size_t start = 0, end = 0; (end = content.find('\n', start)) != std::string::npos;
          start = end + 1) {
         Line line(std::string_view(content).substr(start, end - start), path, number++);
-        read_line(line, journal);
+        if (const std::string word = line.text(); word == layout::word::region) {
+            region_text.append(content, start, end + 1 - start);
+            region_lines.push_back(line);
+        } else {
+            read_line(word, line, journal);
+        }
     }
+    journal.regions = tables.of(region_text, region_lines);
     return journal;
 }
 
@@ -307,8 +337,9 @@ std::vector<Journal> read_journals(const Path& folder) {
         }
     }
     std::vector<Journal> journals(paths.size());
+    RegionTables tables;
     for_each_index(paths.size(),
-                   [&](size_t index) { journals[index] = read_journal(paths[index]); });
+                   [&](size_t index) { journals[index] = read_journal(paths[index], tables); });
     std::erase_if(journals, [](const Journal& journal) {
         return journal.readings.size() < 2 || journal.threads == 0;
     });

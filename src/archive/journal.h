@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -90,6 +91,8 @@ struct LastSign {
     uint64_t ticks;
 };
 
+using RegionTable = std::map<uint32_t, trace::Region>;
+
 enum class Style : uint8_t { Regions, Contexts, Summary };
 
 // What one recorded process wrote down. Refs are its own.
@@ -111,7 +114,8 @@ struct Journal {
     std::vector<std::string> command;
     std::vector<ClockReading> readings;
     uint32_t threads = 0;
-    std::map<uint32_t, trace::Region> regions;
+    // All ranks of a job define the same hundreds of regions, so they share the table.
+    std::shared_ptr<const RegionTable> regions = std::make_shared<RegionTable>();
     std::optional<WorldRank> rank;
     std::vector<JournalComm> comms;  // In order of creation.
     std::vector<std::string> losses;

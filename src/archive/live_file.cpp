@@ -75,7 +75,10 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
     if (last.size() < live_bytes && live_bytes > codec::chunk_header_size) {
         facts.loss = "its live file is damaged";
     }
-    events->truncate(full_chunks * layout::chunk_size);
+    // ext4 writes a file out as it is closed if it has been cut to nothing, which is slow.
+    if (events->size() > 0) {
+        events->truncate(full_chunks * layout::chunk_size);
+    }
     const LastEvents more = facts.loss || !span.first ? LastEvents{{}, 0, span.last}
                                                       : last_events_of(state, parting, span.last);
     last.write_as_last(*events, facts.events, last_events, more.bytes, more.count);

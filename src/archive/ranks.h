@@ -32,6 +32,7 @@ struct RankThread {
 struct Ranks {
     std::vector<World> worlds;
     std::vector<Rank> ranks;
+    bool absent_have_files = true;  // Empty ones, which only an archive that is kept needs.
 
     uint32_t mpi_count() const {
         return worlds.empty() ? 0 : worlds.back().first_rank + worlds.back().size;

@@ -21,12 +21,12 @@ std::vector<Sum> read_sums(const Path& path, size_t nodes) {
 
 // The efficiencies are taken between MPI_Init and MPI_Finalize, so all else goes in between.
 int place_of(const Journal& journal, const Node& node) {
-    const auto region = journal.regions.find(node.region);
-    if (region != journal.regions.end() &&
+    const auto region = journal.regions->find(node.region);
+    if (region != journal.regions->end() &&
         (region->second.name == "MPI_Init" || region->second.name == "MPI_Init_thread")) {
         return 0;
     }
-    return region != journal.regions.end() && region->second.name == "MPI_Finalize" ? 2 : 1;
+    return region != journal.regions->end() && region->second.name == "MPI_Finalize" ? 2 : 1;
 }
 
 bool is_in_a_team(const Journal& journal, uint32_t thread) {

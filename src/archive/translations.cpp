@@ -93,8 +93,8 @@ private:
             facts_.ranks_with_static_openmp.insert(thread.rank);
         }
         for (const auto& [region, its_thread, node] : journal.throttled) {
-            if (journal.regions.contains(region)) {
-                facts_.throttled.insert(journal.regions.at(region).name);
+            if (journal.regions->contains(region)) {
+                facts_.throttled.insert(journal.regions->at(region).name);
             } else if (its_thread == thread.thread && node < tree.nodes.size()) {
                 facts_.throttled.insert(call_trees_.name_of(journal, tree, node));
             }
@@ -121,7 +121,11 @@ CallTreeFacts write_translations(const Ranks& ranks, const Clocks& clocks, const
     run_pipeline_of_items(
         threads.size(), [&](size_t index) { return translator.read(threads[index]); },
         [&](size_t index, Item& item) { translator.define(threads[index], item); },
-        [&](size_t index, Item& item) { translator.write(threads[index], item, archive); });
+        [&](size_t index, Item& item) {
+            if (threads[index].journal != nullptr || ranks.absent_have_files) {
+                translator.write(threads[index], item, archive);
+            }
+        });
     return translator.facts();
 }
 

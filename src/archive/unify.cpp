@@ -82,7 +82,8 @@ void write_system_tree(const Ranks& ranks, const Clocks& clocks, const EventFile
 void unify(const std::vector<Journal>& journals, const CommandFacts& command,
            const otf2::ArchivePaths& archive, const Path& staging) {
     const Journal& any_journal = journals.front();
-    const Ranks ranks = assign_ranks(journals);
+    Ranks ranks = assign_ranks(journals);
+    ranks.absent_have_files = command.snapshot.empty();
     const Clocks clocks(ranks);
     otf2::ArchiveWriter writer(staging, longest_list(ranks));
     const EventFiles event_files = complete_event_files(ranks, clocks, archive);

@@ -1,6 +1,7 @@
 #include "report/status.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include "base/text.h"
 #include "report/json.h"
@@ -37,8 +38,10 @@ std::string pace_phrase(const Status& status, const Pace& pace) {
     text += ": ";
     if (pace.steps && pace.steps->seconds > 0) {
         const double each = pace.steps->seconds / static_cast<double>(pace.steps->count);
+        const double rate = (each > 1 ? 60 : 1) / each;
         text += fmt::format("{} of {} each ({} a {}), and ", counted(pace.steps->count, "step"),
-                            duration_phrase(each), ratio_phrase((each > 1 ? 60 : 1) / each),
+                            duration_phrase(each),
+                            rate < 100 ? ratio_phrase(rate) : with_separators(std::llround(rate)),
                             each > 1 ? "minute" : "second");
     } else {
         text += "no regular steps, and ";

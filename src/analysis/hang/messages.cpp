@@ -100,7 +100,8 @@ Blocked describe_blocked(const Definitions& definitions, const Standstill& stand
     for (const StoppedThread& thread : standstill.threads) {
         const trace::Location& location = definitions.locations[thread.location];
         const uint32_t rank = raw(location.process);
-        if (has_waiters ? thread.activity == Activity::Waiting : thread.blocked_seconds > 0) {
+        const bool is_blocked = thread.blocked_seconds > 0 && !thread.holds_up;
+        if (has_waiters ? thread.activity == Activity::Waiting : is_blocked) {
             blocked[" " + describe_call(standstill, thread)].insert(rank);
             processes.insert(rank);
         }
