@@ -41,10 +41,12 @@ void remove_recorded_files(const RecordingFolder& folder) {
 
 }  // namespace
 
-Finished finish(const RecordingFolder& folder, uint32_t threads) {
-    // Keeps libdw from asking the network for debug files. unsetenv is safe only before the
-    // threads start.
+void stay_offline() {
     ::unsetenv("DEBUGINFOD_URLS");
+}
+
+Finished finish(const RecordingFolder& folder, uint32_t threads) {
+    stay_offline();
     const otf2::ArchivePaths archive = otf2::archive_in(folder.directory());
     Finished finished;
     if (std::optional<File> lock = folder.lock()) {

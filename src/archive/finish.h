@@ -12,6 +12,9 @@ struct Finished {
     std::vector<std::string> notes;  // Why processes were not recorded.
 };
 
+// Keeps libdw from asking the network for debug files. It is safe only before the threads start.
+void stay_offline();
+
 // Makes the archive of a recording, whether its run ended or was killed, and removes the recording.
 // If this is interrupted or fails, nothing is lost and it can be repeated. Throws an Error if the
 // run is still going on.

@@ -23,6 +23,8 @@ struct TimeSpan {
     uint64_t last = 0;
 };
 
+constexpr const char* in_memory = "it ended with events in memory, since files were not mapped";
+
 std::optional<std::string> loss_of(const layout::LiveHeader& header) {
     if (header.version == 0) {
         return "its live file was not made, or is gone";
@@ -36,9 +38,8 @@ std::optional<std::string> loss_of(const layout::LiveHeader& header) {
     if (header.stop_error != 0) {
         return std::generic_category().message(header.stop_error);
     }
-    // The heartbeat has saved all that a stalled thread had.
-    if (header.is_mapped == 0 && header.is_closed == 0 && header.heartbeat.is_stalled == 0) {
-        return "it ended with events in memory, since files were not mapped";
+    if (header.is_mapped == 0 && header.is_closed == 0) {
+        return in_memory;
     }
     return std::nullopt;
 }
@@ -79,8 +80,12 @@ EventFileFacts complete_event_file(const Path& events_path, const Path& live_pat
     if (events->size() > 0) {
         events->truncate(full_chunks * layout::chunk_size);
     }
-    const LastEvents more = facts.loss || !span.first ? LastEvents{{}, 0, span.last}
-                                                      : last_events_of(state, parting, span.last);
+    // The heartbeat has saved a stalled thread, though it may have gone on in its last second.
+    const bool is_end_known =
+        !facts.loss || (facts.loss == in_memory && header.heartbeat.is_stalled != 0);
+    const LastEvents more = !is_end_known || !span.first
+                                ? LastEvents{{}, 0, span.last}
+                                : last_events_of(state, parting, span.last);
     last.write_as_last(*events, facts.events, last_events, more.bytes, more.count);
     events->close();
 

@@ -1,6 +1,8 @@
 #include "archive/snapshot.h"
 
+#include <fmt/core.h>
 #include <chrono>
+#include <fstream>
 
 #include "archive/families.h"
 #include "archive/last_events.h"
@@ -9,6 +11,7 @@
 #include "archive/thread_copy.h"
 #include "archive/unify.h"
 #include "base/host.h"
+#include "codec/wire.h"
 #include "otf2/placing.h"
 #include "record/device_layout.h"
 
@@ -45,8 +48,15 @@ std::vector<Journal> processes_so_far(const Path& folder) {
     return chosen.empty() ? read_journals(folder) : chosen;
 }
 
-// A mapped file is locked for as long as its process lives, but other hosts may not see that.
-// None if nothing tells.
+// One that nobody has waited for yet has no memory any more.
+bool exists_here(uint64_t process_id) {
+    uint64_t pages = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", process_id)) >> pages;
+    return pages > 0;
+}
+
+// A mapped file is locked for as long as its process lives, but other hosts may not see that, and
+// overlayfs lets go at once. None if nothing tells.
 std::optional<Life> life_of(const Journal& journal, std::span<const ThreadState> threads,
                             const layout::Heartbeat& beat, uint64_t now) {
     const auto open = std::ranges::find_if(threads, &ThreadState::is_open);
@@ -57,13 +67,18 @@ std::optional<Life> life_of(const Journal& journal, std::span<const ThreadState>
     if (lock == Lock::Free && !ThreadState::read(file).is_open()) {
         return Life::Alive;
     }
-    if (lock == Lock::Free && (journal.host == host_name() || is_overdue(beat, now))) {
+    constexpr uint64_t two_beats = 500'000'000;
+    const bool is_gone = journal.host == host_name() ? !exists_here(journal.process_id) &&
+                                                           now > beat.unix_nanoseconds + two_beats
+                                                     : is_overdue(beat, now);
+    if (lock == Lock::Free && is_gone) {
         return Life::Dead;
     }
     if (is_overdue(beat, now)) {
         return Life::Silent;
     }
-    return lock == Lock::Held || beat.interval > 0 ? std::optional(Life::Alive) : std::nullopt;
+    return lock == Lock::Held || (beat.interval > 0 && !is_gone) ? std::optional(Life::Alive)
+                                                                 : std::nullopt;
 }
 
 bool is_alive(const Journal& journal) {
@@ -141,6 +156,12 @@ uint64_t Snapshot::date_threads(size_t index, const layout::Heartbeat& latest,
         }
     }
     return oldest;
+}
+
+bool Snapshot::has_events() const {
+    return std::ranges::any_of(processes_, [](const Process& process) {
+        return process.threads.front().header.committed > codec::chunk_header_size;
+    });
 }
 
 std::optional<double> Snapshot::seconds_without_progress() const {
@@ -256,7 +277,7 @@ uint32_t Snapshot::write_recent(const Path& folder) const {
             module.date = 0;  // Its functions need no names, which would take long to find.
         }
     }
-    if (copies.empty()) {
+    if (copies.empty() || !has_events()) {
         return 0;
     }
     const uint64_t chunks = std::max<uint64_t>(2, most_chunks / sources.size());

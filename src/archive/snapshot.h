@@ -15,6 +15,8 @@ public:
     bool is_running() const { return is_running_; }
     // Nothing has been recorded so far.
     bool is_empty() const { return journals_.empty(); }
+    // Where files are not mapped, the first come only with the heartbeat.
+    bool has_events() const;
     // For each host with living processes: by how many seconds the oldest news of them is behind.
     const std::map<std::string, double>& ages() const { return ages_; }
     // Since any living thread has made progress, as far as there is news of them. None if there is

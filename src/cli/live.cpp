@@ -28,6 +28,7 @@ void sleep_for(double seconds) {
 // So this returns false, once the archive is made, if what was read may be incomplete.
 template <class Look>
 bool look_at(const RecordingFolder& folder, Look&& look) {
+    archive::stay_offline();
     try {
         archive::run_on_threads(0, [&] { look(Snapshot(folder)); });
     } catch (const std::exception&) {
@@ -85,7 +86,8 @@ report::Status status_of_archive(const Path& trace, const store::Budget& budget)
 
 }  // namespace
 
-// A job takes a moment to start its ranks.
+// A job takes a moment to start its ranks. One that seems to be over may be on hosts whose locks
+// cannot be seen, so its recording is left alone too.
 bool take_snapshot(const Path& trace, std::optional<TemporaryFolder>& folder) {
     constexpr int most_attempts = 100;
     for (int attempt = 0; attempt < most_attempts; ++attempt) {
@@ -93,21 +95,23 @@ bool take_snapshot(const Path& trace, std::optional<TemporaryFolder>& folder) {
         bool is_running = false;
         const auto write = [&](const Snapshot& snapshot) {
             is_running = snapshot.is_running();
-            if (is_running && !snapshot.is_empty()) {
+            if (snapshot.has_events()) {
                 snapshot.write_whole(folder.emplace().path());
             }
         };
-        if (!recording || !look_at(*recording, write) || !is_running) {
+        if (!recording || !look_at(*recording, write)) {
             folder.reset();
             return false;
         }
         if (folder) {
             return true;
         }
+        if (!is_running) {
+            break;
+        }
         sleep_for(0.1);
     }
-    throw Error(fmt::format("the command of {} is running, and nothing has been recorded so far",
-                            trace.string()));
+    throw Error(fmt::format("nothing has been recorded in {} so far", trace.string()));
 }
 
 report::Status status_of(const Path& trace, const store::Budget& budget) {
@@ -126,6 +130,7 @@ report::Status status_of(const Path& trace, const store::Budget& budget) {
 // It looks again only when the time could be up, so that a job that moves is hardly disturbed.
 void watch_for_hangs(const Path& directory, double seconds) {
     constexpr double shortest_pause = 0.25;
+    archive::stay_offline();
     const RecordingFolder folder(directory);
     bool has_told = false;
     for (double pause = seconds;;) {

@@ -7,8 +7,8 @@
 // Looking at a recording without finishing it.
 namespace waitscope::cli {
 
-// Makes an archive in `folder` of what has been recorded so far. Returns false if `trace` is not
-// being recorded, or if its run has ended meanwhile.
+// Makes an archive in `folder` of what has been recorded so far. Returns false if `trace` is no
+// unfinished recording, or has been finished meanwhile.
 bool take_snapshot(const Path& trace, std::optional<TemporaryFolder>& folder);
 
 // Of a recording, running or not, or of an archive.

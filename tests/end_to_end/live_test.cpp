@@ -141,6 +141,10 @@ TEST_F(Live, ARequestThatIsCompleteMakesNoCycle) {
     EXPECT_THAT(seen.problems(), ElementsAre("blocked_at_end"));
 }
 
+TEST_F(Live, NorDoesASendThatIsNotListed) {
+    EXPECT_THAT(look_at_hang(three_ranks + "large_send").problems(), ElementsAre("blocked_at_end"));
+}
+
 TEST_F(Live, PollsAndSleepsAreNoProgress) {
     const Seen seen = look_at_hang(three_ranks + "polls");
     EXPECT_THAT(seen.text, HasSubstr("Rank 2 holds up the rest."));
@@ -157,7 +161,7 @@ TEST_F(Live, ARankInAReadThatIsNotRecordedHasItsStackAndFile) {
         EXPECT_THAT(seen.thread(2)["blocked_seconds"].get<double>(), Gt(2));
         const Analysed killed = valid_archive();
         EXPECT_GT(killed.inclusive("blocked", 2, "read_input"), 2);
-        EXPECT_EQ(killed.problems()["data_loss"], 0);
+        EXPECT_EQ(killed.problems()["data_loss"], options.empty() ? 0 : 1);
     }
 }
 

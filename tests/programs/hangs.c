@@ -91,6 +91,20 @@ static void halo(void) {
     reduce();
 }
 
+/* Rank 0 has its message from rank 1, which waits for an answer. Rank 2 takes no message. */
+static void large_send(void) {
+    static char large[1 << 22];
+    if (own_rank() == 0) {
+        MPI_Sendrecv(large, sizeof(large), MPI_CHAR, 2, 7, &value, 1, MPI_INT, 1, 7, WORLD,
+                     MPI_STATUS_IGNORE);
+    } else if (own_rank() == 1) {
+        MPI_Send(&value, 1, MPI_INT, 0, 7, WORLD);
+        MPI_Recv(&value, 1, MPI_INT, 0, 8, WORLD, MPI_STATUS_IGNORE);
+    } else {
+        spin();
+    }
+}
+
 static void polls(void) {
     for (int has_come = 0; own_rank() == 2 && !has_come; sleep_ms(20)) {
         MPI_Iprobe(0, 7, WORLD, &has_come, MPI_STATUS_IGNORE);
@@ -142,6 +156,7 @@ int main(int argc, char** argv) {
     const Scenario scenarios[] = {
         {"ring", ring},   {"computes", computes}, {"reads", reads}, {"stops", stops},
         {"dies", dies},   {"mismatch", mismatch}, {"halo", halo},   {"polls", polls},
-        {"moves", moves}, {"pauses", pauses},     {"busy", busy},   {NULL, NULL}};
+        {"moves", moves}, {"pauses", pauses},     {"busy", busy},   {"large_send", large_send},
+        {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

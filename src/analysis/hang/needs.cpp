@@ -82,24 +82,19 @@ NeedFinder::Node NeedFinder::node_of(ProcessId process) const {
     return id_at<Node>(stops_.threads.size() + raw(process));
 }
 
-// Any of its threads may send what another rank waits for. But beside one that is in MPI, those
-// that sleep or listen are helpers. And the first thread speaks for a process that is gone.
+// Any of its threads may send what another rank waits for. But a further thread that listens is a
+// helper, and so is one that sleeps while the first is in MPI. The first speaks for a process that
+// is gone.
 void NeedFinder::link_process(ProcessId process) {
     const std::span<const Stop> threads = threads_of(process);
-    const bool is_in_mpi = std::ranges::any_of(threads, waits_for_ranks);
     std::vector<Node> actors;
     for (const Stop& stop : threads) {
-        const bool is_first = definitions_.locations[stop.location].thread == 0;
-        const bool is_helper = stop.activity == Activity::Listening ? is_in_mpi || !is_first
-                               : stop.activity == Activity::Sleeping
-                                   ? is_in_mpi
-                                   : stop.activity == Activity::Idle;
-        if (stop.life == Life::Alive ? !is_helper : actors.empty()) {
+        const bool is_helper =
+            stop.activity == Activity::Listening || stop.activity == Activity::Idle ||
+            (stop.activity == Activity::Sleeping && waits_for_ranks(threads.front()));
+        if (actors.empty() || (stop.life == Life::Alive && !is_helper)) {
             actors.push_back(node_of(stop));
         }
-    }
-    if (actors.empty() && !threads.empty()) {
-        actors.push_back(node_of(threads.front()));
     }
     graph_.set_needs(node_of(process), Rule::Any, std::move(actors));
 }
@@ -190,14 +185,27 @@ void NeedFinder::link_to_meeting(const Stop& stop, const Meeting& meeting) {
         graph_.needs_of(shared.node).empty() ? std::vector<Node>() : std::vector{shared.node});
 }
 
-bool NeedFinder::is_being_received(const Stop& sender, const Envelope& sent) const {
-    const auto takes_it = [&](const Need& need) {
-        return need.pending.kind == PendingKind::Receive &&
-               fits(need.pending.with, {sender.process, sent.comm, sent.tag, sent.epoch});
+// Whether the peer is in a call that has the other end of the message.
+bool NeedFinder::is_answered(const Stop& stop, const Pending& pending) const {
+    const Envelope& own = pending.with;
+    const auto is_other_end = [&](const Need& need) {
+        const Envelope& its = need.pending.with;
+        if (pending.kind == PendingKind::Send) {
+            return need.pending.kind == PendingKind::Receive &&
+                   fits(its, {stop.process, own.comm, own.tag, own.epoch});
+        }
+        return need.pending.kind == PendingKind::Send && its.peer == stop.process &&
+               fits(own, {own.peer, its.comm, its.tag, its.epoch});
     };
-    return std::ranges::any_of(threads_of(sent.peer), [&](const Stop& other) {
-        return other.life == Life::Alive && std::ranges::any_of(needs_of(other), takes_it);
+    return std::ranges::any_of(threads_of(own.peer), [&](const Stop& other) {
+        return other.life == Life::Alive && std::ranges::any_of(needs_of(other), is_other_end);
     });
+}
+
+bool NeedFinder::knows_arrivals() const {
+    const auto snapshot = definitions_.properties.find(trace::property::snapshot);
+    return snapshot == definitions_.properties.end() ||
+           snapshot->second == trace::property::whole_snapshot;
 }
 
 NeedFinder::Node NeedFinder::any_member_of(const Stop& stop, CommId comm) {
@@ -220,35 +228,50 @@ void NeedFinder::link_to_peers(const Stop& stop) {
     const bool receives = all.front().pending.kind != PendingKind::Send;
     const bool has_choice =
         stop.call.kind == CallKind::WaitOne || stop.call.kind == CallKind::WaitSome;
-    const auto snapshot = definitions_.properties.find(trace::property::snapshot);
-    const bool knows_arrivals = snapshot == definitions_.properties.end() ||
-                                snapshot->second == trace::property::whole_snapshot;
     Awaited peers{receives ? Awaited::Kind::Sender : Awaited::Kind::Receiver};
     std::vector<Node> needs;
+    size_t listed = 0;
     for (const auto& [location, pending, has_arrived] : all) {
-        const bool is_known = definitions_.processes.ids().contains(pending.with.peer);
-        if (has_arrived ||
-            (pending.kind == PendingKind::Send && is_being_received(stop, pending.with))) {
+        const bool is_send = pending.kind == PendingKind::Send;
+        listed += receives && is_send ? 0 : 1;
+        if (has_arrived || (is_send && (receives || is_answered(stop, pending)))) {
             continue;
         }
-        if (is_known) {
+        if (definitions_.processes.ids().contains(pending.with.peer)) {
             peers.ranks.push_back(raw(pending.with.peer));
             needs.push_back(node_of(pending.with.peer));
         } else if (pending.with.comm != none<CommId>) {
             needs.push_back(any_member_of(stop, pending.with.comm));
         }
-        if (pending.with.tag != trace::pending::any && all.size() == 1) {
-            peers.tag = pending.with.tag;
-        }
+        peers.tag = pending.with.tag != trace::pending::any ? std::optional(pending.with.tag)
+                                                            : std::nullopt;
     }
-    if (needs.empty() || (has_choice && needs.size() < all.size())) {
+    if (needs.empty() || (has_choice && needs.size() < listed)) {
         return;
     }
     std::sort(peers.ranks.begin(), peers.ranks.end());
     peers.ranks.erase(std::unique(peers.ranks.begin(), peers.ranks.end()), peers.ranks.end());
-    const bool is_unsure = has_choice || !receives || !knows_arrivals;
+    const bool is_unsure = has_choice || !receives || !knows_arrivals();
     peers.is_unsure = is_unsure && peers.ranks.size() > 1;
+    peers.tag = needs.size() == 1 ? peers.tag : std::nullopt;
     set_needs(stop, add(std::move(peers)), is_unsure ? Rule::Any : Rule::All, std::move(needs));
+    add_ways_out(stop, is_unsure);
+}
+
+// The call may in truth be held by a request that is not listed, which any rank could complete. Or
+// all that it waits for may be under way, and only be large.
+void NeedFinder::add_ways_out(const Stop& stop, bool is_unsure) {
+    constexpr size_t most_listed = 32;
+    const std::span<const Need> all = needs_of(stop);
+    const bool has_more = all.size() >= most_listed || stop.call.kind == CallKind::Sendrecv ||
+                          waits_for_many(stop.call.kind);
+    if (is_unsure && has_more) {
+        graph_.add_way_out(node_of(stop), any_member_of(stop, none<CommId>));
+    }
+    const auto is_under_way = [&](const Need& need) { return is_answered(stop, need.pending); };
+    if (!knows_arrivals() && std::ranges::all_of(all, is_under_way)) {
+        graph_.add_way_out(node_of(stop), graph_.add());
+    }
 }
 
 std::vector<const Stop*> NeedFinder::threads_awaited_by(const Stop& stop,

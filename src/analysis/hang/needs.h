@@ -43,12 +43,14 @@ private:
     Node node_of(ProcessId process) const;
     std::vector<ProcessId> members_of(const Stop& stop, CommId comm) const;
     std::optional<Meeting> meeting_of(const Stop& stop) const;
-    bool is_being_received(const Stop& sender, const Envelope& sent) const;
+    bool is_answered(const Stop& stop, const Pending& pending) const;
+    bool knows_arrivals() const;
 
     void link_process(ProcessId process);
     void link(const Stop& stop);
     void link_to_meeting(const Stop& stop, const Meeting& meeting);
     void link_to_peers(const Stop& stop);
+    void add_ways_out(const Stop& stop, bool is_unsure);
     void link_to_threads(const Stop& stop, Awaited::Kind kind,
                          const std::vector<const Stop*>& others);
     std::vector<const Stop*> threads_awaited_by(const Stop& stop, const Pending& pending) const;

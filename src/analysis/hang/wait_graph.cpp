@@ -1,6 +1,7 @@
 #include "analysis/hang/wait_graph.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace waitscope::analysis {
 
@@ -10,7 +11,7 @@ std::vector<bool> WaitGraph::find_free() const {
     std::vector<size_t> lacking(nodes_.size());
     std::vector<Node> newly_free;
     for (const Node node : nodes_.ids()) {
-        const auto& [rule, needs] = nodes_[node];
+        const auto& [rule, needs, may_free] = nodes_[node];
         lacking[raw(node)] = rule == Rule::All ? needs.size() : std::min<size_t>(needs.size(), 1);
         for (const Node needed : needs) {
             needed_by[raw(needed)].push_back(node);
@@ -26,6 +27,11 @@ std::vector<bool> WaitGraph::find_free() const {
         is_free[raw(node)] = true;
         for (const Node waiter : needed_by[raw(node)]) {
             if (lacking[raw(waiter)] > 0 && --lacking[raw(waiter)] == 0) {
+                newly_free.push_back(waiter);
+            }
+        }
+        for (const Node waiter : nodes_[node].may_free) {
+            if (std::exchange(lacking[raw(waiter)], 0) > 0) {
                 newly_free.push_back(waiter);
             }
         }

@@ -16,8 +16,11 @@ public:
     // Until it is given needs, a node is taken to go on by itself.
     Node add() { return nodes_.add({}); }
     void set_needs(Node node, Rule rule, std::vector<Node> needs) {
-        nodes_[node] = {rule, std::move(needs)};
+        nodes_[node].rule = rule;
+        nodes_[node].needs = std::move(needs);
     }
+    // The node might also go on because that one does. It only keeps a deadlock from being claimed.
+    void add_way_out(Node node, Node other) { nodes_[other].may_free.push_back(node); }
     const std::vector<Node>& needs_of(Node node) const { return nodes_[node].needs; }
 
     // Nodes of which each needs the next, and which can never go on. Empty if all can.
@@ -29,6 +32,7 @@ private:
     struct Needs {
         Rule rule = Rule::All;
         std::vector<Node> needs;
+        std::vector<Node> may_free;
     };
 
     std::vector<bool> find_free() const;

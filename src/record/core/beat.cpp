@@ -48,23 +48,27 @@ bool update_holder(const OpenFile& file) {
 
 }  // namespace
 
-void Beat::take() {
+void Beat::take(const std::atomic<uint32_t>& must_stop) {
     now_ = this_process.clock().reading();
     interval_ = interval_of_publishing();
     const bool may_publish = now_.monotonic_nanoseconds + pause / 2 >= published_at_ + interval_;
     published_at_ = may_publish ? now_.monotonic_nanoseconds : published_at_;
     has_published_a_stall_ = false;
-    open_files.visit_patiently([&](OpenFile& file) { look_at(file, may_publish); });
+    open_files.visit_patiently([&](OpenFile& file) { look_at(file, may_publish); },
+                               [&] {
+                                   sync_mapped_file();
+                                   return must_stop == 0;
+                               });
 }
 
 void Beat::take_last() {
-    open_files.visit_patiently([&](OpenFile& file) {
-        file.header->heartbeat.interval = 0;
-        file.header->heartbeat.is_sighted = 0;
-        if (file.header->is_mapped == 0) {
-            publish(file);
-        }
-    });
+    const auto mark = [&](OpenFile& file) {
+        layout::Heartbeat& beat = file.header->heartbeat;
+        beat.interval = beat.is_stalled = beat.is_sighted = 0;
+        file.sighted_place = file.published_at = 0;
+        publish(file);
+    };
+    open_files.visit_patiently(mark, [] { return true; });
 }
 
 // One stalled thread is published each time, and stands for the others that are still stalled.
@@ -87,8 +91,10 @@ void Beat::look_at(OpenFile& file, bool may_publish) {
     if (!may_publish) {
         return;
     }
-    const bool has_changed =
-        (std::exchange(beat.is_stalled, is_stalled ? 1 : 0) != 0) != is_stalled;
+    beat.is_stalled = is_stalled ? 1 : 0;
+    // A thread may also go from one stall into another, as from a long computation into a call.
+    const uint64_t state = is_stalled ? header.position.progressed_at + header.pending_at : 0;
+    const bool has_changed = std::exchange(file.published_state, state) != state;
     const bool is_due = now_.monotonic_nanoseconds + pause / 2 >= file.published_at + routine;
     if (has_changed || is_due || (is_stalled && !has_published_a_stall_)) {
         has_published_a_stall_ = has_published_a_stall_ || is_stalled;
@@ -97,11 +103,22 @@ void Beat::look_at(OpenFile& file, bool may_publish) {
     }
 }
 
-void Beat::publish(OpenFile& file) const {
+void Beat::publish(OpenFile& file) {
     if (file.header->is_mapped != 0) {
-        ::syscall(SYS_msync, file.header, layout::live_file_size, MS_SYNC);
+        to_sync_ = file.header;
     } else if (may_open_files_) {
         file.save(layout::LiveHeader(*file.header));
+    }
+}
+
+// This waits for the disk, so it holds no lock. If the file has been closed meanwhile, the call
+// fails, or writes another mapping out early. The pause lets a thread take the lock.
+void Beat::sync_mapped_file() {
+    if (to_sync_ != nullptr) {
+        ::syscall(SYS_msync, std::exchange(to_sync_, nullptr), layout::live_file_size, MS_SYNC);
+    } else if (this_process.settings().maps_files == 0) {
+        const timespec moment{0, 50'000};
+        ::syscall(SYS_nanosleep, &moment, nullptr);
     }
 }
 

@@ -13,16 +13,19 @@ public:
 
     explicit Beat(bool may_open_files) : may_open_files_(may_open_files) {}
 
-    void take();
+    // It ends early once `must_stop` is set.
+    void take(const std::atomic<uint32_t>& must_stop);
     // Tells readers that no more are going to come.
     void take_last();
 
 private:
     void look_at(OpenFile& file, bool may_publish);
-    void publish(OpenFile& file) const;
+    void publish(OpenFile& file);
+    void sync_mapped_file();
 
     bool may_open_files_;
     Sighter sighter_;
+    layout::LiveHeader* to_sync_ = nullptr;
     ClockReading now_{};
     uint64_t interval_ = 0;  // Between two beats that publish, in nanoseconds.
     uint64_t published_at_ = 0;

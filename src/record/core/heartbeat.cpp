@@ -8,9 +8,10 @@
 #include <mutex>
 
 #include "record/core/beat.h"
-#include "record/core/process.h"
 #include "record/core/signal_actions.h"
+#include "record/core/thread.h"
 #include "record/system/descriptor.h"
+#include "record/system/memory_reader.h"
 #include "record/system/next.h"
 #include "record/system/spin_lock.h"
 
@@ -49,11 +50,12 @@ void* run(void* /*unused*/) {
         return nullptr;
     }
     ::prctl(PR_SET_NAME, "waitscope");
+    MemoryReader::reads_other_threads = true;
     // Most processes that live for less than one beat then cost no more than the thread.
     if (sleep_until_next_beat()) {
         Beat beat(use_own_descriptors());
         do {
-            beat.take();
+            beat.take(state.must_stop);
         } while (sleep_until_next_beat());
         beat.take_last();
     }
@@ -79,6 +81,17 @@ bool create_thread() {
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
     ::pthread_attr_destroy(&attributes);
     return error == 0;
+}
+
+// Not all handlers block their signal, but no stack can be followed through one.
+[[gnu::noinline]] bool has_plain_stack() {
+    return this_thread.location() != nullptr &&
+           this_thread.unwinder().unwind(caller(), UINTPTR_MAX).is_whole;
+}
+
+void ask_to_stop() {
+    state.must_stop = 1;
+    ::syscall(SYS_futex, &state.must_stop, FUTEX_WAKE_PRIVATE, 1);
 }
 
 bool is_lacking() {
@@ -110,7 +123,7 @@ void start() {
 void start_if_safe() {
     if (is_lacking() && nanoseconds_of(CLOCK_MONOTONIC_COARSE) >= state.next_attempt) {
         const Unnoticed unnoticed;
-        if (may_be_in_signal_handler()) {
+        if (may_be_in_signal_handler() || !has_plain_stack()) {
             state.next_attempt = nanoseconds_of(CLOCK_MONOTONIC_COARSE) + Beat::pause;
         } else {
             start();
@@ -126,8 +139,7 @@ void stop() {
     const Unnoticed unnoticed;
     const std::lock_guard guard(state.lock);
     if (state.is_running) {
-        state.must_stop = 1;
-        ::syscall(SYS_futex, &state.must_stop, FUTEX_WAKE_PRIVATE, 1);
+        ask_to_stop();
         join(state.handle, nullptr);
         constexpr int most_yields = 10'000;  // A debugger may keep the thread from vanishing.
         for (int yields = 0; yields < most_yields &&
@@ -146,6 +158,7 @@ void add_thread() {
 // After a fork, a thread may end that was counted only in the parent.
 void remove_thread() {
     if (state.recorded_threads > 0 && --state.recorded_threads == 0) {
+        ask_to_stop();  // A thread that has ended inside the recorder cannot wait for it.
         stop();
     }
 }

@@ -41,12 +41,9 @@ void wake_parent() {
     }
 }
 
-void save_last_events() {
+void save_last_events(bool was_busy) {
     const Unnoticed unnoticed;
-    {
-        const std::lock_guard guard(open_files.lock);
-        open_files.save_for_good();
-    }
+    open_files.with_lock_at_end(was_busy, [] { open_files.save_for_good(); });
     this_process.tie_clock();
 }
 
@@ -58,7 +55,7 @@ void on_exit_of_process(int status, void* /*unused*/) {
         if (!was_asked_to_end() || !this_thread.is_in_runtime()) {
             this_thread.end(status);
         }
-        save_last_events();
+        save_last_events(busy_state.is_busy);
     }
 }
 
@@ -77,7 +74,7 @@ void before_immediate_exit(int status) {
         flush();
     }
     note_exit(status);
-    save_last_events();
+    save_last_events(false);
 }
 
 // From 3.12, Python warns if it forks while it has several threads. A rank has them anyway.

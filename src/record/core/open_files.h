@@ -21,26 +21,28 @@ struct OpenFile {
     const Location* location = nullptr;  // None for a device log.
     // While the thread waits for a lock: where the kernel's id of its holder can be read.
     std::atomic<const void*> holder = nullptr;
-    uint64_t saved_until = 0;   // As `committed` counts.
-    uint64_t published_at = 0;  // In monotonic nanoseconds.
+    uint64_t saved_until = 0;      // As `committed` counts.
+    uint64_t published_at = 0;     // In monotonic nanoseconds.
+    uint64_t published_state = 0;  // A hash of what it said then.
     uintptr_t sighted_place = 0;
     OpenFile* previous = nullptr;
     OpenFile* next = nullptr;
 };
 
-// All but `forget` and `visit_patiently` need the lock. While it is held, no file is closed, no
-// file that is not mapped changes its chunk, and no recorded thread ends.
+// Those functions that do not take the lock need it, but for `forget`. While it is held, no file is
+// closed, no file that is not mapped changes its chunk, and no recorded thread ends.
 class OpenFiles {
 public:
     void add(OpenFile& file);
     void remove(OpenFile& file);
     OpenFile* first() const { return first_; }
 
-    // Takes the lock for one file at a time, so that the program is never held up for long. Only
-    // one thread may do this.
-    template <class Visit>
-    void visit_patiently(Visit&& visit) {
-        for (bool is_first = true;; is_first = false) {
+    // Takes the lock for one file at a time, so that the program is never held up for long. After
+    // each, it goes on if go_on() says so, which runs without the lock. Only one thread may do
+    // this.
+    template <class Visit, class GoOn>
+    void visit_patiently(Visit&& visit, GoOn&& go_on) {
+        for (bool is_first = true; is_first || go_on(); is_first = false) {
             const std::lock_guard guard(lock);
             OpenFile* file = is_first ? first_ : next_to_visit_;
             if (file == nullptr || is_final_) {
@@ -49,6 +51,18 @@ public:
             next_to_visit_ = file->next;
             visit(*file);
         }
+    }
+
+    // For a thread that ends. If a fault has ended it inside the recorder, it may hold the lock
+    // itself, and so it waits only for a while.
+    template <class Work>
+    void with_lock_at_end(bool was_busy, Work&& work) {
+        constexpr int most_yields = 10'000;
+        for (int yields = 0; !lock.try_lock() && !(was_busy && yields == most_yields); ++yields) {
+            sched_yield();
+        }
+        work();
+        lock.unlock();
     }
 
     // The process ends. Saves the files that are not mapped, and keeps them from being visited.

@@ -35,7 +35,6 @@ void end_with_thread() {
 
 // A location that stays open must not lead the heartbeat to a thread that is gone.
 void hide_from_heartbeat(const Thread& thread) {
-    const std::lock_guard guard(open_files.lock);
     for (OpenFile* file = open_files.first(); file != nullptr; file = file->next) {
         if (file->location != nullptr && file->location->owner() == &thread) {
             file->location = nullptr;
@@ -169,7 +168,7 @@ void Thread::end(int64_t exit_status) {
         PageMemory::destroy(own);
     }
     if (unwinder_ != nullptr) {
-        hide_from_heartbeat(*this);
+        open_files.with_lock_at_end(busy.was_busy(), [&] { hide_from_heartbeat(*this); });
     }
     PageMemory::destroy(std::exchange(counters_, nullptr));
     PageMemory::destroy(std::exchange(python_stack_, nullptr));

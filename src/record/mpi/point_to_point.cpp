@@ -34,6 +34,12 @@ using F = Function;
     }
 }
 
+[[gnu::always_inline]] inline void note_send(bool is_written, const Comm& comm, int to, int tag) {
+    if (is_written) {
+        note_pending(PendingKind::Send, comm.ref, to, tag);
+    }
+}
+
 [[gnu::always_inline]] inline void write_receive(uint64_t time, const Comm& comm, int result,
                                                  const MPI_Status& status) {
     if (was_delivered(result) && comm.can_address(status.MPI_SOURCE)) {
@@ -77,6 +83,7 @@ int sendrecv(const void* out, Count out_count, MPI_Datatype out_type, int to, in
     const Status status(given);
     const bool is_written = write_send(call.time(), comm, out_count, out_type, to, out_tag);
     note_receive(comm, from, in_tag);
+    note_send(is_written, comm, to, out_tag);
     const int result = call.run(out, out_count, out_type, to, out_tag, in, in_count, in_type, from,
                                 in_tag, handle, status.get());
     write_receive(call.time(), comm, result, *status.get());
@@ -94,6 +101,7 @@ int sendrecv_replace(void* buffer, Count count, MPI_Datatype type, int to, int o
     const Status status(given);
     const bool is_written = write_send(call.time(), comm, count, type, to, out_tag);
     note_receive(comm, from, in_tag);
+    note_send(is_written, comm, to, out_tag);
     const int result =
         call.run(buffer, count, type, to, out_tag, from, in_tag, handle, status.get());
     write_receive(call.time(), comm, result, *status.get());

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <sys/uio.h>
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -15,12 +16,17 @@ class MemoryReader {
 public:
     explicit MemoryReader(bool is_guarded) : is_guarded_(is_guarded) {}
 
+    // Another thread may unmap a page at any moment, so then the kernel must do the reading.
+    static inline constinit thread_local bool reads_other_threads = false;
+
     // 0 if it cannot be read.
     template <class T = uintptr_t>
     [[gnu::always_inline]] T read(uintptr_t address) {
         T value{};
-        if (address >= page_size && address % sizeof(T) == 0 &&
-            (!is_guarded_ || is_readable(address / page_size))) {
+        if (is_guarded_ && reads_other_threads) {
+            copy_by_kernel(address, &value, sizeof(T));
+        } else if (address >= page_size && address % sizeof(T) == 0 &&
+                   (!is_guarded_ || is_readable(address / page_size))) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
             std::memcpy(&value, reinterpret_cast<const void*>(address), sizeof(T));
         }
@@ -29,6 +35,13 @@ public:
 
 private:
     static constexpr uintptr_t page_size = 4096;
+
+    [[gnu::noinline]] static void copy_by_kernel(uintptr_t address, void* to, size_t size) {
+        const iovec into{to, size};
+        const iovec from{reinterpret_cast<void*>(address),
+                         size};  // NOLINT(performance-no-int-to-ptr)
+        ::syscall(SYS_process_vm_readv, ::syscall(SYS_gettid), &into, 1, &from, 1, 0);
+    }
 
     // This call copies the signal set before it refuses the operation, and changes nothing.
     [[gnu::noinline]] bool is_readable(uintptr_t page) {

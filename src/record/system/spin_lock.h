@@ -11,10 +11,11 @@ namespace waitscope::record {
 class SpinLock {
 public:
     void lock() {
-        while (locked_.exchange(true, std::memory_order_acquire)) {
+        while (!try_lock()) {
             sched_yield();
         }
     }
+    bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
     void unlock() { locked_.store(false, std::memory_order_release); }
 
 private:
