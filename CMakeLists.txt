@@ -71,6 +71,7 @@ add_subdirectory(src/analysis)
 add_subdirectory(src/check)
 add_subdirectory(src/formats)
 add_subdirectory(src/report)
+add_subdirectory(src/query)
 add_subdirectory(src/cli)
 
 if(OPEN_MPI_FOUND)

@@ -5,7 +5,7 @@ if(NOT nlohmann_json_FOUND)
 endif()
 
 add_executable(bench
-  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp recording.cpp
+  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp queries.cpp recording.cpp
   report.cpp ring.cpp scaling.cpp status.cpp timing.cpp world.cpp)
 target_link_libraries(bench PRIVATE waitscope_analysis OTF2::OTF2 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench PRIVATE

@@ -23,6 +23,7 @@ void benchmark_formats(const Path& scratch, Scorecard& scorecard);
 void benchmark_scaling(const Path& scratch, Scorecard& scorecard);
 void benchmark_predictions(const Path& scratch, Scorecard& scorecard);
 void benchmark_report(const Path& scratch, Scorecard& scorecard);
+void benchmark_queries(const Path& scratch, Scorecard& scorecard);
 void benchmark_status(const Path& scratch, Scorecard& scorecard);
 void benchmark_recording(const Path& scratch, Scorecard& scorecard);
 

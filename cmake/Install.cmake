@@ -24,6 +24,12 @@ install(RUNTIME_DEPENDENCY_SET libraries
   LIBRARY DESTINATION lib/waitscope/bundled COMPONENT libraries EXCLUDE_FROM_ALL)
 install(SCRIPT cmake/BundledLicences.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
 
+# It needs the Arrow that it was built with. The one that ./dev fetches for the tests will not stay.
+if(TARGET waitscope_parquet AND NOT PARQUET_INCLUDE_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/arrow/include")
+  install(TARGETS waitscope_parquet RUNTIME DESTINATION lib/waitscope COMPONENT parquet)
+endif()
+install(DIRECTORY patterns DESTINATION share/waitscope)
+
 install(DIRECTORY include/waitscope DESTINATION include)
 write_basic_package_version_file(waitscope-config-version.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)

@@ -59,7 +59,7 @@ add_subdirectory(programs)
 add_executable(end_to_end_tests
   end_to_end/shell.cpp end_to_end/command_line_test.cpp end_to_end/mpi_test.cpp
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
-  end_to_end/diagnosis_test.cpp end_to_end/live_test.cpp end_to_end/python_test.cpp
+  end_to_end/diagnosis_test.cpp end_to_end/live_test.cpp end_to_end/python_test.cpp end_to_end/query_test.cpp
   end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp
   end_to_end/harmless_test.cpp end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)

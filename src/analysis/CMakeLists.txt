@@ -14,7 +14,7 @@ waitscope_library(analysis
     patterns/passive_target.cpp patterns/process_work.cpp patterns/request_waits.cpp patterns/stream_gaps.cpp
     patterns/thread_beginnings.cpp patterns/threads.cpp patterns/wakeup_waits.cpp patterns/wrong_order.cpp
     clocks/correction.cpp clocks/estimate.cpp clocks/observe.cpp clocks/pair_fit.cpp
-    causes/cost_sweep.cpp causes/critical_path.cpp causes/critical_times.cpp causes/delay_costs.cpp
+    causes/added_waits.cpp causes/cost_sweep.cpp causes/critical_path.cpp causes/critical_times.cpp causes/delay_costs.cpp
     causes/delays.cpp causes/explanation.cpp causes/extra_work.cpp causes/idle_threads.cpp causes/impact.cpp
     causes/intervals.cpp causes/net_times.cpp causes/propagation.cpp
     replay/balance.cpp replay/collective_needs.cpp replay/device_needs.cpp replay/graph.cpp
@@ -26,5 +26,5 @@ waitscope_library(analysis
     findings/work_inquiry.cpp
     hang/hang.cpp hang/messages.cpp hang/needs.cpp hang/stops.cpp hang/wait_graph.cpp
     summary/device_use.cpp summary/efficiency.cpp summary/gather.cpp summary/imbalance.cpp
-    summary/of_profile.cpp summary/statistics.cpp
+    summary/of_profile.cpp summary/scaling.cpp summary/statistics.cpp
   LINKS waitscope_otf2 waitscope_profile waitscope_exchange waitscope_store TBB::tbb)

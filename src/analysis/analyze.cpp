@@ -74,6 +74,34 @@ Search search_on_sound_clocks(const Partition& partition, const otf2::ArchiveRea
     return std::move(*search);
 }
 
+// Some tools' global offset is not where their trace begins.
+Ticks zero_of(TraceExtent extent) {
+    const bool begins_at_offset = extent.first >= 0 && extent.first <= extent.last - extent.first;
+    return begins_at_offset ? 0 : extent.first;
+}
+
+// Clocks can be corrected only on the whole trace, so a window takes one more search.
+TimeMaps clipped(const Partition& partition, TimeMaps maps, Window window, TraceExtent extent) {
+    const Definitions& definitions = partition.definitions();
+    const double length = definitions.seconds(static_cast<double>(extent.last - zero_of(extent)));
+    if (partition.is_summary()) {
+        throw WrongCall("--window needs a trace with events, and this is a summary");
+    }
+    if (window.from >= length) {
+        throw WrongCall(fmt::format("--window begins after the trace's end, at {:.6f} s", length));
+    }
+    const auto ticks = [&](double seconds) {
+        return zero_of(extent) +
+               std::llround(seconds * static_cast<double>(definitions.ticks_per_second));
+    };
+    const Clip clip{window.from > 0 ? ticks(window.from) : extent.first - 1,
+                    window.to < length ? ticks(window.to) : extent.last + 1};
+    for (const LocationId location : partition.locations()) {
+        maps[location].clip_to(clip);
+    }
+    return maps;
+}
+
 struct SplitWaits {
     Table<Wait> traced;
     Table<Wait> untraced;
@@ -131,7 +159,17 @@ void summarise(const Partition& partition, const otf2::ArchiveReader& archive,
 
 Tables run_passes(const Partition& partition, const otf2::ArchiveReader& archive, Result& result) {
     const RegionCatalog regions(archive.definitions());
-    Search search = search_on_sound_clocks(partition, archive, regions, result.clocks);
+    std::optional<Search> latest =
+        search_on_sound_clocks(partition, archive, regions, result.clocks);
+    const TraceExtent whole_extent =
+        extent_of_trace(partition, latest->states.scan.locations, latest->states.scan.calls);
+    const Ticks zero = zero_of(whole_extent);
+    if (const std::optional<Window>& window = partition.options().window) {
+        TimeMaps clipping =
+            clipped(partition, std::move(latest->corrections), *window, whole_extent);
+        latest.emplace(partition, archive, regions, std::move(clipping));
+    }
+    Search& search = *latest;
     const Scan& scan = search.states.scan;
     WaitTables& waits = search.states.waits;
     result.statistics = measure_patterns(partition, waits.waits);
@@ -164,9 +202,10 @@ Tables run_passes(const Partition& partition, const otf2::ArchiveReader& archive
     charge_imbalance(partition, scan.calls, search.ledgers, search.problems);
 
     summarise(partition, archive, regions, search, result);
+    Column<StepSpan> steps(partition.store());
     if (graph && long_term) {
         add_findings(partition, regions, {scan, *graph, delay_tables, *long_term, search.ledgers},
-                     result);
+                     result, steps);
     }
     if (partition.exchange().self() == 0) {
         require_events(archive, result);
@@ -177,7 +216,9 @@ Tables run_passes(const Partition& partition, const otf2::ArchiveReader& archive
             std::move(split.untraced),
             std::move(path),
             std::move(delays),
-            extent};
+            std::move(steps),
+            extent,
+            zero};
 }
 
 Tables run_on_threads(const Partition& partition, const otf2::ArchiveReader& archive,

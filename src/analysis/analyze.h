@@ -4,6 +4,7 @@
 
 #include "analysis/causes/critical_path.h"
 #include "analysis/causes/extra_work.h"
+#include "analysis/findings/steps.h"
 #include "analysis/result.h"
 #include "analysis/summary/gather.h"
 #include "analysis/wait_states.h"
@@ -20,7 +21,9 @@ struct Tables {
     Table<Wait> untraced_waits;
     Table<CriticalSegment> critical_path;
     Delays delays;
+    Column<StepSpan> steps;
     TraceExtent extent;
+    Ticks zero;  // From which the points in time that users see are counted.
 };
 
 // An analysed trace: its result, and the tables behind that. It needs the archive for as long as it
@@ -38,6 +41,8 @@ public:
     const Partition& partition() const { return partition_; }
     const Tables& tables() const { return tables_; }
     const Result& result() const { return result_; }
+    // For what is learnt from the tables later.
+    Result& result() { return result_; }
     Result take_result() { return std::move(result_); }
 
     MessageReader messages() const {

@@ -7,6 +7,12 @@
 
 namespace waitscope::analysis {
 
+// Whether it is charged in ticks.
+constexpr bool is_time(MetricId metric) {
+    return raw(metric) < profile::built_in_metric_count &&
+           profile::spec_of(metric).unit == profile::Unit::Seconds;
+}
+
 // What has been charged to one location, in ticks, counts or bytes. Whole numbers add up exactly
 // in a double, in any order, up to 2^53: a month of a 3 GHz clock.
 template <TypedId PathId>
@@ -14,10 +20,13 @@ class BasicLedger {
 public:
     template <class Number>
     void charge(MetricId metric, PathId path, Number amount) {
-        if (amount != 0) {
+        if (amount != 0 && (takes_counts_ || is_time(metric))) {
             amounts_[{raw(metric), path}] += static_cast<double>(amount);
         }
     }
+
+    // Outside a window, times are clipped to nothing, and all else must be dropped.
+    void set_takes_counts(bool takes_counts) { takes_counts_ = takes_counts; }
 
     // Quicker, for a metric that is charged to each path just once. `amount` does not see it.
     void charge_once(MetricId metric, PathId path, double amount) {
@@ -52,6 +61,7 @@ private:
 
     FlatMap<Key, double> amounts_;
     std::vector<std::pair<Key, double>> singles_;
+    bool takes_counts_ = true;
 };
 
 using Ledger = BasicLedger<CallPathId>;

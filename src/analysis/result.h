@@ -22,11 +22,12 @@ struct RunFacts {
     double seconds = 0;         // From the first event to the last.
     double paused_seconds = 0;  // Of all threads.
     uint64_t samples = 0;
-    uint64_t bytes = 0;          // Of the event files.
-    bool is_summary = false;     // It has no waits.
-    bool is_profile = false;     // It was read or worked out as one, and never had events.
-    bool is_difference = false;  // Of two runs. Shares of its time mean nothing.
-    bool is_snapshot = false;    // Of a recording that was not finished.
+    uint64_t bytes = 0;              // Of the event files.
+    bool is_summary = false;         // It has no waits.
+    bool is_profile = false;         // It was read or worked out as one, and never had events.
+    bool is_difference = false;      // Of two runs. Shares of its time mean nothing.
+    bool is_snapshot = false;        // Of a recording that was not finished.
+    std::optional<Window> window{};  // To which the whole result is limited.
     bool shows_lost_cpu = false;
     bool has_build_ids = false;          // Of its files without symbols.
     std::vector<LocationId> services{};  // The threads that idle by design, ascending.
@@ -99,6 +100,13 @@ struct StepFacts {
     CallPathId path{};   // An annotated region that is a step, or else a call that ends each.
 };
 
+// A metric that a user's SQL has added.
+struct UserPattern {
+    MetricId metric;
+    uint64_t instances;
+    MetricId delay_metric = none<MetricId>;  // Its causes, if its instances are waits.
+};
+
 struct ComparedRun {
     RunFacts run;
     Efficiency efficiency;
@@ -117,6 +125,7 @@ struct Result {
     std::optional<Finding> shutdown;  // Waiting in MPI_Finalize, kept from crowding out the rest.
     std::vector<trace::Problem> problems;
     Standstill standstill;
+    std::vector<UserPattern> user_patterns;
     std::vector<ComparedRun> compared;  // Of a difference: before and after.
 
     // What shares are shares of: the time of threads and streams, with that in which they idle for

@@ -8,6 +8,7 @@
 #include "analysis/summary/of_profile.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/analysed_input.h"
 #include "cli/common.h"
 #include "cli/result_files.h"
 #include "profile/alignment.h"
@@ -44,6 +45,7 @@ public:
         arguments.path("-o,--output", "FILE", files_.cube, "Write the result as CUBE4");
         arguments.path("--json", "FILE", files_.json,
                        "Write the result as JSON; - is standard output");
+        patterns_.declare(arguments);
         memory_.declare(arguments);
     }
 
@@ -51,12 +53,15 @@ public:
         if (std::ssize(inputs_) > most_) {
             throw WrongCall(fmt::format("{} takes {}", name, counted(most_, "input")));
         }
+        patterns_.read();
         memory_.start();
         ResultFiles files(files_, inputs_);
         std::vector<Result> results;
         std::vector<Profile> profiles;
         for (const std::string& input : inputs_) {
-            warn_of_problems(results.emplace_back(load_result(input, memory_)), input + ": ");
+            AnalysedInput analysed({input}, {.keeps_timeline = patterns_.need_timeline()}, memory_);
+            patterns_.add_to(analysed.result(), analysed.analysis(), memory_);
+            warn_of_problems(results.emplace_back(std::move(analysed.result())), input + ": ");
             profiles.push_back(std::move(results.back().profile));
         }
         profile::align_profiles(profiles);
@@ -91,6 +96,7 @@ private:
     MemoryGuard memory_;
     std::vector<std::string> inputs_;
     ResultPaths files_;
+    PatternFiles patterns_;
 };
 
 class Diff final : public Algebra {

@@ -5,6 +5,7 @@
 
 #include "analysis/summary/gather.h"
 #include "base/error.h"
+#include "cli/analysed_input.h"
 #include "cli/common.h"
 #include "cli/ranks.h"
 #include "cli/result_files.h"
@@ -41,6 +42,8 @@ public:
                          {{"auto", ClockCorrection::Auto}, {"off", ClockCorrection::Off}},
                          "Whether to correct clocks that disagree");
         declare_live(arguments, is_live_);
+        declare_window(arguments, options_.window);
+        patterns_.declare(arguments);
         declare_debug_folders(arguments, debug_folders_);
         arguments.add_variables();
         arguments.choice("--mpi", mpi_,
@@ -89,17 +92,21 @@ private:
 
     // A condition may name a counter, which only the input's definitions tell.
     void require_known(std::span<const profile::Metric> of_the_input) const {
+        std::vector<profile::Metric> others = patterns_.metrics();
+        others.insert(others.end(), of_the_input.begin(), of_the_input.end());
         for (const report::Condition& condition : conditions_) {
-            condition.require_known(of_the_input);
+            condition.require_known(others);
         }
     }
 
     // Leaves a trace, or the result of a profile.
     void open() {
         conditions_ = {condition_texts_.begin(), condition_texts_.end()};
+        patterns_.read();
         files_.emplace(paths_, traces_);
         if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
-            result_ = formats::read_cube(traces_.front());
+            result_ = read_profile(traces_.front(), options_);
+            patterns_.add_to(*result_, nullptr, memory_);
             require_known(
                 std::span(result_->profile.metrics).subspan(profile::built_in_metric_count));
         } else {
@@ -110,10 +117,12 @@ private:
     }
 
     void require_same_call(exchange::Exchange& exchange) const {
+        const analysis::Window window = options_.window.value_or(analysis::Window());
         const std::string call = fmt::format(
-            "{}\n{}\n{}\n{}\n{}\n{} {}", fmt::join(traces_, "\n"),
+            "{}\n{}\n{}\n{}\n{}\n{} {} {}:{}\n{}", fmt::join(traces_, "\n"),
             fmt::join(condition_texts_, "\n"), paths_.json, paths_.cube, paths_.html,
-            static_cast<int>(options_.patterns), static_cast<int>(options_.clock_correction));
+            static_cast<int>(options_.patterns), static_cast<int>(options_.clock_correction),
+            window.from, window.to, fmt::join(patterns_.names(), "\n"));
         if (!is_same_on_all(exchange, std::hash<std::string>()(call))) {
             throw WrongCall(
                 "the ranks were given different arguments; with --mpi off, each analyses on its "
@@ -123,16 +132,17 @@ private:
 
     // The tables go when it returns, which leaves their room to the outputs.
     void analyze(analysis::Options options, exchange::Exchange* exchange = nullptr) {
-        options.keeps_timeline = !paths_.html.empty();
+        options.keeps_timeline = !paths_.html.empty() || patterns_.need_timeline();
         const std::unique_ptr<analysis::Analysis> analysis =
             analyze_trace(*trace_, options, memory_, exchange);
-        if (options.keeps_timeline) {
+        patterns_.add_to(analysis->result(), analysis.get(), memory_);
+        if (!paths_.html.empty()) {
             trace_parts_ = report::digest_trace(*analysis);
         }
         result_ = analysis->take_result();
     }
 
-    // A profile needs no analysis, and is left to rank 0.
+    // A profile needs no analysis, and SQL needs all tables in one place. Both are left to rank 0.
     void analyze_together(exchange::Exchange& exchange) {
         require_same_call(exchange);
         const uint32_t ranks_on_host = count_ranks_on_host(exchange);
@@ -140,7 +150,7 @@ private:
         if (exchange.self() == 0) {
             open();
         }
-        if (exchange.sum(trace_ ? 1 : 0) == 0) {
+        if (exchange.sum(trace_ ? 1 : 0) == 0 || !patterns_.names().empty()) {
             return;
         }
         if (trace_) {
@@ -189,6 +199,7 @@ private:
     analysis::Options options_;
     MpiChoice mpi_ = MpiChoice::Auto;
     bool is_live_ = false;
+    PatternFiles patterns_;
     MemoryGuard memory_;
 
     std::vector<report::Condition> conditions_;

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/live.h"
-#include "formats/cube/cube.h"
 #include "report/html/html.h"
 #include "report/progress_bar.h"
 #include "report/terminal.h"
@@ -50,14 +49,6 @@ std::unique_ptr<analysis::Analysis> analyze_trace(const OpenTrace& trace, analys
     options.budget = memory.budget();
     options.progress = [&](double fraction) { bar.show(fraction); };
     return std::make_unique<analysis::Analysis>(*trace, std::move(options), exchange);
-}
-
-analysis::Result load_result(const Path& input, const MemoryGuard& memory) {
-    if (formats::is_cube(input)) {
-        return formats::read_cube(input);
-    }
-    const OpenTrace trace({input});
-    return analyze_trace(trace, {}, memory)->take_result();
 }
 
 void require_region(const profile::Profile& profile, const std::string& name) {

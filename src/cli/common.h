@@ -29,9 +29,6 @@ std::unique_ptr<analysis::Analysis> analyze_trace(const OpenTrace& trace, analys
                                                   const MemoryGuard& memory,
                                                   exchange::Exchange* exchange = nullptr);
 
-// Of a trace or a .cubex file.
-analysis::Result load_result(const Path& input, const MemoryGuard& memory);
-
 // Throws a WrongCall that names the nearest regions, if none has this name.
 void require_region(const profile::Profile& profile, const std::string& name);
 

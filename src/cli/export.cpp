@@ -4,6 +4,7 @@
 #include "base/folder_lock.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "cli/export_tables.h"
 #include "cli/output_checks.h"
 #include "cli/values.h"
 #include "formats/ctf/ctf.h"
@@ -32,35 +33,42 @@ std::string window_around_the_worst(const formats::Scene& scene, uint64_t size) 
                        from / 1e9, (from + length) / 1e9);
 }
 
+enum class Target : uint8_t { None, Perfetto, Ctf, Sqlite, Parquet };
+
 class Export final : public Subcommand {
 public:
-    Export() : Subcommand("export", "Write a trace for Perfetto or Trace Compass") {}
+    Export() : Subcommand("export", "Write a trace for Perfetto or Trace Compass, or its tables") {}
 
     void declare(Arguments& arguments) override {
         arguments.operands("TRACE", traces_, 1,
                            "An OTF2 anchor file or its folder, or what import takes");
-        arguments.choice<std::optional<bool>>("--to", is_for_perfetto_,
-                                              {{"perfetto", true}, {"ctf", false}}, "The format");
+        arguments.choice("--to", target_,
+                         {{"perfetto", Target::Perfetto},
+                          {"ctf", Target::Ctf},
+                          {"sqlite", Target::Sqlite},
+                          {"parquet", Target::Parquet}},
+                         "The format");
         arguments.required_path("-o,--output", "PATH", output_,
-                                "A file for Perfetto, or a folder for CTF");
-        arguments.parsed("--window", "FROM:TO", "Keep only these seconds of the trace",
-                         [&](const std::string& text) {
-                             uint64_t from = 0;
-                             uint64_t to = INT64_MAX;
-                             std::string fault = parse_window(text, from, to);
-                             std::tie(cut_.from, cut_.to) = std::pair(from, to);
-                             return fault;
-                         });
+                                "A file, or a folder for CTF and Parquet");
+        declare_window(arguments, window_);
         arguments.parsed("--ranks", "LIST", "Keep only these ranks, like 0,4-7",
                          [&](const std::string& text) { return parse_ranks(text, cut_.ranks); });
         memory_.declare(arguments);
     }
 
     int run() override {
-        if (!is_for_perfetto_) {
-            throw WrongCall("export needs --to perfetto or --to ctf");
+        if (target_ == Target::None) {
+            throw WrongCall("export needs --to perfetto, ctf, sqlite or parquet");
         }
-        if (*is_for_perfetto_) {
+        if (target_ >= Target::Sqlite) {
+            export_tables();
+            return done;
+        }
+        if (window_) {
+            cut_.from = std::llround(window_->from * 1e9);
+            cut_.to = std::isinf(window_->to) ? INT64_MAX : std::llround(window_->to * 1e9);
+        }
+        if (target_ == Target::Perfetto) {
             require_spared(traces_, output_);
             OutputFile file(output_);
             with_scene([&](const formats::Scene& scene) { write_perfetto(scene, file); });
@@ -76,6 +84,15 @@ public:
     }
 
 private:
+    void export_tables() {
+        if (!cut_.ranks.empty()) {
+            throw WrongCall(
+                "--ranks is for Perfetto and CTF; the tables have a column to choose ranks by");
+        }
+        (target_ == Target::Sqlite ? export_to_sqlite : export_to_parquet)(
+            traces_, output_, {.window = window_}, memory_);
+    }
+
     void require_room_for_ctf(const Path& folder) const {
         const FolderLock lock(folder.parent_path());
         if (output_ == "-" || (fs::exists(folder) &&
@@ -141,7 +158,8 @@ private:
     }
 
     std::vector<std::string> traces_;
-    std::optional<bool> is_for_perfetto_;
+    Target target_ = Target::None;
+    std::optional<analysis::Window> window_;
     std::string output_;
     formats::Cut cut_;
     MemoryGuard memory_;

@@ -19,6 +19,13 @@ public:
         app_.add_option(name, value, help)->required()->type_name("")->check(not_empty());
     }
 
+    void optional_operand(const char* name, std::optional<std::string>& value,
+                          const char* help) override {
+        app_.add_option_function<std::string>(
+                name, [&value](const std::string& text) { value = text; }, help)
+            ->type_name("");
+    }
+
     void operands(const char* name, std::vector<std::string>& values, int at_least,
                   const char* help) override {
         app_.add_option(name, values, help)
@@ -135,9 +142,10 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "waitscope " WAITSCOPE_VERSION);
         app_.require_subcommand(1);
-        for (const auto make : {make_run, make_record, make_status, make_analyze, make_view,
-                                make_whatif, make_check, make_score, make_import, make_export,
-                                make_diff, make_merge, make_mean, make_cut, make_doctor}) {
+        for (const auto make :
+             {make_run, make_record, make_status, make_analyze, make_view, make_whatif, make_query,
+              make_scale, make_check, make_score, make_import, make_export, make_diff, make_merge,
+              make_mean, make_cut, make_doctor}) {
             Subcommand& subcommand = *subcommands_.emplace_back(make());
             arguments_.emplace_back(*app_.add_subcommand(subcommand.name, subcommand.summary));
             subcommand.declare(arguments_.back());

@@ -15,6 +15,13 @@
 namespace waitscope::cli {
 namespace {
 
+bool is_whole_run(const Path& input) {
+    const auto is_anchor = [](const Path& file) { return file.extension() == ".otf2"; };
+    return is_anchor(input) || formats::is_cube(input) ||
+           std::ranges::any_of(entries_of(input), is_anchor) ||
+           archive::unfinished_recording_at(input).has_value();
+}
+
 // All get the definitions, and each the events that it will analyse.
 std::vector<Delivery> deliveries_of(const otf2::ArchiveReader& archive, uint32_t ranks) {
     const otf2::ArchivePaths& paths = archive.paths();
@@ -39,6 +46,11 @@ std::vector<Delivery> deliveries_of(const otf2::ArchiveReader& archive, uint32_t
 
 Path OpenTrace::prepare(const std::vector<Path>& inputs, bool is_live) {
     const Path& first = inputs.front();
+    if (inputs.size() > 1 && std::ranges::any_of(inputs, is_whole_run)) {
+        throw WrongCall(
+            "each archive or .cubex file is a run of its own; give one, or compare them with "
+            "`waitscope scale` or `waitscope diff`");
+    }
     if (formats::is_cube(first)) {
         throw Error(first.string() + " is a profile, and has no events; this needs a trace");
     }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/analysed_input.h"
 #include "cli/common.h"
 #include "cli/result_files.h"
 #include "otf2/anchor.h"
@@ -19,11 +20,13 @@ public:
     Run() : Subcommand("run", "Run a command, record it, and say where it waits") {}
 
     void declare(Arguments& arguments) override {
+        patterns_.declare(arguments);
         declare_record_options(arguments, options_);
         memory_.declare(arguments);
     }
 
     int run() override {
+        patterns_.read();
         const launch::Recorded recorded = record_and_warn(options_);
         if (!recorded.directory) {
             return recorded.status;
@@ -36,16 +39,27 @@ public:
             tell(message_of(error));
             return status_of_failure;
         }
-        return recorded.status;
+        return has_bad_pattern_ && recorded.status == 0 ? wrong_call : recorded.status;
     }
 
 private:
+    // A pattern's bad row must not cost the diagnosis of a run.
+    void add_patterns(analysis::Analysis& analysis) {
+        try {
+            patterns_.add_to(analysis.result(), &analysis, memory_);
+        } catch (const WrongCall& mistake) {
+            tell(mistake.what());
+            has_bad_pattern_ = true;
+        }
+    }
+
     // Standard output is the program's.
     void diagnose(const Path& directory) {
         const Path trace = otf2::archive_in(directory).anchor;
         std::fputs(fmt::format("\nTrace: {}\n", printable(trace.string())).c_str(), stderr);
         const OpenTrace archive({trace});
         const auto analysis = analyze_trace(archive, {.keeps_timeline = true}, memory_);
+        add_patterns(*analysis);
         const analysis::Result& result = analysis->result();
         const std::string text = report::diagnosis(result, report::wants_colour(STDERR_FILENO));
         std::fputs(fmt::format("\n{}\n", text).c_str(), stderr);
@@ -63,6 +77,8 @@ private:
     }
 
     launch::RecordOptions options_;
+    PatternFiles patterns_;
+    bool has_bad_pattern_ = false;
     MemoryGuard memory_;
 };
 

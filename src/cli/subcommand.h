@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,8 @@ public:
     virtual ~Arguments() = default;
 
     virtual void operand(const char* name, std::string& value, const char* help) = 0;
+    virtual void optional_operand(const char* name, std::optional<std::string>& value,
+                                  const char* help) = 0;
     virtual void operands(const char* name, std::vector<std::string>& values, int at_least,
                           const char* help) = 0;
     // Everything from "--" or from the first operand on.
@@ -79,6 +82,8 @@ std::unique_ptr<Subcommand> make_status();
 std::unique_ptr<Subcommand> make_analyze();
 std::unique_ptr<Subcommand> make_view();
 std::unique_ptr<Subcommand> make_whatif();
+std::unique_ptr<Subcommand> make_query();
+std::unique_ptr<Subcommand> make_scale();
 std::unique_ptr<Subcommand> make_check();
 std::unique_ptr<Subcommand> make_score();
 std::unique_ptr<Subcommand> make_import();

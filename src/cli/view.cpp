@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/host.h"
+#include "cli/analysed_input.h"
 #include "cli/common.h"
 #include "formats/cube/cube.h"
 #include "launch/installation.h"
@@ -27,11 +28,13 @@ public:
         arguments.count("--port", port_, UINT16_MAX,
                         "The port to listen on (default: any free one)");
         declare_live(arguments, is_live_);
+        patterns_.declare(arguments);
         declare_debug_folders(arguments, debug_folders_);
         memory_.declare(arguments);
     }
 
     int run() override {
+        patterns_.read();
         report::Server server(load_http(), static_cast<uint16_t>(port_));
         memory_.start();
         prepare();
@@ -50,11 +53,14 @@ private:
     void prepare() {
         const report::Sink to_page = [&](std::string_view text) { page_ += text; };
         if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
-            report::write_html({traces_.front(), formats::read_cube(traces_.front())}, to_page);
+            analysis::Result result = formats::read_cube(traces_.front());
+            patterns_.add_to(result, nullptr, memory_);
+            report::write_html({traces_.front(), result}, to_page);
             return;
         }
         trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_, is_live_);
         analysis_ = analyze_trace(*trace_, {.keeps_timeline = true}, memory_);
+        patterns_.add_to(analysis_->result(), analysis_.get(), memory_);
         const analysis::Result& result = analysis_->result();
         warn_of_problems(result);
         report::TraceParts parts;
@@ -70,6 +76,7 @@ private:
     std::vector<std::string> debug_folders_;
     uint32_t port_ = 0;
     bool is_live_ = false;
+    PatternFiles patterns_;
     MemoryGuard memory_;
     std::string page_;
     std::optional<OpenTrace> trace_;

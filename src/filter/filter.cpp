@@ -58,7 +58,10 @@ bool is_score_p(const std::string& text) {
 }  // namespace
 
 std::string read_text(const Path& path) {
-    std::string text = File(path, O_RDONLY).read_all();
+    return as_plain_text(File(path, O_RDONLY).read_all(), path);
+}
+
+std::string as_plain_text(std::string text, const Path& path) {
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
         text = from_utf16(text, path);
     }

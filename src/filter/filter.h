@@ -36,6 +36,8 @@ std::unique_ptr<Filter> read_filter(const Path& path);
 
 // For the two readers.
 std::string read_text(const Path& path);
+// The same for bytes that have been read from there.
+std::string as_plain_text(std::string text, const Path& path);
 [[noreturn]] void fail_at(const Path& path, size_t line, std::string_view what);
 bool matches(const std::string& pattern, const std::string& text);
 std::unique_ptr<Filter> parse_score_p(const std::string& text, const Path& path);

@@ -29,6 +29,10 @@ Path module_folder() {
     return program.parent_path().parent_path() / "lib/waitscope";
 }
 
+Path pattern_folder() {
+    return module_folder().parent_path().parent_path() / "share/waitscope/patterns";
+}
+
 void* function_of_module(const Path& module, const char* name) {
     void* loaded = ::dlopen(module.c_str(), RTLD_NOW);
     void* function = loaded != nullptr ? ::dlsym(loaded, name) : nullptr;

@@ -17,6 +17,9 @@ std::vector<Path> library_folders();
 // Beside the program's own folder, wherever that has been moved.
 Path module_folder();
 
+// Of the patterns that come with waitscope.
+Path pattern_folder();
+
 inline constexpr const char* http_module_name = "libwaitscope-http.so";
 
 // Loads a module for good. Throws an Error if it or its function is not there.

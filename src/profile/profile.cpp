@@ -92,6 +92,14 @@ MetricId Profile::add_metric(Metric metric) {
     return metrics.add(std::move(metric));
 }
 
+std::vector<std::string_view> Profile::names_of(CallPathId path) const {
+    std::vector<std::string_view> names;
+    for (; path != none<CallPathId>; path = paths[path].parent) {
+        names.emplace_back(region_of(path).name);
+    }
+    return {names.rbegin(), names.rend()};
+}
+
 bool is_named(const trace::Region& region, std::string_view name) {
     return region.name.starts_with(name) &&
            (region.name.size() == name.size() || region.name[name.size()] == '(');

@@ -75,6 +75,9 @@ struct Profile {
     // Without a title, it gets its name for one.
     MetricId add_metric(Metric metric);
 
+    // The outermost first.
+    std::vector<std::string_view> names_of(CallPathId path) const;
+
     std::optional<MetricId> find_metric(std::string_view name) const;
     const trace::Region& region_of(CallPathId path) const { return regions[paths[path].region]; }
 };

@@ -43,6 +43,7 @@ public:
             write_changes("Waits", changes_of(waits()));
         }
         write_changes("Call paths", changes_of({"time"_metric}));
+        write_added_times();
         if (!has_waits) {
             page_.blank_line();
             page_.paragraph("Waits are not compared, since one of the two holds none.",
@@ -74,6 +75,10 @@ private:
                             counted(after.ranks, "rank"), counted(after.threads, "thread"),
                             duration_phrase(before.seconds * before.threads),
                             duration_phrase(after.seconds * after.threads)));
+            page_.paragraph(
+                "A mean over more threads hides serial work. `waitscope scale` goes by the "
+                "critical path.",
+                Style::Faint);
         }
     }
 
@@ -91,6 +96,23 @@ private:
         if (before.devices && after.devices) {
             page_.paragraph(fmt::format("Device efficiency {}.",
                                         both(before.devices->parallel, after.devices->parallel)));
+        }
+    }
+
+    // Those of users' patterns, which come back from a .cubex file as plain metrics.
+    void write_added_times() {
+        const profile::Profile& before = runs_[0]->profile;
+        const profile::Profile& after = runs_[1]->profile;
+        for (const MetricId id : before.metrics.ids()) {
+            const profile::Metric& metric = before.metrics[id];
+            if (raw(id) >= profile::built_in_metric_count && metric.unit == "s" &&
+                metric.parent == none<MetricId> && metric.is_held && after.metrics[id].is_held &&
+                !metric.name.starts_with("delay_")) {
+                page_.blank_line();
+                page_.paragraph(fmt::format("{} ({}): {} -> {}", metric.title, metric.name,
+                                            duration_phrase(before.total(id)),
+                                            duration_phrase(after.total(id))));
+            }
         }
     }
 

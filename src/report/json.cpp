@@ -9,17 +9,6 @@ using profile::Profile;
 
 constexpr int format_version = 1;
 
-std::string_view name_of(trace::LocationKind kind) {
-    switch (kind) {
-    case trace::LocationKind::Stream:
-        return "stream";
-    case trace::LocationKind::Metric:
-        return "metric";
-    default:
-        return "thread";
-    }
-}
-
 void write_index(JsonWriter& json, profile::CallPathId path) {
     if (path == none<profile::CallPathId>) {
         json.value(nullptr);
@@ -46,6 +35,9 @@ void write_run(JsonWriter& json, const analysis::RunFacts& run) {
         json.key("events").value(run.events);
         json.key("samples").value(run.samples);
         json.key("summary").value(run.is_summary);
+        if (run.window) {
+            json.key("window").tuple(run.window->from, run.window->to);
+        }
         json.key("throttled").array(run.throttled, [&](const std::string& name) {
             json.value(name);
         });
@@ -225,6 +217,17 @@ void write_findings(JsonWriter& json, const Result& result) {
 }
 
 }  // namespace
+
+std::string_view name_of(trace::LocationKind kind) {
+    switch (kind) {
+    case trace::LocationKind::Stream:
+        return "stream";
+    case trace::LocationKind::Metric:
+        return "metric";
+    default:
+        return "thread";
+    }
+}
 
 void write_problems(JsonWriter& json, const Result& result) {
     write_objects(json, "problems", result.problems, [&](const trace::Problem& problem) {

@@ -9,6 +9,7 @@
 #include "report/words/finding_words.h"
 #include "report/words/standstill.h"
 #include "report/words/stripped.h"
+#include "report/words/user_patterns.h"
 
 namespace waitscope::report {
 namespace {
@@ -63,6 +64,9 @@ public:
                                                                     "smaller finding")),
                             Style::Faint);
         }
+        for (const analysis::UserPattern& pattern : result_.user_patterns) {
+            write_words(words_for(result_, pattern), "Pattern: ", "mostly in");
+        }
         if (const std::string note = note_on_stripped_files(result_); !note.empty()) {
             page_.blank_line();
             page_.paragraph(note, Style::Faint);
@@ -78,6 +82,9 @@ private:
         const auto& devices = result_.efficiency.devices;
         std::string text = size_of(result_) + ", " + duration_phrase(result_.run.seconds);
         text += result_.run.is_snapshot ? " so far" : "";
+        if (const auto& window = result_.run.window) {
+            text += " from " + duration_phrase(window->from) + " on";
+        }
         if (const auto& steps = result_.steps) {
             text += fmt::format(", of which {} in {}", duration_phrase(steps->seconds),
                                 counted(steps->count, "step"));
@@ -168,7 +175,10 @@ private:
     }
 
     void write_finding(const Finding& finding, const std::string& lead) {
-        const FindingWords words = words_for(result_, finding);
+        write_words(words_for(result_, finding), lead, "waits in");
+    }
+
+    void write_words(const FindingWords& words, const std::string& lead, const char* place_label) {
         page_.blank_line();
         page_.paragraph(words.headline, Style::Strong, lead);
         const auto item = [&](std::string_view label, const std::string& text) {
@@ -176,7 +186,7 @@ private:
                 page_.item(label, text);
             }
         };
-        item("waits in", words.waits_in);
+        item(place_label, words.waits_in);
         item("pattern", words.pattern);
         item("when", words.when);
         item("because", words.because);
@@ -269,6 +279,9 @@ std::string without_findings(const Result& result) {
                "transfers, between kernels, or before the first and after the last.";
     }
     if (devices || result.efficiency.overall.parallel >= acceptable_efficiency) {
+        if (result.run.window) {
+            return "In this window, nothing causes waits of 1% of the time.";
+        }
         return result.run.is_snapshot ? "So far, nothing causes waits of 1% of the time." : healthy;
     }
     return "Nothing causes waits of 1% of the time. What is lost goes into the parallel runtime's "

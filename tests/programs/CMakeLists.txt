@@ -1,6 +1,6 @@
 set(CMAKE_UNITY_BUILD OFF)
 add_custom_target(test_programs)
-foreach(name awkward coverage coverage_mpi3 coverage_mpi4 endless hangs planted relay requests)
+foreach(name awkward coverage coverage_mpi3 coverage_mpi4 endless habits hangs planted relay requests)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE mpi::OPEN_MPI Threads::Threads)
   add_dependencies(test_programs ${name})

@@ -127,6 +127,14 @@ static void killed(void) {
     raise(SIGKILL);
 }
 
+static void each(void) {
+    cl_command_queue queue = queue_with(0);
+    for (int kernel = 0; kernel < 10; ++kernel) {
+        nap(queue, 30000, NULL);
+        check(clFinish(queue));
+    }
+}
+
 static void hangs(void) {
     cl_command_queue queue = queue_with(0);
     nap(queue, 600000000, NULL);
@@ -153,7 +161,7 @@ int main(int argc, char** argv) {
                 {"polls", polls},
                 {"many", many},
                 {"killed", killed},
-                {"hangs", hangs},
+                {"each", each}, {"hangs", hangs},
                 {"unfinished", unfinished}};
     cl_platform_id platform = NULL;
     check(clGetPlatformIDs(1, &platform, NULL));

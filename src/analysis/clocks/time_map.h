@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/by_location.h"
+#include "analysis/tables/points.h"
 
 namespace waitscope::analysis {
 
@@ -29,8 +30,13 @@ public:
     TimeMap() = default;
     explicit TimeMap(Line line) : line_(line) {}
 
-    bool changes_anything() const { return line_ != Line{} || !jumps_.empty(); }
-    Ticks operator()(Ticks time) const { return with_jumps(straightened(time)); }
+    bool changes_anything() const { return line_ != Line{} || !jumps_.empty() || clip_.is_set(); }
+    Ticks operator()(Ticks time) const { return std::clamp(corrected(time), clip_.from, clip_.to); }
+    Ticks corrected(Ticks time) const { return with_jumps(straightened(time)); }
+
+    // All that lies outside is moved to the nearer edge, and so takes no time.
+    void clip_to(Clip clip) { clip_ = clip; }
+    const Clip& clip() const { return clip_; }
 
     Ticks straightened(Ticks time) const {
         return time +
@@ -73,6 +79,7 @@ private:
     }
 
     Line line_;
+    Clip clip_;
     std::vector<Jump> jumps_;
 };
 

@@ -85,12 +85,12 @@ std::vector<double> in_seconds(const Definitions& definitions, std::vector<doubl
 }  // namespace
 
 void add_findings(const Partition& partition, const RegionCatalog& regions, const Causes& causes,
-                  Result& result) {
+                  Result& result, Column<StepSpan>& step_spans) {
     const Definitions& definitions = partition.definitions();
     const Scan& scan = causes.scan;
     const Peers ranks = ranks_as_peers(partition, scan.calls);
     const Phases phases = find_phases(partition, scan.calls, ranks, blocks_in_mpi);
-    const Steps steps = find_steps(partition, scan, ranks, phases);
+    const Steps steps = find_steps(partition, scan, ranks, phases, step_spans);
     if (steps.count > 0) {
         result.steps = {steps.count, definitions.seconds(static_cast<double>(steps.length)),
                         steps.path};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/causes/propagation.h"
+#include "analysis/findings/steps.h"
 #include "analysis/replay/graph.h"
 #include "analysis/result.h"
 
@@ -18,6 +19,6 @@ struct Causes {
 // Adds the steps, the findings and what an ideal network would gain to the first partition's
 // result, which must have its profile and its run's facts. All partitions must call it together.
 void add_findings(const Partition& partition, const RegionCatalog& regions, const Causes& causes,
-                  Result& result);
+                  Result& result, Column<StepSpan>& step_spans);
 
 }  // namespace waitscope::analysis

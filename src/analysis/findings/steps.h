@@ -24,10 +24,15 @@ struct Steps {
     }
 };
 
-// They are those of the first rank. `phases` must be those of `ranks`. All partitions must call it
-// together, and get the same result.
+struct StepSpan {
+    Ticks start;
+    Ticks end;
+};
+
+// They are those of the first rank, whose partition also gets each in `spans`. `phases` must be
+// those of `ranks`. All partitions must call it together, and get the same result.
 Steps find_steps(const Partition& partition, const Scan& scan, const Peers& ranks,
-                 const Phases& phases);
+                 const Phases& phases, Column<StepSpan>& spans);
 
 // For each call path, how many ticks of all locations lie before the end of the first step.
 std::vector<double> time_in_set_up(const Partition& partition, const Calls& calls,

@@ -88,6 +88,9 @@ private:
     }
 
     void charge(const OneSided& record, MetricId metric, Ticks amount) const {
+        if (calls_[record.at.location].is_left_out(record.at.point.call)) {
+            return;
+        }
         ledgers_[record.at.location].charge(metric,
                                             calls_[record.at.location].path_of(record.at.point),
                                             std::max<Ticks>(0, amount));

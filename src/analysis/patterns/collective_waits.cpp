@@ -43,8 +43,9 @@ CollectiveWaits find_collective_waits(const Partition& partition, const Calls& c
             const Member& member = *next++;
             const CallPathId path = calls[location].path_of(collective.completion);
             const bool is_request = collective.series.kind == Series::Kind::NonBlocking;
-            if (collective.series.kind == Series::Kind::Blocking ||
-                (is_request && partition.finds_all())) {
+            const bool is_counted = collective.series.kind == Series::Kind::Blocking ||
+                                    (is_request && partition.finds_all());
+            if (is_counted && !calls[location].is_left_out(collective.completion.call)) {
                 count(collective, path, ledgers[location]);
             }
             if (member.completion_metric != none<MetricId>) {

@@ -12,6 +12,9 @@ public:
     explicit MessageCounts(const CallTable& calls) : calls_(calls), by_path_(calls.paths.size()) {}
 
     void add(LocalPoint point, uint64_t bytes) {
+        if (calls_.is_left_out(point.call)) {
+            return;
+        }
         Counts& counts = by_path_[calls_.at(point).path];
         ++(bytes > 0 ? counts.with_data : counts.empty);
         counts.bytes += bytes;

@@ -93,8 +93,12 @@ private:
     std::optional<LateSender> longest_in_call_;  // Of a call that completes several messages.
 };
 
-void post_late_receiver(const SendSide& send, const ReceiveSide& receive, bool finds_all,
+void post_late_receiver(SendSide send, const ReceiveSide& receive, bool finds_all, const Clip& clip,
                         Outbox<ReadyRequest>& outbox) {
+    // A call that a window cuts short has gone on beyond it.
+    if (send.completion.leave == clip.to && send.completion.enter < clip.to) {
+        ++send.completion.leave;
+    }
     const MessageCall& blocked = send.completion;
     const Ticks posted = receive.posting.enter;
     const bool was_held = blocked.kind == CallKind::Test
@@ -149,7 +153,8 @@ void count_receives(const MessageReader& messages, LocationId location, Ledger& 
                                     receive.from.tag);
         };
         if (!ref.is_known()) {
-            ledger.charge("comms_recv"_metric, calls.path_of(receive.completion), 1);
+            ledger.charge("comms_recv"_metric, calls.path_of(receive.completion),
+                          calls.is_left_out(receive.completion.call) ? 0 : 1);
             problems.note(ProblemKind::UnmatchedReceive, describe);
             continue;
         }
@@ -178,7 +183,7 @@ MessageWaits find_message_waits(const MessageReader& messages, Ledgers& ledgers,
             const auto examine = [&](const SendSide& send, const ReceiveSide& receive,
                                      const Envelope& from) {
                 late_senders.add(send, receive, from);
-                post_late_receiver(send, receive, finds_all, outbox);
+                post_late_receiver(send, receive, finds_all, messages.calls[location].clip, outbox);
                 if (finds_all) {
                     post_polling(send, receive.posting, messages.records.polls, outbox);
                     post_polling(send, receive.completion, messages.records.polls, outbox);

@@ -39,10 +39,25 @@ void CallStack::refuse(std::string_view what, size_t limit) const {
                             scan_.partition.name_of(scan_.location), with_separators(limit), what));
 }
 
+// The calls that are open as the window begins count as visits too.
+void CallStack::follow_window(Ticks time) {
+    const Clip& clip = scan_.calls.clip = correction_->clip();
+    if (time >= clip.from && !std::exchange(has_reached_window_, true)) {
+        for (size_t index = 1; index <= depth(); ++index) {
+            ++scan_.calls.paths[frames_[index].path].visits;
+        }
+    }
+    is_in_window_ = has_reached_window_ && time <= clip.to;
+    scan_.ledger.set_takes_counts(is_in_window_);
+}
+
 void CallStack::advance_oddly(Ticks time) {
     const bool is_plausible = -latest_time <= time && time <= latest_time;
     time = std::clamp(time, -latest_time, latest_time);
     if (correction_ != nullptr) {
+        if (correction_->clip().is_set()) {
+            follow_window(correction_->corrected(time));
+        }
         time = std::clamp((*correction_)(time), -latest_time, latest_time);
     }
     if (!std::exchange(has_begun_, true)) {
@@ -168,7 +183,7 @@ void CallStack::unwind_to(ContextId context, uint32_t new_frames) {
     for (; !unwound_.empty(); unwound_.pop_back()) {
         enter(contexts_[unwound_.back()].region);
         top_->context = unwound_.back();
-        ++scan_.calls.paths[top_->path].sightings;
+        scan_.calls.paths[top_->path].sightings += is_in_window_ ? 1 : 0;
     }
 }
 

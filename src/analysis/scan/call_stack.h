@@ -35,6 +35,7 @@ public:
     void keep_call_log(const uint64_t& events) { logger_.emplace(scan_.calls.call_log, events); }
 
     Ticks now() const { return now_; }
+    bool is_in_window() const { return is_in_window_; }
 
     // Lets time pass in the current call. Time never goes back.
     [[gnu::always_inline]] void advance(uint64_t timestamp) {
@@ -162,6 +163,8 @@ public:
     void finish();
 
 private:
+    void follow_window(Ticks time);
+
     // Far enough from overflow that differences, and sums of a few, are safe.
     static constexpr Ticks latest_time = Ticks{1} << 58;
 
@@ -199,7 +202,7 @@ private:
             make_room();
         }
         LocalPath& path = scan_.calls.paths[id];
-        ++path.visits;
+        path.visits += is_in_window_ ? 1 : 0;
         if (logger_) {
             logger_->entered(id, now_);
         }
@@ -257,6 +260,8 @@ private:
     std::vector<trace::ContextId> unwound_;
     PathTree<LocalPathId> tree_;
     FlatMap<Edge, LocalPathId> children_{32};  // Saves looking up the ref and then the path.
+    bool is_in_window_ = true;
+    bool has_reached_window_ = false;
 };
 
 }  // namespace waitscope::analysis

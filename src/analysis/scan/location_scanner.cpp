@@ -48,7 +48,7 @@ void LocationScanner::on_attributes(std::span<const trace::Attribute> attributes
         } else if (key == calls_key_ && !stack_.is_empty() && is_summary_) {
             summed_calls_[stack_.path()] += value.bits;
         } else if (key == calls_key_ && !stack_.is_empty() && value.bits > 0) {
-            scan_.calls.paths[stack_.path()].visits += value.bits - 1;
+            scan_.calls.paths[stack_.path()].visits += stack_.is_in_window() ? value.bits - 1 : 0;
             scan_.ledger.charge("collapsed_visits"_metric, stack_.path(), value.bits - 1);
         } else {
             devices_.on_attribute({key, value});
@@ -78,7 +78,8 @@ void LocationScanner::leaving_watched_call() {
     } else if (stack_.kind() == CallKind::OmpBarrier) {
         threads_.leaving_barrier();
     } else if (stack_.kind() == CallKind::Annotation) {
-        if (scan_.partition.first_location_beside(scan_.location) == scan_.location) {
+        if (scan_.partition.first_location_beside(scan_.location) == scan_.location &&
+            !scan_.calls.clip.leaves_out(stack_.enter_time(), stack_.now())) {
             annotations_.push_back({stack_.enter_time(), stack_.now(), stack_.path()});
         }
     } else if (stack_.kind() == CallKind::Init || stack_.kind() == CallKind::Finalize) {
@@ -170,7 +171,8 @@ void LocationScanner::on(uint64_t time, const trace::ParameterUnsignedInt& event
     wakes_.on_parameter(event);
     const Definitions& definitions = scan_.partition.definitions();
     if (event.parameter == cpu_wait_key_) {
-        scan_.ledger.charge("cpu_wait_in_calls"_metric, stack_.any_path(), event.value);
+        scan_.ledger.charge("cpu_wait_in_calls"_metric, stack_.any_path(),
+                            stack_.is_in_window() ? event.value : 0);
     } else if (event.parameter == definitions.parameter(trace::parameter::unknown_request)) {
         scan_.problems.note(ProblemKind::UnknownRequest, [&] {
             const RegionKey call = scan_.calls.paths[stack_.any_path()].region;

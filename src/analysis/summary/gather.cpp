@@ -56,10 +56,8 @@ void add_cells(const Definitions& definitions, LocationId location, const CallTa
                const Ledger& ledger, Profile& profile) {
     const auto add = [&](MetricId metric, CallPathId path, double amount) {
         if (amount != 0) {
-            const bool is_time = raw(metric) < profile::built_in_metric_count &&
-                                 profile::spec_of(metric).unit == profile::Unit::Seconds;
             profile.metrics[metric].own_cells.push_back(
-                {path, location, is_time ? definitions.seconds(amount) : amount});
+                {path, location, is_time(metric) ? definitions.seconds(amount) : amount});
         }
     };
     for (const LocalPathId id : calls.paths.ids()) {
@@ -169,6 +167,7 @@ RunFacts gather_run_facts(const Partition& partition, const Locations& locations
     facts.devices = static_cast<uint32_t>(definitions.devices.size());
     facts.is_summary = partition.is_summary();
     facts.is_snapshot = definitions.properties.contains(trace::property::snapshot);
+    facts.window = partition.options().window;
     facts.shows_lost_cpu = !definitions.placements.empty();
     facts.has_build_ids = definitions.properties.contains(trace::property::stripped_files);
     facts.throttled = property_lines(definitions, trace::property::throttled);

@@ -63,6 +63,11 @@ struct CallTable {
     TimeLog time_log;
     CallLog call_log;  // Empty unless the options ask for a timeline.
 
+    Clip clip;
+
+    bool is_left_out(CallId id) const {
+        return clip.is_set() && clip.leaves_out(synchronising[id].enter, synchronising[id].leave);
+    }
     const Call& operator[](CallId call) const { return synchronising[call]; }
     const Call& at(LocalPoint point) const { return synchronising[point.call]; }
     CallPathId path_of(LocalPoint point) const { return global_paths[at(point).path]; }

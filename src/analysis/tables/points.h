@@ -19,6 +19,16 @@ struct SyncPoint {
     LocalPoint point;
 };
 
+// The stretch of a trace that is analysed.
+struct Clip {
+    Ticks from = INT64_MIN;
+    Ticks to = INT64_MAX;
+
+    bool is_set() const { return from != INT64_MIN; }
+    // Of times that have been clipped.
+    bool leaves_out(Ticks enter, Ticks leave) const { return leave <= from || enter >= to; }
+};
+
 // A location's time from the checkpoint of one call to that of another.
 struct CallInterval {
     CallId from;  // None for the location's start.

@@ -20,6 +20,9 @@ public:
     trace::Ticks time() const { return time_; }
     uint64_t event() const { return event_; }
 
+    // While the sink is told of an Enter: its call path.
+    analysis::LocalPathId entered() const { return stack_.back(); }
+
     template <class Sink>
     [[gnu::always_inline]] void step(Sink& sink) {
         if (log_.is_done()) [[unlikely]] {

@@ -7,12 +7,6 @@
 namespace waitscope::formats {
 namespace {
 
-// Some tools' global offset is not where their trace begins.
-trace::Ticks zero_of(analysis::TraceExtent extent) {
-    const bool begins_at_offset = extent.first >= 0 && extent.first <= extent.last - extent.first;
-    return begins_at_offset ? 0 : extent.first;
-}
-
 // A loop of polls waits in pieces, which are drawn as one and may then reach into the next wait.
 void remove_overlaps(store::Column<WaitSpan>& spans) {
     const auto overlaps = [](const WaitSpan& a, const WaitSpan& b) { return b.start < a.end; };
@@ -44,7 +38,7 @@ bool Cut::has(trace::ProcessId process) const {
 Scene::Scene(const analysis::Analysis& analysis, Cut cut)
     : analysis_(analysis),
       cut_(std::move(cut)),
-      zero_(zero_of(analysis.tables().extent)),
+      zero_(analysis.tables().zero),
       scale_(1e9 / static_cast<double>(definitions().ticks_per_second)),
       regions_(result().profile.regions.begin(), result().profile.regions.end()),
       waits_(partition()),

@@ -7,6 +7,7 @@
 #include "report/words/finding_words.h"
 #include "report/words/standstill.h"
 #include "report/words/stripped.h"
+#include "report/words/user_patterns.h"
 
 namespace waitscope::report {
 namespace {
@@ -190,6 +191,16 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
         });
     });
     write_stacks(json.key("standstill"), result);
+    json.key("patterns").array(result.user_patterns, [&](const analysis::UserPattern& pattern) {
+        const FindingWords words = words_for(result, pattern);
+        json.object([&] {
+            json.key("metric").value(result.profile.metrics[pattern.metric].name);
+            json.key("headline").value(words.headline);
+            json.key("place").value(words.waits_in);
+            json.key("because").value(words.because);
+            json.key("advice").value(words.advice);
+        });
+    });
     json.key("verdict").value(without_findings(result));
     json.key("metrics").array(result.profile.metrics.ids(),
                               [&](profile::MetricId id) { write_metric_facts(json, result, id); });

@@ -73,6 +73,15 @@ export interface Standstill {
   others: string;
 }
 
+/** A metric that a user's SQL has added. Words that do not apply are empty. */
+export interface UserPattern {
+  metric: string;
+  headline: string;
+  place: string;
+  because: string;
+  advice: string;
+}
+
 export interface Overview {
   title: string;
   whyNoTimeline: string;
@@ -81,6 +90,7 @@ export interface Overview {
   notes: string[];
   problems: { message: string; isHang: boolean }[];
   standstill: Standstill;
+  patterns: UserPattern[];
   /** What to say if there are no findings. */
   verdict: string;
   metrics: Metric[];

@@ -20,6 +20,10 @@ function quote(role: string, place: Place | undefined): Child {
     : h("details", { class: "source" }, h("summary", {}, where), h("pre", {}, numbered.join("\n")));
 }
 
+export function wordsRow(term: string, text: string, mark?: Child): Child[] {
+  return text === "" ? [] : [h("dt", {}, term), h("dd", {}, mark, text.replaceAll(" <- ", " ← "))];
+}
+
 export class Card {
   readonly element: HTMLElement;
   private readonly canvas = h("canvas", { role: "img", "aria-label": "The worst such wait" });
@@ -58,20 +62,18 @@ export class Card {
 
   private words(): HTMLElement {
     const { waitsIn, pattern, when, because, parts, advice, gain, metric } = this.finding;
-    const row = (term: string, text: string, mark?: Child): Child[] =>
-      text === "" ? [] : [h("dt", {}, term), h("dd", {}, mark, text.replaceAll(" <- ", " ← "))];
     return h(
       "dl",
       {},
-      ...row("Waits in", waitsIn),
-      ...row("Pattern", pattern, swatch(this.context.palette.wait(metric).fill)),
-      ...row("When", when),
-      ...row("Because", because),
+      ...wordsRow("Waits in", waitsIn),
+      ...wordsRow("Pattern", pattern, swatch(this.context.palette.wait(metric).fill)),
+      ...wordsRow("When", when),
+      ...wordsRow("Because", because),
       ...parts.map(([time, name]) =>
         h("dd", { class: "part" }, h("span", {}, time), name.replaceAll(" <- ", " ← ")),
       ),
-      ...row("Try", advice),
-      ...row("To gain", gain),
+      ...wordsRow("Try", advice),
+      ...wordsRow("To gain", gain),
     );
   }
 

@@ -5,6 +5,7 @@ import { h, type Child } from "../ui/dom";
 import { counted, seconds } from "../ui/format";
 import { Card } from "./card";
 import { efficiencies } from "./efficiencies";
+import { patternCard } from "./patterns";
 import { standstillSection } from "./standstill";
 import { timeBar } from "./time_bar";
 
@@ -55,6 +56,7 @@ export function makeOverview(context: Context): View {
     overview.run.allTime > 0 && summary,
     overview.findings.length === 0 && h("p", { class: "verdict" }, overview.verdict),
     ...cards.map((card) => card.element),
+    ...overview.patterns.map((pattern) => patternCard(context, pattern)),
   );
   return {
     element: h("div", { class: "view overview" }, column),

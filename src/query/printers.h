@@ -1,0 +1,13 @@
+#pragma once
+
+#include "query/database.h"
+#include "report/json_writer.h"
+
+namespace waitscope::query {
+
+enum class Format : uint8_t { Table, Csv, Json };
+
+// Runs the script, and writes the rows of all its statements. In JSON they are one array.
+void print_rows(Database& database, const Script& script, Format format, const report::Sink& sink);
+
+}  // namespace waitscope::query
