@@ -149,6 +149,10 @@ uint64_t Snapshot::date_threads(size_t index, const layout::Heartbeat& latest,
         if (!thread.is_open()) {
             continue;
         }
+        // A file that is not mapped has no position until the heartbeat first saves it.
+        if (thread.header.position.progressed_at == 0) {
+            thread.header.position = {.since = now.ticks, .progressed_at = now.ticks};
+        }
         if (latest.interval == 0 || (is_here && thread.header.is_mapped != 0)) {
             journal.last_sign->ticks = beat.ticks = now.ticks;
         } else if (beat.interval > 0) {
@@ -233,6 +237,11 @@ void Snapshot::write_whole(const Path& folder) const {
 }
 
 void Snapshot::write_positions(const Path& folder) const {
+    // Format 1 has no positions.
+    if (processes_.front().threads.front().header.version == 1) {
+        write_whole(folder);
+        return;
+    }
     std::vector<Journal> copies = journals_;
     for_each_index(copies.size(), [&](size_t index) {
         Journal& copy = copies[index];

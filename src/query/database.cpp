@@ -114,7 +114,7 @@ bool Outline::needs_timeline() const {
 
 // Sorts and temporary tables go to files once they are larger than the cache.
 Database::Database(const store::Budget& budget) : connection_(nullptr, sqlite3_close) {
-    constexpr uint64_t largest_cache = uint64_t{128} << 20;
+    constexpr uint64_t largest_cache = uint64_t{16} << 20;
     sqlite3* opened = nullptr;
     const int status =
         sqlite3_open_v2(":memory:", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);

@@ -77,26 +77,17 @@ private:
     std::vector<size_t> open_;
 };
 
-struct MessageRow {
-    Visit send;
-    Visit receive;
-    Ticks posted;
-    uint64_t bytes;
-    trace::CommId comm;
-    uint32_t tag;
-};
-
-struct MessageRows : RowsOf<MessageRow> {
+struct MessageRows : RowsOf<MessageRef> {
     explicit MessageRows(const Source& from) : RowsOf(from) {
-        for_each_message(from, [&](LocationId receiver, const analysis::Receive& receive,
-                                   LocationId sender, const analysis::Send& send) {
-            rows.add() = {{from, {sender, send.start}},
-                          {from, {receiver, receive.completion}},
-                          from.calls().at(receive.posting).enter,
-                          send.bytes,
-                          receive.from.comm,
-                          receive.from.tag};
-        });
+        for_each_message(from, [&](MessageRef message) { rows.push_back(message); });
+    }
+
+    Visit sending(MessageRef row) const {
+        return {source, {row.send_ref(source).sender, row.send(source).start}};
+    }
+    Visit posting(MessageRef row) const { return {source, row.receive(source).posting}; }
+    Visit completion(MessageRef row) const {
+        return {source, {row.receiver, row.receive(source).completion}};
     }
 };
 
@@ -215,21 +206,25 @@ TableSpec messages() {
                                      "A message whose two ends are known, by receiver and arrival.",
                                      Needs::Events)
         .id()
-        .column("sender", "A location", WAITSCOPE_GET(row.send.location))
-        .column("receiver", "A location", WAITSCOPE_GET(row.receive.location))
-        .column("comm", "A number for its communicator", WAITSCOPE_GET(row.comm))
-        .column("tag", "Its tag", WAITSCOPE_GET(row.tag))
-        .column("bytes", "Its size", WAITSCOPE_GET(row.bytes))
-        .column("send_callpath", "Of the call that starts the send", WAITSCOPE_GET(row.send.path))
-        .column("send_enter", "That call's start", WAITSCOPE_GET(data.source.time(row.send.enter)))
-        .column("send_leave", "Its end", WAITSCOPE_GET(data.source.time(row.send.leave)))
+        .column("sender", "A location", WAITSCOPE_GET(row.send_ref(data.source).sender))
+        .column("receiver", "A location", WAITSCOPE_GET(row.receiver))
+        .column("comm", "A number for its communicator",
+                WAITSCOPE_GET(row.receive(data.source).from.comm))
+        .column("tag", "Its tag", WAITSCOPE_GET(row.receive(data.source).from.tag))
+        .column("bytes", "Its size", WAITSCOPE_GET(row.send(data.source).bytes))
+        .column("send_callpath", "Of the call that starts the send",
+                WAITSCOPE_GET(data.sending(row).path))
+        .column("send_enter", "That call's start",
+                WAITSCOPE_GET(data.source.time(data.sending(row).enter)))
+        .column("send_leave", "Its end", WAITSCOPE_GET(data.source.time(data.sending(row).leave)))
         .column("receive_posted", "The start of the call that posts the receive",
-                WAITSCOPE_GET(data.source.time(row.posted)))
+                WAITSCOPE_GET(data.source.time(data.posting(row).enter)))
         .column("receive_callpath", "Of the call that completes the receive",
-                WAITSCOPE_GET(row.receive.path))
+                WAITSCOPE_GET(data.completion(row).path))
         .column("receive_enter", "That call's start",
-                WAITSCOPE_GET(data.source.time(row.receive.enter)))
-        .column("receive_leave", "Its end", WAITSCOPE_GET(data.source.time(row.receive.leave)))
+                WAITSCOPE_GET(data.source.time(data.completion(row).enter)))
+        .column("receive_leave", "Its end",
+                WAITSCOPE_GET(data.source.time(data.completion(row).leave)))
         .done();
 }
 

@@ -13,42 +13,70 @@ using profile::CallPathId;
 using trace::LocationId;
 using trace::Ticks;
 
-// A message's wait is caused by the point at which its other end was started. That tells them
-// apart.
-class MessageEnds {
+// A message's wait is caused by the point at which its other end was started. These two find the
+// message of such a point.
+class MessagesBySend {
 public:
-    explicit MessageEnds(const Source& source) : ends_(source.analysis().partition()) {
-        uint64_t message = 0;
-        for_each_message(source, [&](LocationId /*receiver*/, const analysis::Receive& receive,
-                                     LocationId sender, const analysis::Send& send) {
-            ends_[sender].push_back({send.start.order, true, message});
-            ends_[receive.posting.location].push_back(
-                {receive.posting.point.order, false, message++});
+    explicit MessagesBySend(const Source& source)
+        : sends_(source.states().scan.point_to_point.sends),
+          messages_(source.analysis().partition()) {
+        for (const LocationId location : source.locations()) {
+            messages_[location].grow_to(sends_[location].size(), unreceived);
+        }
+        uint64_t next = 0;
+        for_each_message(source, [&](MessageRef message) {
+            const analysis::SendRef send = message.send_ref(source);
+            messages_[send.sender][send.index] = next++;
         });
-        source.analysis().partition().for_each_location(
-            [&](LocationId location) { store::sort(ends_[location]); });
     }
 
-    std::optional<uint64_t> message_of(const analysis::SyncPoint& cause, bool is_send) const {
-        const store::Column<End>& ends = ends_[cause.location];
-        const End wanted{cause.point.order, is_send, 0};
-        const auto found = std::lower_bound(ends.begin(), ends.end(), wanted);
-        return found != ends.end() && !(wanted < *found) ? std::optional(found->message)
-                                                         : std::nullopt;
+    std::optional<uint64_t> find(const analysis::SyncPoint& start) const {
+        const store::Column<analysis::Send>& sends = sends_[start.location];
+        const auto send = std::partition_point(
+            sends.begin(), sends.end(),
+            [&](const analysis::Send& each) { return each.start.order < start.point.order; });
+        const bool is_found = send != sends.end() && send->start.order == start.point.order;
+        const uint64_t message = is_found ? messages_[start.location][send.index()] : unreceived;
+        return message != unreceived ? std::optional(message) : std::nullopt;
     }
 
 private:
-    struct End {
+    static constexpr uint64_t unreceived = UINT64_MAX;
+
+    const analysis::Table<analysis::Send>& sends_;
+    analysis::Table<uint64_t> messages_;  // A row for each send.
+};
+
+class MessagesByPosting {
+public:
+    explicit MessagesByPosting(const Source& source) : postings_(source.analysis().partition()) {
+        uint64_t next = 0;
+        for_each_message(source, [&](MessageRef message) {
+            const analysis::SyncPoint& posting = message.receive(source).posting;
+            postings_[posting.location].push_back({posting.point.order, next++});
+        });
+        source.analysis().partition().for_each_location(
+            [&](LocationId location) { store::sort(postings_[location]); });
+    }
+
+    std::optional<uint64_t> find(const analysis::SyncPoint& posting) const {
+        const store::Column<Posting>& all = postings_[posting.location];
+        const auto found =
+            std::lower_bound(all.begin(), all.end(), Posting{posting.point.order, 0});
+        return found != all.end() && found->order == posting.point.order
+                   ? std::optional(found->message)
+                   : std::nullopt;
+    }
+
+private:
+    struct Posting {
         uint32_t order;
-        bool is_send;
         uint64_t message;
 
-        bool operator<(const End& other) const {
-            return std::pair(order, is_send) < std::pair(other.order, other.is_send);
-        }
+        bool operator<(const Posting& other) const { return order < other.order; }
     };
 
-    analysis::Table<End> ends_;
+    analysis::Table<Posting> postings_;
 };
 
 struct WaitRow {
@@ -83,17 +111,19 @@ public:
 
     std::optional<uint64_t> message_of(const WaitRow& wait) const {
         const analysis::DelayKind kind = analysis::delay_kind_of(wait.metric);
-        if (!analysis::is_point_to_point(kind)) {
-            return std::nullopt;
+        if (kind == analysis::DelayKind::LateSender) {
+            return (by_send_ ? *by_send_ : by_send_.emplace(source)).find(wait.cause);
         }
-        if (!ends_) {
-            ends_.emplace(source);
+        if (kind == analysis::DelayKind::LateReceiver) {
+            return (by_posting_ ? *by_posting_ : by_posting_.emplace(source)).find(wait.cause);
         }
-        return ends_->message_of(wait.cause, kind == analysis::DelayKind::LateSender);
+        return std::nullopt;
     }
 
 private:
-    mutable std::optional<MessageEnds> ends_;
+    // Each is made when it is first needed.
+    mutable std::optional<MessagesBySend> by_send_;
+    mutable std::optional<MessagesByPosting> by_posting_;
 };
 
 // For each wait, its row in `waits`, or -1.

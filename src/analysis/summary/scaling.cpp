@@ -86,11 +86,10 @@ std::vector<RunSize> measure_sizes(const std::vector<Result>& runs, const Sizes&
             median([](const Result& run) { return run.efficiency.overall.parallel; }),
             median([](const Result& run) { return run.efficiency.overall.load_balance; }),
             median([](const Result& run) { return run.efficiency.overall.communication; })};
-        // The useful time that the efficiencies rest on, for the same amount of the problem.
-        const double work = median([](const Result& run) {
-                                return run.efficiency.overall.parallel * run.efficiency.seconds;
-                            }) *
-                            (scaling == Scaling::Strong ? size.threads : 1);
+        // For the same amount of the problem.
+        const double work =
+            median([](const Result& run) { return run.profile.total("comp"_metric); }) /
+            (scaling == Scaling::Weak ? size.threads : 1);
         base_work = measured.size() == 1 ? work : base_work;
         size.computational_scalability = work > 0 ? base_work / work : 1;
     }
@@ -129,15 +128,19 @@ ScalingStudy study_scaling(std::vector<Result> runs, Scaling scaling) {
     std::stable_sort(runs.begin(), runs.end(),
                      [&](const Result& a, const Result& b) { return order(a) < order(b); });
     Sizes sizes;
-    std::vector<Profile> profiles;
-    for (Result& run : runs) {
-        sizes[{working_threads(run), run.run.ranks}].push_back(profiles.size());
-        profiles.push_back(std::move(run.profile));
+    for (size_t index = 0; index < runs.size(); ++index) {
+        sizes[{working_threads(runs[index]), runs[index].run.ranks}].push_back(index);
     }
     if (sizes.size() < 2) {
         throw WrongCall("scale needs runs of several sizes, and all of these have " +
                         counted(sizes.begin()->first.first, "thread") +
                         "; diff compares runs of one size");
+    }
+    std::vector<RunSize> measured = measure_sizes(runs, sizes, scaling);
+    std::vector<Profile> profiles;
+    profiles.reserve(runs.size());
+    for (Result& run : runs) {
+        profiles.push_back(std::move(run.profile));
     }
     profile::align_profiles(profiles);
     const bool has_critical_path = std::ranges::all_of(
@@ -146,7 +149,7 @@ ScalingStudy study_scaling(std::vector<Result> runs, Scaling scaling) {
     std::transform(profiles.begin(), profiles.end(), times.begin(),
                    has_critical_path ? critical_times : slowest_times);
 
-    ScalingStudy study{scaling, measure_sizes(runs, sizes, scaling), {}, {}, has_critical_path};
+    ScalingStudy study{scaling, std::move(measured), {}, {}, has_critical_path};
     study.limits = find_limits(times, sizes, study.sizes);
     study.paths.regions = std::move(profiles.front().regions);
     study.paths.paths = std::move(profiles.front().paths);
