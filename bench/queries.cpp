@@ -20,8 +20,10 @@ constexpr Question questions[] = {
      "select a.track_id, b.track_id, count(*) from flow join slice a on a.id = slice_out "
      "join slice b on b.id = slice_in group by 1, 2"},
     {"joining waits to messages",
-     "select m.bytes, count(*), sum(w.seconds) from waits w join messages m on m.id = w.message group by m.bytes",
-     "select count(*), sum(b.dur) from flow join slice b on b.id = slice_in where b.name = 'MPI_Waitall'"}};
+     "select m.bytes, count(*), sum(w.seconds) from waits w join messages m on m.id = w.message "
+     "group by m.bytes",
+     "select count(*), sum(b.dur) from flow join slice b on b.id = slice_in where b.name = "
+     "'MPI_Waitall'"}};
 
 // The peer is a command that takes a trace and SQL, like a script around `trace_processor_shell`.
 void time_perfetto(const Trace& halo, const Path& scratch) {
@@ -34,7 +36,8 @@ void time_perfetto(const Trace& halo, const Path& scratch) {
     run({WAITSCOPE, "export", halo.directory(), "--to", "perfetto", "-o", exported}, scratch);
     for (const Question& question : questions) {
         const Run whole = run({peer, exported, question.in_perfetto}, scratch);
-        fmt::print("Perfetto, loading and {}: {:.1f} s, {:.0f} MiB\n", question.what, whole.seconds, whole.peak_mib);
+        fmt::print("Perfetto, loading and {}: {:.1f} s, {:.0f} MiB\n", question.what, whole.seconds,
+                   whole.peak_mib);
     }
 }
 
@@ -44,9 +47,11 @@ void benchmark_queries(const Path& scratch, Scorecard& scorecard) {
     const Trace halo(scratch, {MPIRUN, "-n", "2", HALO, "450000"});
     const Command query{WAITSCOPE, "query", halo.directory()};
     for (const Question& question : questions) {
-        const std::vector<Run> runs = compare({query + Command{question.sql}, query + Command{"select 1"}}, scratch, 3);
+        const std::vector<Run> runs =
+            compare({query + Command{question.sql}, query + Command{"select 1"}}, scratch, 3);
         scorecard.at_most(fmt::format("{}, s", question.what), runs[0].seconds - runs[1].seconds, 1,
-                          fmt::format("{:.2f} s in all, {:.0f} MiB; the analysis {:.2f} s", runs[0].seconds, runs[0].peak_mib, runs[1].seconds));
+                          fmt::format("{:.2f} s in all, {:.0f} MiB; the analysis {:.2f} s",
+                                      runs[0].seconds, runs[0].peak_mib, runs[1].seconds));
     }
     time_perfetto(halo, scratch);
 }

@@ -1,7 +1,7 @@
 waitscope_library(query
   SOURCES
     schema.cpp profile_tables.cpp event_tables.cpp wait_tables.cpp
-    database.cpp functions.cpp index.cpp plan.cpp printers.cpp virtual_table.cpp
+    database.cpp functions.cpp grouping.cpp index.cpp plan.cpp printers.cpp virtual_table.cpp
     instances.cpp pattern.cpp parquet_files.cpp sqlite_file.cpp
   LINKS waitscope_report waitscope_filter)
 target_link_libraries(waitscope_query PRIVATE SQLite::SQLite3)

@@ -5,11 +5,14 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "query/grouping.h"
 
 namespace waitscope::query {
 namespace {
 
-// A plan has two letters for each value: its role, and its column counted from 'A'.
+// A plan has two letters for each value: its role, and its column counted from 'A'. A grouping has
+// no values, and its columns follow a mark.
+constexpr char grouping_mark = 'g';
 enum class Role : char {
     FirstKey = '1',
     SecondKey = '2',
@@ -68,6 +71,8 @@ public:
     void plan() {
         if (const Constraint* id = table_.has_id() ? find(Relation::Equal, 0) : nullptr) {
             use(id, Role::Exactly, 1 / all_rows_);
+        } else if (usable_.empty()) {
+            offer_grouping();
         } else {
             choose_keys();
             choose_range();
@@ -96,6 +101,25 @@ private:
                 static_cast<int>(text_.size() / 2);
             share_ *= share;
         }
+    }
+
+    // Times seldom repeat, so they are left to SQLite's own sort.
+    void offer_grouping() {
+#if SQLITE_VERSION_NUMBER >= 3038000
+        const std::span terms(info_.aOrderBy, info_.nOrderBy);
+        const bool are_plain = std::ranges::all_of(terms, [&](const auto& term) {
+            return term.iColumn >= 0 && term.desc == 0 &&
+                   table_.columns[term.iColumn].type != Type::Real;
+        });
+        if (!terms.empty() && terms.size() <= most_grouping_columns && are_plain &&
+            info_.nConstraint == 0 && sqlite3_vtab_distinct(&info_) == 1) {
+            text_ = grouping_mark;
+            for (const auto& term : terms) {
+                text_ += static_cast<char>('A' + term.iColumn);
+            }
+            info_.orderByConsumed = 1;
+        }
+#endif
     }
 
     void choose_keys() {
@@ -162,6 +186,11 @@ LookUp read_plan(const TableSpec& table, const char* plan, std::span<sqlite3_val
     LookUp look_up;
     IndexColumns& columns = look_up.columns;
     Probe& probe = look_up.probe;
+    if (plan != nullptr && plan[0] == grouping_mark) {
+        for (const char letter : std::string_view(plan + 1)) {
+            look_up.grouped_by.push_back(letter - 'A');
+        }
+    }
     for (size_t index = 0; plan != nullptr && index < values.size(); ++index) {
         const Role role{plan[2 * index]};
         const int column = plan[2 * index + 1] - 'A';

@@ -18,6 +18,7 @@ struct LookUp {
     IndexColumns columns;
     Probe probe;
     bool finds_nothing = false;
+    std::vector<int> grouped_by{};  // If there are any, it finds all rows, in their order.
 };
 
 // `values` are those that the chosen constraints compare with.

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "base/error.h"
+#include "query/grouping.h"
 #include "query/plan.h"
 
 namespace waitscope::query {
@@ -14,7 +15,12 @@ struct Handle : sqlite3_vtab {
 };
 
 struct Cursor : sqlite3_vtab_cursor {
-    size_t row() const { return index != nullptr ? index->row_at(position) : position; }
+    size_t row() const {
+        if (order) {
+            return (*order)[position];
+        }
+        return index != nullptr ? index->row_at(position) : position;
+    }
 
     void settle() {
         position = index != nullptr ? index->skip_to_reach(position, end, reach) : position;
@@ -22,6 +28,7 @@ struct Cursor : sqlite3_vtab_cursor {
 
     const Rows* rows = nullptr;
     const Index* index = nullptr;
+    std::optional<store::Column<size_t>> order;
     size_t position = 0;
     size_t end = 0;
     double reach = 0;
@@ -81,11 +88,14 @@ int filter(sqlite3_vtab_cursor* base, int /*number*/, const char* plan, int coun
         Cursor& cursor = *static_cast<Cursor*>(base);
         cursor.rows = table.rows();
         cursor.index = nullptr;
+        cursor.order.reset();
         cursor.position = 0;
         cursor.end = cursor.rows != nullptr ? cursor.rows->size() : 0;
         const LookUp look_up = read_plan(table.spec(), plan, {values, static_cast<size_t>(count)});
         if (look_up.finds_nothing) {
             cursor.end = 0;
+        } else if (cursor.end > 0 && !look_up.grouped_by.empty()) {
+            cursor.order = rows_in_groups(*cursor.rows, look_up.grouped_by, table.store());
         } else if (table.spec().has_id() && look_up.columns == IndexColumns{.sorted = 0}) {
             narrow_to_ids(look_up.probe, cursor);
         } else if (cursor.end > 0 && look_up.columns != IndexColumns()) {

@@ -20,6 +20,8 @@ public:
     void fill_from(const Source* source);
 
     const TableSpec& spec() const { return spec_; }
+    // Only once it has rows.
+    store::Store& store() const { return source_->store(); }
     // Null if it is empty.
     const Rows* rows();
     // Null for the first look-up by these columns: one pass over the rows is quicker than sorting

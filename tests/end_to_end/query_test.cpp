@@ -94,6 +94,20 @@ TEST_F(Queries, LookUpsFindWhatAPlainScanFinds) {
               9);
 }
 
+// There are more calls than groups are counted for.
+TEST_F(Queries, GroupsAreThoseOfSqlitesOwnSort) {
+    ASSERT_EQ(sh("waitscope record -o out -- $MPIRUN -n 2 $BUILD/bench/halo 2000").status, 0);
+    EXPECT_GT(number("select count(*) from calls"), 20000);
+    for (const std::string sql :
+         {"select count(*), sum(bytes), sender, tag from messages group by @sender, @tag",
+          "select count(*), metric, step from waits group by @metric, @step",
+          "select count(*), min(enter) from calls group by @callpath, @id"}) {
+        EXPECT_EQ(rows(std::regex_replace(sql, std::regex("@"), "")),
+                  rows(std::regex_replace(sql, std::regex("@"), "+")))
+            << sql;
+    }
+}
+
 TEST_F(Queries, TheManualsRecipesRun) {
     record_habits("waits");
     const std::string manual = read_file(Path(SOURCE_DIR) / "docs/queries.md");

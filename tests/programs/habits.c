@@ -61,6 +61,7 @@ static void amdahl(void) {
 }
 
 int main(int argc, char** argv) {
-    const Scenario scenarios[] = {{"waits", waits}, {"wasteful", wasteful}, {"amdahl", amdahl}, {NULL, NULL}};
+    const Scenario scenarios[] = {
+        {"waits", waits}, {"wasteful", wasteful}, {"amdahl", amdahl}, {NULL, NULL}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -161,7 +161,8 @@ int main(int argc, char** argv) {
                 {"polls", polls},
                 {"many", many},
                 {"killed", killed},
-                {"each", each}, {"hangs", hangs},
+                {"each", each},
+                {"hangs", hangs},
                 {"unfinished", unfinished}};
     cl_platform_id platform = NULL;
     check(clGetPlatformIDs(1, &platform, NULL));
