@@ -48,7 +48,7 @@ void benchmark_queries(const Path& scratch, Scorecard& scorecard) {
     const Command query{WAITSCOPE, "query", halo.directory()};
     for (const Question& question : questions) {
         const std::vector<Run> runs =
-            compare({query + Command{question.sql}, query + Command{"select 1"}}, scratch, 3);
+            compare({query + Command{question.sql}, query + Command{"select 1"}}, scratch, 7);
         scorecard.at_most(fmt::format("{}, s", question.what), runs[0].seconds - runs[1].seconds, 1,
                           fmt::format("{:.2f} s in all, {:.0f} MiB; the analysis {:.2f} s",
                                       runs[0].seconds, runs[0].peak_mib, runs[1].seconds));

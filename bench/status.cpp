@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace layout = record::layout;
 
-constexpr uint32_t ranks = 1000;
+constexpr uint32_t many_ranks = 1000;
 
 void multiply(const Path& real, const Path& copy) {
     std::vector<Path> journals = entries_of(real);
@@ -26,12 +26,12 @@ void multiply(const Path& real, const Path& copy) {
                   [](const Path& file) { return file.extension() != layout::journal_suffix; });
     const std::regex rank_line("\nrank (\\S+) \\d+ \\d+");
     fs::create_directories(copy);
-    for (uint32_t rank = 0; rank < ranks; ++rank) {
+    for (uint32_t rank = 0; rank < many_ranks; ++rank) {
         const Path& journal = journals.at(rank % journals.size());
         const Path stem = copy / std::to_string(rank);
         File(stem.string() + layout::journal_suffix, O_WRONLY | O_CREAT | O_TRUNC)
             .write(std::regex_replace(File(journal, O_RDONLY).read_all(), rank_line,
-                                      fmt::format("\nrank $1 {} {}", rank, ranks)));
+                                      fmt::format("\nrank $1 {} {}", rank, many_ranks)));
         for (const char* suffix :
              {layout::live_suffix, layout::events_suffix, layout::nodes_suffix}) {
             const std::string of_thread = std::string(".0") + suffix;
@@ -61,7 +61,7 @@ void time_status(const Path& scratch, const std::string& when, Scorecard& scorec
     scorecard.at_most(
         "status of 1,000 ranks " + when + ", s", runs[0].seconds, 1,
         fmt::format("{:.1f} times a plain read; {} of events", runs[0].seconds / runs[1].seconds,
-                    size_phrase(static_cast<double>(bytes) * ranks / 2)));
+                    size_phrase(static_cast<double>(bytes) * many_ranks / 2)));
 }
 
 }  // namespace

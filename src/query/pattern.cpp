@@ -32,35 +32,42 @@ Pattern::Pattern(const Path& file) : script_{file.string(), filter::read_text(fi
     require_new_beside(profile::Profile().metrics);
 }
 
-// The header is the comments ahead of the SQL. Those that begin with a word in lower case and a
-// colon are its fields.
-void Pattern::read_header() {
+// A comment that begins with a word in lower case and a colon is a field.
+void Pattern::read_field(const std::string& comment, size_t offset) {
     const std::map<std::string, std::string*> fields{
         {"name", &name_}, {"title", &title_}, {"advice", &advice_}};
+    const size_t colon = comment.find(':');
+    if (colon == std::string::npos) {
+        return;
+    }
+    const std::string key = trimmed(comment.substr(0, colon));
+    const auto field = fields.find(lower_case(key));
+    if (field == fields.end()) {
+        if (is_name(key) && key == lower_case(key) && comment.substr(colon + 1).starts_with(' ')) {
+            script_.fail_at(offset,
+                            fmt::format("a header has name, title and advice, but no {}", key));
+        }
+        return;
+    }
+    const std::string value = trimmed(comment.substr(colon + 1));
+    if (value.empty() || !std::exchange(*field->second, value).empty()) {
+        script_.fail_at(offset, fmt::format("the {} is {}", field->first,
+                                            value.empty() ? "empty" : "given twice"));
+    }
+    name_offset_ = field->second == &name_ ? offset : name_offset_;
+}
+
+// The header is the comments ahead of the SQL.
+void Pattern::read_header() {
     size_t offset = 0;
     for (const std::string& whole_line : lines_of(script_.text)) {
-        const size_t line_offset = std::exchange(offset, offset + whole_line.size() + 1);
         const std::string line = trimmed(whole_line);
-        if (!line.empty() && !line.starts_with("--")) {
+        if (line.starts_with("--")) {
+            read_field(line.substr(2), offset);
+        } else if (!line.empty()) {
             break;
         }
-        const size_t colon = line.find(':');
-        const std::string key =
-            colon == std::string::npos ? "" : trimmed(line.substr(2, colon - 2));
-        const auto field = fields.find(lower_case(key));
-        if (field == fields.end()) {
-            if (is_name(key) && key == lower_case(key) && line.substr(colon + 1).starts_with(' ')) {
-                script_.fail_at(line_offset,
-                                fmt::format("a header has name, title and advice, but no {}", key));
-            }
-            continue;
-        }
-        const std::string value = trimmed(line.substr(colon + 1));
-        if (value.empty() || !std::exchange(*field->second, value).empty()) {
-            script_.fail_at(line_offset, fmt::format("the {} is {}", field->first,
-                                                     value.empty() ? "empty" : "given twice"));
-        }
-        name_offset_ = field->second == &name_ ? line_offset : name_offset_;
+        offset += whole_line.size() + 1;
     }
     if (name_.empty()) {
         script_.fail_at(0, "a pattern begins with a line like `-- name: small_late_sender`");

@@ -22,6 +22,7 @@ public:
 
 private:
     void read_header();
+    void read_field(const std::string& comment, size_t offset);
     void check_columns() const;
     bool has_column(std::string_view name) const;
 

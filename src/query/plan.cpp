@@ -176,6 +176,22 @@ std::optional<double> key_in(const ColumnSpec& column, sqlite3_value* value) {
     return key_of(std::string_view(text, sqlite3_value_bytes(value)));
 }
 
+void apply(Role role, int column, double key, LookUp& look_up) {
+    IndexColumns& columns = look_up.columns;
+    Probe& probe = look_up.probe;
+    if (role == Role::FirstKey || role == Role::SecondKey) {
+        columns.keys[role == Role::FirstKey ? 0 : 1] = column;
+        probe.keys[role == Role::FirstKey ? 0 : 1] = key;
+    } else if (role == Role::Reach) {
+        columns.reaching = column;
+        probe.reach = key;
+    } else {
+        columns.sorted = column;
+        probe.from = role != Role::To ? key : probe.from;
+        probe.to = role != Role::From ? key : probe.to;
+    }
+}
+
 }  // namespace
 
 void make_plan(const TableSpec& table, size_t rows, sqlite3_index_info& info) {
@@ -184,8 +200,7 @@ void make_plan(const TableSpec& table, size_t rows, sqlite3_index_info& info) {
 
 LookUp read_plan(const TableSpec& table, const char* plan, std::span<sqlite3_value*> values) {
     LookUp look_up;
-    IndexColumns& columns = look_up.columns;
-    Probe& probe = look_up.probe;
+
     if (plan != nullptr && plan[0] == grouping_mark) {
         for (const char letter : std::string_view(plan + 1)) {
             look_up.grouped_by.push_back(letter - 'A');
@@ -198,17 +213,7 @@ LookUp read_plan(const TableSpec& table, const char* plan, std::span<sqlite3_val
         if (!key) {
             return {{}, {}, sqlite3_value_type(values[index]) == SQLITE_NULL};
         }
-        if (role == Role::FirstKey || role == Role::SecondKey) {
-            columns.keys[role == Role::FirstKey ? 0 : 1] = column;
-            probe.keys[role == Role::FirstKey ? 0 : 1] = *key;
-        } else if (role == Role::Reach) {
-            columns.reaching = column;
-            probe.reach = *key;
-        } else {
-            columns.sorted = column;
-            probe.from = role != Role::To ? *key : probe.from;
-            probe.to = role != Role::From ? *key : probe.to;
-        }
+        apply(role, column, *key, look_up);
     }
     return look_up;
 }

@@ -81,7 +81,7 @@ TextTable table_of_sizes(const ScalingStudy& study) {
 
 TextTable table_of_limits(const ScalingStudy& study) {
     constexpr size_t most_limits = 8;
-    constexpr size_t path_columns = 50;
+    constexpr size_t room_for_path = 50;
     TextTable table{
         {"lost", size_name(study.sizes.front()), size_name(study.sizes.back()), "call path"}};
     for (const ScalingLimit& limit : study.limits) {
@@ -90,7 +90,7 @@ TextTable table_of_limits(const ScalingStudy& study) {
             table.push_back({duration_phrase(limit.lost_seconds),
                              duration_phrase(limit.seconds.front()),
                              duration_phrase(limit.seconds.back()),
-                             path_phrase(study.paths, limit.path, path_columns)});
+                             path_phrase(study.paths, limit.path, room_for_path)});
         }
     }
     return table;

@@ -26,6 +26,16 @@ bool is_in_barrier(const Stop& stop) {
            stop.call.time_metric == "pthread_barrier"_metric;
 }
 
+// A tag is worth naming only for a single message.
+void tidy(Awaited& peers, size_t messages, bool is_unsure) {
+    std::sort(peers.ranks.begin(), peers.ranks.end());
+    peers.ranks.erase(std::unique(peers.ranks.begin(), peers.ranks.end()), peers.ranks.end());
+    peers.is_unsure = is_unsure && peers.ranks.size() > 1;
+    if (messages != 1 || peers.tag == trace::pending::any) {
+        peers.tag.reset();
+    }
+}
+
 // A rank may leave a rooted collective before all have entered it.
 bool needs_every_member(const Stop& stop, std::string_view call) {
     return stop.call.kind == CallKind::Finalize || call == "MPI_Barrier" ||
@@ -233,8 +243,11 @@ void NeedFinder::link_to_peers(const Stop& stop) {
     size_t listed = 0;
     for (const auto& [location, pending, has_arrived] : all) {
         const bool is_send = pending.kind == PendingKind::Send;
-        listed += receives && is_send ? 0 : 1;
-        if (has_arrived || (is_send && (receives || is_answered(stop, pending)))) {
+        if (receives && is_send) {
+            continue;
+        }
+        ++listed;
+        if (has_arrived || (is_send && is_answered(stop, pending))) {
             continue;
         }
         if (definitions_.processes.ids().contains(pending.with.peer)) {
@@ -243,17 +256,13 @@ void NeedFinder::link_to_peers(const Stop& stop) {
         } else if (pending.with.comm != none<CommId>) {
             needs.push_back(any_member_of(stop, pending.with.comm));
         }
-        peers.tag = pending.with.tag != trace::pending::any ? std::optional(pending.with.tag)
-                                                            : std::nullopt;
+        peers.tag = pending.with.tag;
     }
     if (needs.empty() || (has_choice && needs.size() < listed)) {
         return;
     }
-    std::sort(peers.ranks.begin(), peers.ranks.end());
-    peers.ranks.erase(std::unique(peers.ranks.begin(), peers.ranks.end()), peers.ranks.end());
     const bool is_unsure = has_choice || !receives || !knows_arrivals();
-    peers.is_unsure = is_unsure && peers.ranks.size() > 1;
-    peers.tag = needs.size() == 1 ? peers.tag : std::nullopt;
+    tidy(peers, needs.size(), is_unsure);
     set_needs(stop, add(std::move(peers)), is_unsure ? Rule::Any : Rule::All, std::move(needs));
     add_ways_out(stop, is_unsure);
 }

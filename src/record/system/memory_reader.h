@@ -38,8 +38,8 @@ private:
 
     [[gnu::noinline]] static void copy_by_kernel(uintptr_t address, void* to, size_t size) {
         const iovec into{to, size};
-        const iovec from{reinterpret_cast<void*>(address),
-                         size};  // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const iovec from{reinterpret_cast<void*>(address), size};
         ::syscall(SYS_process_vm_readv, ::syscall(SYS_gettid), &into, 1, &from, 1, 0);
     }
 

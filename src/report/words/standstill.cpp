@@ -43,9 +43,9 @@ std::string who(const Result& result, const Group& group) {
         are_workers = are_workers && location.parent != none<trace::ProcessId>;
     }
     const std::string processes = ranges(are_workers ? "worker" : "rank", ranks);
-    const std::string some_threads = ranks.size() * threads.size() == group.size()
-                                         ? ranges("thread", threads)
-                                         : counted(group.size(), "thread");
+    std::string some_threads = ranks.size() * threads.size() == group.size()
+                                   ? ranges("thread", threads)
+                                   : counted(group.size(), "thread");
     if (result.run.ranks == 1 && result.run.threads > 1) {
         return some_threads;
     }
