@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/text.h"
 #include "generated_trace.h"
 #include "workloads.h"
 
@@ -25,6 +26,27 @@ constexpr Question questions[] = {
      "select count(*), sum(b.dur) from flow join slice b on b.id = slice_in where b.name = "
      "'MPI_Waitall'"}};
 
+// The analysis varies by more than a question takes, so statements around that read the clock. Its
+// tables are made in between.
+void time_question(const Trace& halo, const Question& question, const Path& scratch,
+                   Scorecard& scorecard) {
+    constexpr int rounds = 5;
+    const std::string script =
+        fmt::format("{0}; {1}; {0}", "select julianday('now') * 86400 as now", question.sql);
+    std::vector<double> beyond;
+    std::vector<double> in_all;
+    for (int round = 0; round < rounds; ++round) {
+        const Run whole =
+            run({WAITSCOPE, "query", halo.directory(), "--format", "csv", script}, scratch);
+        const std::vector<std::string> lines = lines_of(whole.output);
+        beyond.push_back(std::stod(lines.back()) -
+                         std::stod(*std::next(std::ranges::find(lines, "now"))));
+        in_all.push_back(whole.seconds);
+    }
+    scorecard.at_most(fmt::format("{}, s", question.what), median(beyond), 1,
+                      fmt::format("{:.2f} s with the analysis", median(in_all)));
+}
+
 // The peer is a command that takes a trace and SQL, like a script around `trace_processor_shell`.
 void time_perfetto(const Trace& halo, const Path& scratch) {
     const char* peer = std::getenv("TRACE_PROCESSOR");
@@ -45,13 +67,8 @@ void time_perfetto(const Trace& halo, const Path& scratch) {
 
 void benchmark_queries(const Path& scratch, Scorecard& scorecard) {
     const Trace halo(scratch, {MPIRUN, "-n", "2", HALO, "450000"});
-    const Command query{WAITSCOPE, "query", halo.directory()};
     for (const Question& question : questions) {
-        const std::vector<Run> runs =
-            compare({query + Command{question.sql}, query + Command{"select 1"}}, scratch, 7);
-        scorecard.at_most(fmt::format("{}, s", question.what), runs[0].seconds - runs[1].seconds, 1,
-                          fmt::format("{:.2f} s in all, {:.0f} MiB; the analysis {:.2f} s",
-                                      runs[0].seconds, runs[0].peak_mib, runs[1].seconds));
+        time_question(halo, question, scratch, scorecard);
     }
     time_perfetto(halo, scratch);
 }

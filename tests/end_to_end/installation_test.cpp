@@ -82,7 +82,7 @@ TEST_F(Installation, BashCompletesCommandsOptionsAndChoices) {
     }
     EXPECT_EQ(completions("waitscope me"), "merge mean\n");
     EXPECT_EQ(completions("waitscope run --o"), "--output\n");
-    EXPECT_EQ(completions("waitscope export t --to p"), "perfetto\n");
+    EXPECT_EQ(completions("waitscope export t --to p"), "perfetto parquet\n");
     EXPECT_EQ(completions("waitscope analyze t --mpi = m"), "mpich\n");
     EXPECT_EQ(completions("waitscope run -- ./app --o"), "\n");
 }
