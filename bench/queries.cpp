@@ -1,5 +1,6 @@
 // What SQL takes beyond the analysis.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/text.h"
