@@ -145,13 +145,13 @@ void measure_python(const Path& scratch, Scorecard& scorecard) {
 }  // namespace
 
 void benchmark_recording(const Path& scratch, Scorecard& scorecard) {
-    measure_python(scratch, scorecard);
     compare_with_eztrace(scratch, scorecard, "pair", 4);
     compare_with_eztrace(scratch, scorecard, "self", 2);
     compare_non_blocking_calls(scratch, scorecard);
     measure_function_events(scratch, scorecard);
     measure_memory(scratch, scorecard);
     measure_lammps(scratch, scorecard);
+    measure_python(scratch, scorecard);
 }
 
 }  // namespace waitscope::bench
