@@ -195,7 +195,9 @@ void drop_problems_of_edges(const Definitions& definitions, std::vector<trace::P
     std::erase_if(problems, [&](const trace::Problem& problem) {
         const bool is_of_unfinished_pair = problem.kind >= ProblemKind::UnrecordedChild &&
                                            problem.kind <= ProblemKind::UnmatchedCollective;
-        return is_of_unfinished_pair || problem.kind == ProblemKind::MissingLocation ||
+        const bool is_of_rank_to_come = problem.kind == ProblemKind::MissingLocation ||
+                                        problem.kind == ProblemKind::MissingDefinitions;
+        return is_of_unfinished_pair || is_of_rank_to_come ||
                problem.kind == ProblemKind::UnbalancedRegion ||
                (!is_whole && problem.kind > ProblemKind::DataLoss);
     });
