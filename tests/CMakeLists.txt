@@ -32,7 +32,7 @@ add_executable(unit_tests
   formats/kineto_waits_test.cpp formats/perfetto_test.cpp formats/rocpd_test.cpp
   profile/algebra_test.cpp profile/alignment_test.cpp
   filter/filter_test.cpp
-  report/agreement_test.cpp report/report_test.cpp report/timeline_test.cpp)
+  report/agreement_test.cpp report/evidence_test.cpp report/report_test.cpp report/timeline_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
@@ -46,8 +46,11 @@ endif()
 
 add_executable(write_traces page/write_traces.cpp)
 target_link_libraries(write_traces PRIVATE test_support)
-add_test(NAME page COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/page/run" "${PROJECT_BINARY_DIR}")
-set_tests_properties(page PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+foreach(browser chromium firefox)
+  add_test(NAME page_in_${browser}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/page/run" "${PROJECT_BINARY_DIR}" ${browser})
+  set_tests_properties(page_in_${browser} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endforeach()
 
 if(NOT OPEN_MPI_FOUND)
   add_test(NAME end_to_end COMMAND sh -c "echo 'skipped: Open MPI was not found'; exit 77")

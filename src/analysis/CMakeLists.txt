@@ -20,7 +20,7 @@ waitscope_library(analysis
     replay/balance.cpp replay/collective_needs.cpp replay/device_needs.cpp replay/graph.cpp
     replay/message_needs.cpp replay/phases.cpp replay/portions.cpp replay/replay.cpp replay/sweep.cpp
     replay/thread_needs.cpp replay/wakeup_needs.cpp replay/what_if.cpp
-    findings/call_sites.cpp findings/contention.cpp findings/contributions.cpp findings/drafts.cpp
+    findings/breakdown.cpp findings/call_sites.cpp findings/contention.cpp findings/contributions.cpp findings/drafts.cpp
     findings/finding.cpp findings/findings.cpp findings/inquiry.cpp findings/path_facts.cpp findings/plan.cpp
     findings/steps.cpp findings/tally.cpp findings/trials.cpp findings/wakeup_inquiry.cpp
     findings/work_inquiry.cpp

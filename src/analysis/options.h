@@ -24,7 +24,7 @@ struct Options {
     Patterns patterns = Patterns::All;
     ClockCorrection clock_correction = ClockCorrection::Auto;
     uint32_t threads = 0;         // 0: one for each core.
-    bool keeps_timeline = false;  // The single calls too, and the worst waits of each finding.
+    bool keeps_timeline = false;  // The single calls too, and the details of each finding.
     bool makes_findings = true;   // With their replays, and the steps.
     std::optional<Window> window{};
     store::Budget budget{};

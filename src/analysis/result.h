@@ -137,6 +137,19 @@ struct Result {
                run.service_seconds;
     }
 
+    // The shutdown comes last, if there is one.
+    std::vector<const Finding*> findings_with_shutdown() const {
+        std::vector<const Finding*> all;
+        all.reserve(findings.size() + 1);
+        for (const Finding& finding : findings) {
+            all.push_back(&finding);
+        }
+        if (shutdown) {
+            all.push_back(&*shutdown);
+        }
+        return all;
+    }
+
     // Whether its time is known only from samples.
     bool is_sampled(const trace::Region& region) const {
         return run.samples > 0 && region.paradigm == trace::Paradigm::Sampling;

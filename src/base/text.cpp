@@ -11,10 +11,27 @@
 namespace waitscope {
 namespace {
 
-bool is_control(std::string_view character) {
+// `character` must be well-formed UTF-8.
+uint32_t code_point_of(std::string_view character) {
     const auto first = static_cast<uint8_t>(character[0]);
-    const bool is_c1 = first == 0xc2 && static_cast<uint8_t>(character[1]) < 0xa0;
-    return first < 0x20 || first == 0x7f || is_c1;
+    uint32_t code_point = character.size() == 1 ? first : first & (0x7fU >> character.size());
+    for (const char next : character.substr(1)) {
+        code_point = (code_point << 6) | (static_cast<uint8_t>(next) & 0x3fU);
+    }
+    return code_point;
+}
+
+bool is_unprintable(uint32_t code_point) {
+    constexpr std::pair<uint32_t, uint32_t> ranges[] = {
+        {0x00, 0x1f},      // Control characters.
+        {0x7f, 0x9f},      // More of them.
+        {0x061c, 0x061c},  // This and the next three change the direction of text, or break lines.
+        {0x200e, 0x200f}, {0x2028, 0x202e},
+        {0x2066, 0x2069}, {0xfffe, 0xffff},  // XML forbids these.
+    };
+    return std::ranges::any_of(ranges, [&](const auto& range) {
+        return range.first <= code_point && code_point <= range.second;
+    });
 }
 
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -42,14 +59,12 @@ size_t utf8_character_length(std::string_view text) {
     if (first < 0xc2 || first > 0xf4 || text.size() < length) {
         return 0;
     }
-    uint32_t code_point = first & (0x7fU >> length);
-    for (size_t i = 1; i < length; ++i) {
-        const auto next = static_cast<uint8_t>(text[i]);
-        if ((next & 0xc0) != 0x80) {
+    for (const char next : text.substr(1, length - 1)) {
+        if ((static_cast<uint8_t>(next) & 0xc0) != 0x80) {
             return 0;
         }
-        code_point = (code_point << 6) | (next & 0x3fU);
     }
+    const uint32_t code_point = code_point_of(text.substr(0, length));
     const bool overlong =
         (length == 3 && code_point < 0x800) || (length == 4 && code_point < 0x10000);
     const bool surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
@@ -60,7 +75,7 @@ std::string printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
         const size_t length = utf8_character_length(text);
-        if (length == 0 || is_control(text)) {
+        if (length == 0 || is_unprintable(code_point_of(text.substr(0, length)))) {
             result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
             text.remove_prefix(1);
         } else {

@@ -12,7 +12,8 @@ namespace waitscope {
 // The length of the well-formed UTF-8 character that `text` starts with, or 0.
 size_t utf8_character_length(std::string_view text);
 
-// `text` with control characters and invalid UTF-8 spelled as \xNN, safe to show on a terminal.
+// `text` with invalid UTF-8, control characters and marks of direction spelled as \xNN. It is safe
+// on a terminal and in XML.
 std::string printable(std::string_view text);
 
 // As `printable`, in a way that `read_spelling` undoes.

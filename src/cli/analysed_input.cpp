@@ -23,12 +23,18 @@ Path find_pattern(const std::string& name) {
 
 AnalysedInput::AnalysedInput(const std::vector<std::string>& inputs,
                              const analysis::Options& options, const MemoryGuard& memory,
-                             std::span<const std::string> debug_folders) {
+                             std::span<const std::string> debug_folders, bool is_live) {
     if (inputs.size() == 1 && formats::is_cube(inputs.front())) {
         profile_ = read_profile(inputs.front(), options);
     } else {
-        trace_.emplace(std::vector<Path>(inputs.begin(), inputs.end()), debug_folders);
+        trace_.emplace(std::vector<Path>(inputs.begin(), inputs.end()), debug_folders, is_live);
         analysis_ = analyze_trace(*trace_, options, memory);
+    }
+}
+
+void AnalysedInput::remove_import() {
+    if (trace_) {
+        trace_->remove_import();
     }
 }
 

@@ -9,11 +9,14 @@ namespace waitscope::cli {
 class AnalysedInput {
 public:
     AnalysedInput(const std::vector<std::string>& inputs, const analysis::Options& options,
-                  const MemoryGuard& memory, std::span<const std::string> debug_folders = {});
+                  const MemoryGuard& memory, std::span<const std::string> debug_folders = {},
+                  bool is_live = false);
 
     analysis::Result& result() { return analysis_ ? analysis_->result() : *profile_; }
     // Null for a profile.
     const analysis::Analysis* analysis() const { return analysis_.get(); }
+    // The trace's events cannot be read again after this.
+    void remove_import();
 
 private:
     std::optional<OpenTrace> trace_;

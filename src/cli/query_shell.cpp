@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "base/text.h"
@@ -41,7 +42,7 @@ void run_statements(query::Database& database, const std::string& text, query::F
 
 void run_shell(query::Database& database, query::Format format) {
     catch_interrupts();
-    database.stop_on(was_interrupted);
+    database.stop_when([] { return was_interrupted != 0; });
     std::fputs(
         "End a statement with a semicolon. .tables lists the tables, and Ctrl-D ends this.\n",
         stderr);

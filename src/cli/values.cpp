@@ -32,6 +32,11 @@ std::optional<double> seconds_in(std::string_view text) {
     return std::nullopt;
 }
 
+std::optional<double> factor_in(std::string_view text) {
+    const std::optional<double> factor = take_number(text, 1e6);
+    return text.empty() ? factor : std::nullopt;
+}
+
 std::string parse_window(std::string_view text, uint64_t& from_nanoseconds,
                          uint64_t& to_nanoseconds) {
     const size_t colon = text.find(':');

@@ -11,6 +11,8 @@ namespace waitscope::cli {
 // A number from 0 to `largest`. What follows it is left in `text`.
 std::optional<double> take_number(std::string_view& text, double largest);
 std::optional<double> seconds_in(std::string_view text);
+// What a function's time is multiplied by: from 0 to a million.
+std::optional<double> factor_in(std::string_view text);
 
 // In nanoseconds. An open end leaves `to` as it is.
 std::string parse_window(std::string_view text, uint64_t& from, uint64_t& to);

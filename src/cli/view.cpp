@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "cli/analysed_input.h"
 #include "cli/common.h"
-#include "formats/cube/cube.h"
+#include "cli/view_routes.h"
 #include "launch/installation.h"
 #include "report/html/html.h"
 #include "report/server.h"
@@ -46,30 +46,29 @@ public:
                         "{0}:127.0.0.1:{0} {1}",
                         server.port(), host_name()));
         tell("Ctrl-C ends this");
-        server.serve(std::move(page_), index_ ? &*index_ : nullptr);
+        server.serve(std::move(page_), routes_);
     }
 
 private:
     void prepare() {
-        const report::Sink to_page = [&](std::string_view text) { page_ += text; };
-        if (traces_.size() == 1 && formats::is_cube(traces_.front())) {
-            analysis::Result result = formats::read_cube(traces_.front());
-            patterns_.add_to(result, nullptr, memory_);
-            report::write_html({traces_.front(), result}, to_page);
-            return;
-        }
-        trace_.emplace(std::vector<Path>(traces_.begin(), traces_.end()), debug_folders_, is_live_);
-        analysis_ = analyze_trace(*trace_, {.keeps_timeline = true}, memory_);
-        patterns_.add_to(analysis_->result(), analysis_.get(), memory_);
-        const analysis::Result& result = analysis_->result();
-        warn_of_problems(result);
+        AnalysedInput& input = input_.emplace(traces_, analysis::Options{.keeps_timeline = true},
+                                              memory_, debug_folders_, is_live_);
+        const analysis::Analysis* analysis = input.analysis();
+        patterns_.add_to(input.result(), analysis, memory_);
+        warn_of_problems(input.result());
+        const query::Source& source = source_.emplace(input.result(), analysis);
         report::TraceParts parts;
-        if (!result.run.is_summary) {
-            index_.emplace(scene_.emplace(*analysis_));
+        if (source.has_events()) {
+            routes_ = report::routes_of(index_.emplace(scene_.emplace(*analysis)));
+            routes_["/whatif"] = what_if_route(*analysis);
             parts = report::served_trace(*scene_);
         }
-        report::write_html({traces_.front(), result, &parts}, to_page);
-        trace_->remove_import();  // Not even a kill of the server may leave it behind.
+        routes_["/sql"] = sql_route(source, memory_.budget());
+        routes_["/schema"] = schema_route(source);
+        report::write_html(
+            {traces_.front(), input.result(), analysis != nullptr ? &parts : nullptr, true},
+            [&](std::string_view text) { page_ += text; });
+        input.remove_import();  // Not even a kill of the server may leave it behind.
     }
 
     std::vector<std::string> traces_;
@@ -79,10 +78,11 @@ private:
     PatternFiles patterns_;
     MemoryGuard memory_;
     std::string page_;
-    std::optional<OpenTrace> trace_;
-    std::unique_ptr<analysis::Analysis> analysis_;
+    std::optional<AnalysedInput> input_;
+    std::optional<query::Source> source_;
     std::optional<formats::Scene> scene_;
     std::optional<report::TimelineIndex> index_;
+    report::Routes routes_;
 };
 
 }  // namespace

@@ -13,12 +13,10 @@ namespace {
 
 // A function's name may hold an equals sign itself, as C++'s operators do.
 analysis::WhatIf::Scaling parse_scaling(const std::string& text) {
-    constexpr double largest_factor = 1e6;
     const size_t split = text.rfind('=');
-    std::string_view number =
-        split == std::string::npos ? "" : std::string_view(text).substr(split + 1);
-    const std::optional<double> factor = take_number(number, largest_factor);
-    if (!factor || !number.empty() || split == 0) {
+    const std::optional<double> factor =
+        factor_in(split == std::string::npos ? "" : std::string_view(text).substr(split + 1));
+    if (!factor || split == 0) {
         throw WrongCall(
             fmt::format("--scale {} is not like solve=0.5, with a factor from 0 to 1000000", text));
     }
@@ -85,10 +83,8 @@ private:
             analysis->partition(), analysis->tables().states, result.profile, question_);
         warn_of_problems(result);
         if (answer.has_no_sharers) {
-            tell(
-                "warning: nothing was balanced, since it is no work that another rank or thread "
-                "keeps step with; "
-                "--scale can tell what less of it would gain");
+            tell(fmt::format("warning: {}; --scale can tell what less of it would gain",
+                             report::why_nothing_was_balanced));
         }
         return {result.run.seconds, result.run.seconds + answer.change};
     }

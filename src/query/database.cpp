@@ -144,14 +144,13 @@ void Database::fill_from(const Source& source) {
     }
 }
 
-void Database::stop_on(const volatile std::sig_atomic_t& flag) {
+void Database::stop_when(std::function<bool()> must_stop) {
     constexpr int instructions = 10'000;
+    must_stop_ = std::move(must_stop);
     sqlite3_progress_handler(
         connection_.get(), instructions,
-        [](void* its_flag) -> int {
-            return *static_cast<const volatile std::sig_atomic_t*>(its_flag);
-        },
-        const_cast<std::sig_atomic_t*>(&flag));
+        [](void* database) { return static_cast<Database*>(database)->must_stop_() ? 1 : 0; },
+        this);
 }
 
 void Database::fail(const Script& script, size_t offset) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <csignal>
+#include <functional>
 #include <set>
 #include <span>
 
@@ -58,8 +58,8 @@ public:
     Outline check(const Script& script);
     void run(const Script& script, RowSink& sink);
 
-    // Once this is not 0, a statement ends with an Error.
-    void stop_on(const volatile std::sig_atomic_t& flag);
+    // A statement asks this now and then, and ends with an Error if the answer is yes.
+    void stop_when(std::function<bool()> must_stop);
 
 private:
     template <class Use>
@@ -67,6 +67,7 @@ private:
     [[noreturn]] void fail(const Script& script, size_t offset) const;
 
     const Source* source_ = nullptr;
+    std::function<bool()> must_stop_;
     std::list<VirtualTable> tables_;
     std::set<const TableSpec*> read_;  // By the statements that were last prepared.
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;

@@ -146,25 +146,29 @@ public:
         json_.new_line();
         json_.object([&] {
             for (size_t column = 0; column < row.size(); ++column) {
-                json_.key(keys_[column]);
-                std::visit([&](const auto& value) { write(value); }, row[column]);
+                write_value(json_.key(keys_[column]), row[column]);
             }
         });
     }
 
 private:
-    void write(std::monostate /*null*/) { json_.value(nullptr); }
-
-    template <class T>
-    void write(const T& value) {
-        json_.value(value);
-    }
-
     report::JsonWriter& json_;
     std::vector<std::string> keys_;
 };
 
 }  // namespace
+
+void write_value(report::JsonWriter& json, const Value& value) {
+    std::visit(
+        [&]<class Held>(const Held& held) {
+            if constexpr (std::is_same_v<Held, std::monostate>) {
+                json.value(nullptr);
+            } else {
+                json.value(held);
+            }
+        },
+        value);
+}
 
 void print_rows(Database& database, const Script& script, Format format, const Sink& sink) {
     if (format == Format::Table) {

@@ -3,11 +3,11 @@ waitscope_library(report
     comparison.cpp gate.cpp json.cpp json_writer.cpp page.cpp phrases.cpp
     progress_bar.cpp scaling.cpp score.cpp server.cpp status.cpp terminal.cpp verdict.cpp what_if.cpp
     words/advice.cpp words/finding_words.cpp words/parties.cpp words/reasons.cpp words/standstill.cpp words/stripped.cpp words/user_patterns.cpp
-    html/communication.cpp html/html.cpp html/overview.cpp html/packed.cpp
-    html/scaling_page.cpp html/structure.cpp
+    html/card.cpp html/communication.cpp html/html.cpp html/overview.cpp html/packed.cpp
+    html/page_metrics.cpp html/scaling_page.cpp html/structure.cpp html/traffic.cpp
     timeline/digest.cpp timeline/index.cpp timeline/instances.cpp
     timeline/links.cpp timeline/own_times.cpp timeline/piece.cpp timeline/pyramid.cpp
-    timeline/span.cpp timeline/tracks.cpp timeline/why.cpp
+    timeline/span.cpp timeline/step_times.cpp timeline/tracks.cpp timeline/why.cpp
   LINKS waitscope_formats waitscope_check)
 target_link_libraries(waitscope_report PRIVATE ZLIB::ZLIB)
 target_compile_definitions(waitscope_report PRIVATE ZLIB_CONST)

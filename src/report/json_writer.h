@@ -91,4 +91,14 @@ private:
     bool wants_new_line_ = false;
 };
 
+// The text of the one value that `write` writes.
+template <std::invocable<JsonWriter&> Write>
+std::string as_json(Write&& write) {
+    std::string text;
+    JsonWriter json([&](std::string_view more) { text += more; });
+    write(json);
+    json.finish();
+    return text;
+}
+
 }  // namespace waitscope::report

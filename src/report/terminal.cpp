@@ -190,8 +190,11 @@ private:
         item("pattern", words.pattern);
         item("when", words.when);
         item("because", words.because);
-        for (const FindingWords::Part& part : words.parts) {
-            page_.paragraph(part.name, Style::Plain, fmt::format("{:>24}  ", part.time));
+        if (!words.are_parts_named) {
+            for (const FindingWords::Part& part : words.parts) {
+                page_.paragraph(part.name, Style::Plain,
+                                fmt::format("{:>24}  ", duration_phrase(part.seconds)));
+            }
         }
         item("try", words.advice);
         item("to gain", words.gain);

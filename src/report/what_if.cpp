@@ -9,22 +9,21 @@
 
 namespace waitscope::report {
 
-std::string describe(const RunTimes& times, bool coloured) {
+std::string verdict_on(const RunTimes& times) {
     const double gain = times.before - times.after;
     const double share = times.before > 0 ? std::abs(gain) / times.before : 0;
-    const std::string verdict =
+    const std::string change =
         share < 0.0005 ? "no change"
                        : fmt::format("a {} of {} ({})", gain > 0 ? "gain" : "loss",
                                      duration_phrase(std::abs(gain)), percent_phrase(share));
+    return fmt::format("Recorded {:.4g} s, replayed {:.4g} s: {}.", times.before, times.after,
+                       change);
+}
+
+std::string describe(const RunTimes& times, bool coloured) {
     Page page(coloured);
-    page.paragraph(fmt::format("Recorded {:.4g} s, replayed {:.4g} s: {}.", times.before,
-                               times.after, verdict),
-                   Style::Strong);
-    page.paragraph(
-        "The replay holds fixed which receive gets which message, the order in which threads get "
-        "each "
-        "lock, where tasks run, and the speed of all other work.",
-        Style::Faint);
+    page.paragraph(verdict_on(times), Style::Strong);
+    page.paragraph(limits_of_a_replay, Style::Faint);
     return page.text();
 }
 

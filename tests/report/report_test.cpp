@@ -47,6 +47,22 @@ TEST(Terminal, KeepsAnyNameAsTextWithin80Columns) {
     }
 }
 
+// U+202E turns the rest of a line backward, and U+FFFE is no character of XML.
+TEST(Names, NeitherTurnTheTerminalsTextNorBreakCubesXml) {
+    const std::string name =
+        "a\xe2\x80\xae"
+        "b\xef\xbf\xbe";  // NOLINT(misc-misleading-bidirectional)
+    const Analysed a = imbalance_in(name);
+    EXPECT_THAT(report::diagnosis(a.result, false), HasSubstr(R"(a\xe2\x80\xaeb\xef\xbf\xbe)"));
+    const Scratch scratch;
+    OutputFile file(scratch / "result.cubex");
+    formats::write_cube(a.result, file);
+    file.commit();
+    EXPECT_THAT(read_file(scratch / "result.cubex"), Not(HasSubstr("b\xef\xbf\xbe")));
+    EXPECT_THAT(formats::read_cube(scratch / "result.cubex").profile.regions,
+                testing::Contains(testing::Field(&trace::Region::name, name)));
+}
+
 TEST(Phrases, UseTwoDigitsAndAFittingUnit) {
     EXPECT_EQ(report::duration_phrase(3.04), "3.0 s");
     EXPECT_EQ(report::duration_phrase(0.9999), "1.0 s");

@@ -3,77 +3,116 @@ import "./style/overview.css";
 import "./style/explorer.css";
 import "./style/timeline.css";
 import "./style/communication.css";
+import "./style/sql.css";
 
 import { makeCommunication } from "./communication/communication";
 import type { Context } from "./context";
 import { readPart } from "./data/parts";
 import { Report } from "./data/report";
+import { Server } from "./data/server";
 import type { Overview } from "./data/types";
 import { makeExplorer } from "./explorer/explorer";
 import { makeOverview } from "./overview/overview";
-import { Store, type View } from "./state";
+import { makeSql } from "./sql/sql";
+import { savedScroll, Store, type View } from "./state";
 import { makeTimeline } from "./timeline/timeline";
+import { Activity } from "./ui/activity";
 import { button, Choice, h, messageOf, notice } from "./ui/dom";
 import { Palette } from "./ui/palette";
+import { restoreScroll, scrollOf } from "./ui/scroll";
 
 const makers = new Map<string, (context: Context) => View | Promise<View>>([
   ["overview", makeOverview],
   ["explorer", makeExplorer],
   ["timeline", makeTimeline],
   ["communication", makeCommunication],
+  ["sql", makeSql],
 ]);
 
-const titles = {
-  overview: "Overview",
-  explorer: "Explorer",
-  timeline: "Timeline",
-  communication: "Communication",
-};
+function titlesOf({ isServed }: Overview): Record<string, string> {
+  return {
+    overview: "Overview",
+    explorer: "Explorer",
+    timeline: "Timeline",
+    communication: "Communication",
+    ...(isServed && { sql: "SQL" }),
+  };
+}
 
 class Page {
   private readonly context: Context;
   private readonly views = new Map<string, Promise<View>>();
+  /** Of the views that are out of sight. */
+  private readonly scrolls = new Map<Element, number[]>();
   private readonly main = h("main");
   private readonly tabs: Choice;
+  private readonly activity = new Activity(() => this.tryAgain());
   private readonly prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
   constructor(overview: Overview) {
-    const refresh = (): void => void this.show();
-    const store = new Store(refresh);
-    this.context = { report: new Report(overview), store, palette: new Palette(overview.metrics) };
-    this.tabs = new Choice("Views", titles, (view) => store.update({ view }));
-    const switchTheme = (): void => store.update({ theme: this.isDark() ? "light" : "dark" });
+    const store = new Store({
+      changed: (scroll) => void this.show(scroll),
+      scroll: () => scrollOf(this.main.firstElementChild ?? this.main),
+    });
+    const server: Server = new Server(() => this.activity.show(server));
+    const palette = new Palette(overview.metrics);
+    this.context = { report: new Report(overview, server), store, palette };
+    this.tabs = new Choice("Views", titlesOf(overview), (view) => store.update({ view }));
     document.title = `${overview.title} · waitscope`;
-    document.body.append(
-      h(
-        "header",
-        {},
-        h("b", {}, "waitscope"),
-        h("nav", {}, this.tabs.element),
-        h("span", { class: "subject", title: overview.title }, overview.title),
-        button("Light or dark", switchTheme),
-      ),
-      this.main,
-    );
-    window.addEventListener("resize", refresh);
-    this.prefersDark.addEventListener("change", refresh);
+    document.body.append(this.header(overview), this.main);
+    this.main.addEventListener("scroll", () => store.saveSoon(), { capture: true });
+    window.addEventListener("resize", () => void this.show());
+    this.prefersDark.addEventListener("change", () => void this.show());
   }
 
-  async show(): Promise<void> {
+  async show(scroll?: number[]): Promise<void> {
     const name = this.viewName();
     this.applyTheme();
     this.tabs.show(name);
     if (!this.views.has(name)) {
-      this.main.replaceChildren(notice("Unpacking…"));
+      this.place(notice("Unpacking…"));
       this.views.set(name, this.make(name));
     }
     const view = await this.views.get(name);
     if (view && name === this.viewName()) {
-      if (this.main.firstChild !== view.element) {
-        this.main.replaceChildren(view.element);
-      }
+      this.place(view.element);
       view.show(this.context.store.state);
+      if (scroll) {
+        restoreScroll(view.element, scroll);
+      }
     }
+  }
+
+  private header({ title }: Overview): HTMLElement {
+    const { store } = this.context;
+    return h(
+      "header",
+      {},
+      h("b", {}, "waitscope"),
+      h("nav", {}, this.tabs.element),
+      h("span", { class: "subject", title }, title),
+      this.activity.element,
+      button("Light or dark", () => store.update({ theme: this.isDark() ? "light" : "dark" })),
+    );
+  }
+
+  private place(element: HTMLElement): void {
+    const before = this.main.firstElementChild;
+    if (before !== element) {
+      if (before) {
+        this.scrolls.set(before, scrollOf(before));
+      }
+      this.main.replaceChildren(element);
+      restoreScroll(element, this.scrolls.get(element) ?? []);
+    }
+  }
+
+  private tryAgain(): void {
+    const { server } = this.context.report;
+    server.attempt++;
+    server.failure = "";
+    this.activity.show(server);
+    void this.show();
   }
 
   private viewName(): string {
@@ -104,5 +143,5 @@ class Page {
 }
 
 readPart<Overview>("overview")
-  .then((overview) => new Page(overview).show())
+  .then((overview) => new Page(overview).show(savedScroll()))
   .catch((error: unknown) => document.body.append(notice(messageOf(error))));

@@ -3,14 +3,20 @@ export interface State {
   view: string;
   theme: string;
   metric: string;
+  /** Whose figures the explorer lists besides the profile's metrics, like those of one finding. */
+  focus: string;
   /** A call path and a location, or -1. */
   path: number;
   location: number;
+  /** The node of a host, rank or device, if one is selected instead of a location. */
+  branch: number;
   /** Whether the selected metric and call path are open, and so mean only their own values. */
   ownMetric: boolean;
   ownPath: boolean;
   calls: string;
   system: string;
+  /** Whether the system tree goes by value, and not by rank. */
+  byValue: boolean;
   search: string;
   percent: boolean;
   /** The timeline's window. It shows the whole run if they are equal. */
@@ -20,6 +26,10 @@ export interface State {
   waiter: number;
   wait: number;
   why: number;
+  /** The selected call's location, depth, start and end, or nothing. */
+  call: number[];
+  /** The start and the end of the selected stretch of time, or nothing. */
+  stretch: number[];
   /** The locations whose call stacks are shown. */
   open: number[];
   /** If there are any, no other locations are shown. */
@@ -29,18 +39,24 @@ export interface State {
   matrix: string;
   /** The rank of the matrix's selected row, or -1. */
   peer: number;
+  /** The first ranks of the rows and columns that the matrix has been opened at, or nothing. */
+  block: number[];
+  sql: string;
 }
 
 const defaults: State = {
   view: "overview",
   theme: "",
   metric: "time",
+  focus: "",
   path: -1,
   location: -1,
+  branch: -1,
   ownMetric: false,
   ownPath: false,
   calls: "tree",
   system: "",
+  byValue: true,
   search: "",
   percent: false,
   from: 0,
@@ -48,12 +64,16 @@ const defaults: State = {
   waiter: -1,
   wait: -1,
   why: 0,
+  call: [],
+  stretch: [],
   open: [],
   only: [],
   arrows: true,
   critical: true,
   matrix: "",
   peer: -1,
+  block: [],
+  sql: "",
 };
 
 function parseValue(text: string, fallback: unknown): unknown {
@@ -83,36 +103,64 @@ function hashOf(state: State): string {
   return `#${new URLSearchParams(changed).toString()}`;
 }
 
+export interface StoreListener {
+  /** `scroll` is given when the browser has gone back or forward. */
+  changed(scroll?: number[]): void;
+  /** The scroll positions of the view in sight, for its entry in the browser's history. */
+  scroll(): number[];
+}
+
+/** Those that the browser has kept with the entry of its history. */
+export function savedScroll(): number[] | undefined {
+  return Array.isArray(history.state) ? (history.state as number[]) : undefined;
+}
+
+// What else a change implies, unless it says otherwise. A new selection includes all that is under it,
+// and no search hides one that another view makes.
+function impliedBy(change: Partial<State>, before: State): Partial<State> {
+  return {
+    ...(change.metric !== undefined && { ownMetric: false }),
+    ...(change.path !== undefined && { ownPath: false }),
+    ...(change.path !== undefined && before.view !== "explorer" && { search: "" }),
+    ...(change.location !== undefined && { branch: -1 }),
+  };
+}
+
 export class Store {
   state = parse(location.hash);
   private pendingSave = 0;
 
-  constructor(private readonly onChange: () => void) {
-    window.addEventListener("hashchange", () => {
+  constructor(private readonly listener: StoreListener) {
+    history.scrollRestoration = "manual";
+    window.addEventListener("popstate", () => {
       clearTimeout(this.pendingSave);
       this.state = parse(location.hash);
-      onChange();
+      listener.changed(savedScroll());
     });
   }
 
-  /**
-   * A change of view is a step in the browser's history. A new selection includes all that is under
-   * it, unless the change says otherwise.
-   */
+  /** A change of view is a step in the browser's history. */
   update(change: Partial<State>): void {
     const before = this.state;
-    const ownMetric = before.ownMetric && change.metric === undefined;
-    const ownPath = before.ownPath && change.path === undefined;
-    this.state = { ...before, ownMetric, ownPath, ...change };
-    clearTimeout(this.pendingSave);
-    if (this.state.view !== before.view) {
-      history.replaceState(null, "", hashOf(before));
-      history.pushState(null, "", hashOf(this.state));
-    } else {
-      // Browsers refuse to change the URL as often as a drag does.
-      this.pendingSave = setTimeout(() => history.replaceState(null, "", hashOf(this.state)), 150);
+    if (change.view !== undefined && change.view !== before.view) {
+      this.save();
     }
-    this.onChange();
+    this.state = { ...before, ...impliedBy(change, before), ...change };
+    if (this.state.view !== before.view) {
+      history.pushState(null, "", hashOf(this.state));
+    }
+    this.saveSoon();
+    this.listener.changed();
+  }
+
+  /** Browsers refuse to change the URL as often as a drag does. */
+  saveSoon(): void {
+    clearTimeout(this.pendingSave);
+    this.pendingSave = setTimeout(() => this.save(), 150);
+  }
+
+  private save(): void {
+    history.replaceState(this.listener.scroll(), "", hashOf(this.state));
   }
 }
 

@@ -8,11 +8,9 @@ import {
   pageTest,
   press,
   samples,
+  selectedValue,
+  tree,
 } from "./support.js";
-
-function tree(page, name) {
-  return page.getByRole("tree", { name });
-}
 
 function rowsOf(locator) {
   return locator.getByRole("treeitem").evaluateAll((rows) =>
@@ -77,6 +75,12 @@ pageTest("the trees are linked, and the URL keeps the selection", async (page) =
   await page.goto(analyze("chain").url);
   await press(page, "Explore the wait");
   const selected = page.getByRole("treeitem", { selected: true });
+  await expectText(selected, /86.0 s Finding 1: time lost 86.0 s MPI_Recv 78.0 s Rank 1/);
+  await expectText(
+    page.locator(".explanation"),
+    /48.0 s late sender, of 86 s in the whole run 38.0 s further waits/,
+  );
+  await page.goto(`${analyze("chain").url}#view=explorer&metric=mpi_latesender&path=3&location=1`);
   await expectText(selected, /86.0 s Late sender 86.0 s MPI_Recv 40.0 s Rank 1/);
   await expectText(page.locator(".explanation"), /begins before the send/);
   await press(page, "Percent");
@@ -85,12 +89,14 @@ pageTest("the trees are linked, and the URL keeps the selection", async (page) =
   await expectText(selected, /55.1% Late sender 100.0% MPI_Recv 46.5% Rank 1/);
 });
 
-pageTest("a cause is shown whole, though its metric was open", async (page) => {
-  await page.goto(analyze("chain").url);
-  await press(page, "Explore the wait");
-  await page.goBack();
-  await press(page, "Explore the cause");
-  await expectText(page.getByRole("treeitem", { selected: true }), /156 s Time 56.0 s .* 48.0 s/);
+pageTest("two findings that are waited for in one call each show their own share", async (page) => {
+  await page.goto(analyze("steps").url);
+  for (const [card, share] of ["15.0 s", "3.60 s"].entries()) {
+    await page.getByRole("button", { name: "Explore the wait" }).nth(card).click();
+    await expectText(selectedValue(page, "Call paths"), new RegExp(`^${share}$`));
+    await expectText(page.locator(".explanation"), /wait at barrier, of 19 s in the whole run/);
+    await press(page, "Overview");
+  }
 });
 
 pageTest("the keyboard works a tree", async (page) => {
@@ -118,11 +124,77 @@ pageTest("long names are short, and found by their whole", async (page) => {
 
 pageTest("many ranks are a heat map", async (page) => {
   await page.goto(analyze("crowd").url);
-  await press(page, "Explore the cause");
-  await expectText(page.locator(".heat-map .caption"), /^Rank 150, .* 100 µs$/);
+  await page.locator(".card .chart button").first().click();
+  await expectText(page.locator(".heat-map .chosen"), /^Selected: Rank 150, .* 100 µs$/);
   await page.getByRole("img", { name: "Locations" }).press("ArrowRight");
-  await expectText(page.locator(".heat-map .caption"), /^Rank 151, .* 0$/);
+  await expectText(page.locator(".heat-map .chosen"), /^Selected: Rank 151, .* 0$/);
 });
+
+pageTest(
+  "the heat map names its largest cell, and keeps a rank's threads together",
+  async (page) => {
+    await page.goto(`${analyze("teams").url}#view=explorer`);
+    await expectText(page.locator(".largest"), /^Largest: Rank 21, .* 9.00 s$/);
+    await page.locator(".largest button").click();
+    const map = page.getByRole("img", { name: "Locations" });
+    // A row has four whole ranks, so the cell below is the same thread of rank 25.
+    await map.press("ArrowDown");
+    await expectInUrl(page, "location", (location) => assert.equal(+location, 25 * 3 + 1));
+    await map.press("ArrowRight");
+    await map.press("ArrowRight");
+    await expectInUrl(page, "location", (location) => assert.equal(+location, 26 * 3));
+  },
+);
+
+pageTest("the system tree goes by value, or by rank", async (page) => {
+  await page.goto(`${analyze("steps").url}#view=explorer&metric=comp`);
+  await expectText(tree(page, "System"), /7.40 s Rank 0 3.60 s Rank 2 2.40 s Rank 1/);
+  await press(page, "By rank");
+  await expectText(tree(page, "System"), /Rank 0 2.40 s Rank 1 3.60 s Rank 2/);
+});
+
+pageTest("a search gives the same key by key as pasted, and marks its matches", async (page) => {
+  await page.goto(`${analyze("namesakes").url}#view=explorer`);
+  const calls = tree(page, "Call paths");
+  await page.getByRole("searchbox").pressSequentially("Neighbor::build ");
+  await expectText(calls, /^0 main 0 run 7.00 s Neighbor::build$/);
+  await expectText(calls.locator("mark"), /^Neighbor::build$/);
+  await expectText(page.locator(".found"), /^Found in 1 call path: 7.00 s/);
+  await page.getByRole("searchbox").fill("neighbo");
+  await expectText(calls, /^0 main 0 run 7.00 s Neighbor::build$/);
+});
+
+pageTest("clearing a search leaves the tree and its selection as they were", async (page) => {
+  await page.goto(`${analyze("namesakes").url}#view=explorer`);
+  const calls = tree(page, "Call paths");
+  await calls.getByText("run", { exact: true }).click();
+  const before = await calls.innerText();
+  await page.getByRole("searchbox").pressSequentially("exch");
+  await expectText(calls, /^0 main 0 run 22.0 s exchange$/);
+  await page.getByRole("searchbox").fill("");
+  await expectText(calls.getByRole("treeitem", { selected: true }), /^29.0 s run$/);
+  assert.equal(await calls.innerText(), before);
+  await page.getByRole("searchbox").fill("exch");
+  await calls.getByText("exchange").click();
+  await page.getByRole("searchbox").fill("");
+  await expectText(calls.getByRole("treeitem", { selected: true }), /^22.0 s exchange$/);
+});
+
+for (const metric of ["mpi_latereceiver", "visits"]) {
+  pageTest(
+    `a function that is picked under ${metric} leads to its path with the time`,
+    async (page) => {
+      const { url } = analyze("namesakes");
+      await page.goto(`${url}#view=explorer&calls=flat&metric=${metric}`);
+      await tree(page, "Regions").getByText("MPI_Send").click();
+      await expectInUrl(page, "path", (path) => assert.notEqual(path, null));
+      await page.goto(page.url().replace(metric, "mpi_latereceiver"));
+      await expectText(selectedValue(page, "Metrics"), /^21.0 s$/);
+      await press(page, "Tree");
+      await expectText(selectedValue(page, "Call paths"), /^21.0 s$/);
+    },
+  );
+}
 
 pageTest("an old search does not hide what another view selects", async (page) => {
   await page.goto(`${analyze("chain").url}#search=Solver`);
@@ -132,10 +204,6 @@ pageTest("an old search does not hide what another view selects", async (page) =
   await expectText(page.getByRole("treeitem", { selected: true }), /MPI_Recv/);
 });
 
-function selectedValue(page, name) {
-  return tree(page, name).locator('[aria-selected="true"] .value');
-}
-
 pageTest("an open selection keeps its values over a reload", async (page) => {
   await page.goto(`${analyze("chain").url}#view=explorer`);
   await tree(page, "Call paths").getByText("main", { exact: true }).click();
@@ -143,17 +211,6 @@ pageTest("an open selection keeps its values over a reload", async (page) => {
   const before = await selectedValue(page, "Call paths").innerText();
   await page.reload();
   await expectText(selectedValue(page, "Call paths"), new RegExp(`^${before}$`));
-});
-
-pageTest("a card leads to whole values, whatever was open", async (page) => {
-  const { url, json } = analyze("chain");
-  await page.goto(`${url}#view=explorer`);
-  await tree(page, "Metrics").locator(".twisty").first().click();
-  await expectText(selectedValue(page, "Metrics"), /^0$/);
-  await page.getByText("Overview", { exact: true }).click();
-  await press(page, "Explore the cause");
-  await expectText(selectedValue(page, "Metrics"), / s$/);
-  assertSeconds(await selectedValue(page, "Metrics").innerText(), json.metrics.time.total);
 });
 
 pageTest("a very deep call tree can be searched", async (page) => {

@@ -109,3 +109,48 @@ pageTest("a difference has no shares, efficiencies or findings", async (page) =>
   await expectText(page.locator(".verdict"), /difference of two runs/);
   assert.equal(await page.locator(".summary, .card").count(), 0);
 });
+
+pageTest("a card draws its cause's time, its contributions and its gain", async (page) => {
+  await page.goto(analyze("steps").url);
+  const card = page.locator(".card").first();
+  await expectText(card.locator(".part"), /^15.0 s assemble/);
+  await expectText(
+    card.locator(".chart button"),
+    /^Rank 0: 6.20 s Step 7: most 700 ms, mean 250 ms$/,
+  );
+  await card.getByRole("img", { name: "on each rank" }).press("ArrowRight");
+  await expectText(card.locator(".chart button"), /^Rank 1: 1.20 s/);
+  await expectText(card.locator(".replays"), /As recorded 9.63 s With that work balanced 5.88 s/);
+});
+
+pageTest("a click on the chart of steps goes to that step", async (page) => {
+  await page.goto(analyze("steps").url);
+  await expectText(
+    page.locator(".summary .chart button"),
+    /^Step 7: 902 ms, waiting 525 ms, imbalance 425 ms$/,
+  );
+  await page
+    .getByRole("img", { name: "12 steps" })
+    .click({ position: { x: 52 + 64 * 2.5, y: 40 } });
+  await expectText(
+    page.locator(".stretch h2"),
+    /^702 ms from 2.404 s.*Step 2: 702 ms, waiting 375 ms, imbalance 275 ms$/,
+  );
+  await expectText(
+    page.locator(".ranks .entries"),
+    /^Rank 0 600 ms 100 ms Rank 2 300 ms 400 ms Rank 1 200 ms 500 ms/,
+  );
+});
+
+pageTest("the worst waits go by length", async (page) => {
+  await page.goto(analyze("steps").url);
+  await expectText(page.locator("figcaption").first(), /600 ms 400 ms 400 ms$/);
+});
+
+pageTest("an efficiency that is not computation's share says why", async (page) => {
+  await page.goto(analyze("steps").url);
+  await expectText(page.locator(".scope"), /It leaves out 1.0 s of start-up and shutdown/);
+  await page.goto(analyze("healthy").url);
+  await page.locator(".summary").waitFor();
+  assert.equal(await page.locator(".scope").count(), 0);
+});

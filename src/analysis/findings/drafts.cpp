@@ -24,7 +24,12 @@ struct Case {
     explicit Case(size_t paths) : shares(paths) {}
 
     void add(const Tally::Waiter& waiter) {
-        Draft::Place& place = places[{waiter.metric, waiter.path}];
+        // Idle threads are in no call, so all of their time is one place.
+        const bool is_idle = waiter.metric == "omp_idle_threads"_metric;
+        if (is_idle && waiter.ticks == 0) {
+            return;
+        }
+        Draft::Place& place = places[{waiter.metric, is_idle ? none<CallPathId> : waiter.path}];
         place = {place.seconds + waiter.ticks, place.instances + waiter.instances};
         waiting[is_on_streams(waiter.metric) ? 1 : 0][waiter.location] += waiter.ticks;
     }
@@ -110,7 +115,7 @@ public:
           steps_(steps),
           threshold_(threshold_of_findings(paths, result.run)) {}
 
-    std::optional<Draft> draft(Topic topic, Case rows) const {
+    std::optional<Draft> draft(SubjectId subject, Topic topic, Case rows) const {
         const std::vector<Cell> own = own_losses(topic);
         double own_seconds = 0;
         for (const Cell& cell : own) {
@@ -126,8 +131,8 @@ public:
         Finding finding =
             own.empty() ? describe_waits(rows) : describe_own_losses(topic, own, rows);
         finding.seconds = waited + own_seconds;
-        Draft draft{topic, std::move(finding), Contributions(paths_, rows.shares), rows.places,
-                    !own.empty()};
+        Draft draft{subject,     topic, std::move(finding), Contributions(paths_, rows.shares),
+                    rows.places, own};
         add_cause(draft);
         if (topic == Topic::SerialSetUp || topic == Topic::SerialSteps) {
             draft.finding.timing = topic == Topic::SerialSetUp ? Timing::SetUp : Timing::Unknown;
@@ -257,7 +262,8 @@ std::vector<Draft> draft_findings(const Definitions& definitions, const Result& 
     const Drafter drafter(definitions, result, paths, steps);
     std::vector<Draft> drafts;
     for (const SubjectId subject : cases.ids()) {
-        std::optional<Draft> draft = drafter.draft(plan.topics[subject], std::move(cases[subject]));
+        std::optional<Draft> draft =
+            drafter.draft(subject, plan.topics[subject], std::move(cases[subject]));
         if (draft && draft->finding.wait_path != none<CallPathId>) {
             drafts.push_back(std::move(*draft));
         }

@@ -16,12 +16,15 @@ struct Draft {
     };
     using Places = std::map<std::pair<MetricId, CallPathId>, Place>;
 
+    SubjectId subject;
     Topic topic;
     Finding finding;
     Contributions contributions;
     Places places;  // Of its waits.
-    // It counts time in MPI or without a core, and not only the waits that follow from that.
-    bool has_own_losses;
+    // The time in MPI or without a core that it counts, besides the waits that follow from that.
+    std::vector<profile::Cell> own_losses;
+    // The call paths that its inquiry has compared between causers and waiters, if it has.
+    std::vector<CallPathId> compared_work{};
 };
 
 // The seconds that a subject needs to be a finding.

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/tables/delays.h"
 #include "analysis/vocabulary.h"
+#include "profile/cells.h"
 
 // A finding as data. Times are in seconds, and `report` puts it into words.
 namespace waitscope::analysis {
@@ -103,6 +105,21 @@ struct SourcePlace {
     uint32_t line = 0;
 };
 
+// A finding's time by call path and location.
+struct Breakdown {
+    using Cells = std::vector<profile::Cell>;
+
+    // These three add up to the finding's seconds.
+    std::map<MetricId, Cells> waits;  // The share of each pattern that it causes directly.
+    Cells further_waits;              // Each counts at the wait that has passed the delay on.
+    Cells own_losses;                 // Time in MPI or without a core.
+
+    std::vector<Cells> causes;  // The cost of each contribution, at its causers.
+
+    std::vector<CallPathId> work_paths;  // The cause's functions, ascending.
+    Cells work;                          // Every location's time in those, without its waits.
+};
+
 // One cause of lost time that matters.
 struct Finding {
     FindingKind kind = FindingKind::Unexplained;
@@ -131,6 +148,7 @@ struct Finding {
 
     // With a timeline: the waits at `wait_path` to which the cause contributed most, in that order.
     std::vector<WaitName> worst_waits;
+    std::optional<Breakdown> breakdown;  // Only with a timeline.
 };
 
 }  // namespace waitscope::analysis

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/findings/breakdown.h"
 #include "analysis/findings/call_sites.h"
 #include "analysis/findings/inquiry.h"
 #include "analysis/replay/what_if.h"
@@ -118,6 +119,11 @@ void add_findings(const Partition& partition, const RegionCatalog& regions, cons
     for (const Prediction& ideal :
          hold_inquiries(partition, trials, inquiries, std::move(others))) {
         take_ideal_network(ideal, result);
+    }
+    if (partition.options().keeps_timeline) {
+        for (Draft& draft : drafts) {
+            draft.finding.breakdown = break_down(definitions, paths, tally, draft);
+        }
     }
     publish(std::move(drafts), gather_call_sites(partition, scan.calls), result);
 }

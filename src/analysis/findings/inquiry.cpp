@@ -52,7 +52,7 @@ public:
     // all point-to-point calls are taken together.
     std::optional<Trial> begin() override {
         const PathFacts& paths = evidence_.paths;
-        if (!draft_.has_own_losses) {
+        if (draft_.own_losses.empty()) {
             return std::nullopt;
         }
         const CallPathId main_path = draft_.contributions.list().front().path;

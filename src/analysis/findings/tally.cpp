@@ -55,8 +55,11 @@ public:
             if (metric == "delay_ompidle"_metric && subject != none<SubjectId>) {
                 (is_work ? causers_[subject].direct : causers_[subject].chained) += amount;
                 share_of(subject, path) += amount;
+                if (!is_work) {
+                    waiter(subject, "omp_idle_threads"_metric, path, location_).chained += amount;
+                }
             } else if (metric == "omp_idle_threads"_metric && is_work) {
-                waiter(subject, metric, none<CallPathId>, location_).ticks += amount;
+                waiter(subject, metric, path, location_).ticks += amount;
             }
         });
     }
@@ -64,6 +67,7 @@ public:
     void move_to(Tally& tally) const {
         waiters_.for_each([&](const Key& /*key*/, Tally::Waiter waiter) {
             waiter.ticks = std::round(waiter.ticks);
+            waiter.chained = std::round(waiter.chained);
             tally.waiters.push_back(waiter);
         });
         for (Tally::Causer row : causers_) {
@@ -76,7 +80,8 @@ public:
             }
         }
         shares_.for_each([&](const ShareKey& key, double ticks) {
-            tally.shares.push_back({id_at<SubjectId>(key.subject), key.path, std::round(ticks)});
+            tally.shares.push_back(
+                {id_at<SubjectId>(key.subject), key.path, location_, std::round(ticks)});
         });
         examples_.for_each([&](const Key& /*key*/, const Examples& examples) {
             std::copy_if(examples.begin(), examples.end(), std::back_inserter(tally.examples),
@@ -179,13 +184,14 @@ private:
     Tally::Waiter& waiter(SubjectId subject, MetricId metric, CallPathId path,
                           LocationId location) {
         return *waiters_.insert({raw(subject), raw(metric), path, location},
-                                {subject, metric, path, location, 0, 0});
+                                {subject, metric, path, location, 0, 0, 0});
     }
 
     // A wait is an instance of each cause that has a tenth of it.
     void blame(SubjectId subject, const Delay& delay, double direct, double chained) {
         Tally::Waiter& row = waiter(subject, delay.metric, delay.wait_path, delay.wait.location);
         row.ticks += direct;
+        row.chained += chained;
         row.instances += 10 * direct >= static_cast<double>(delay.duration) ? 1 : 0;
         Tally::Causer& own = causers_[subject];
         own.direct += direct;

@@ -18,6 +18,7 @@ struct Tally {
         CallPathId path;
         LocationId location;
         double ticks;
+        double chained;  // The further waits that these pass the delay on to.
         uint64_t instances;
     };
 
@@ -30,10 +31,11 @@ struct Tally {
         std::array<double, Steps::periods> by_period{};
     };
 
-    // The part of one call path, on some location, with what chains of waits add to it.
+    // The part of one call path on one location, with what chains of waits add to it.
     struct Share {
         SubjectId subject;
         CallPathId path;
+        LocationId location;
         double ticks;
     };
 

@@ -65,7 +65,11 @@ public:
         cause_.extra_seconds = of_causers - of_waiters;
         cause_.ratio = 50 * of_waiters > of_causers ? of_causers / of_waiters : 0;
         finding_.cure = is_among_threads_ ? Cure::BalanceThreads : Cure::BalanceRanks;
-        return balance(work_);
+        Trial trial = balance(work_);
+        for (const Trial::Target& target : trial.targets) {
+            draft_.compared_work.push_back(target.path);
+        }
+        return trial;
     }
 
     std::optional<Trial> learn(const Outcome& outcome) override {

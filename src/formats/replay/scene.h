@@ -89,6 +89,11 @@ public:
         }
     }
 
+    // Outside all calls a process runs its own code, while a worker or a stream is idle.
+    bool works_between_calls(LocationId location) const {
+        return definitions().locations[location].thread == 0 && partition().is_thread(location);
+    }
+
     // "rank 3", "rank 3 thread 1" or "rank 3 stream 7"
     std::string name_of(LocationId location) const;
 

@@ -1,62 +1,42 @@
-#include <bit>
-
 #include "report/html/parts.h"
+#include "report/html/traffic.h"
 
 namespace waitscope::report {
 namespace {
 
-// More than this would be less than two pixels each.
-constexpr size_t most_columns = 256;
+double seconds_of(Nanoseconds time) {
+    return static_cast<double>(time) / 1e9;
+}
 
-struct Traffic {
-    std::vector<uint64_t> bytes;
-    std::vector<uint64_t> messages;
-    std::vector<Nanoseconds> waited;
-    std::vector<uint64_t> sizes;  // Entry n counts the messages whose size has n binary digits.
-};
-
-// `group` ranks share a row, and a column.
-Traffic measure_traffic(const formats::Scene& scene, size_t group, size_t side) {
-    IdVector<LocationId, size_t> places;
-    for (const trace::Location& location : scene.definitions().locations) {
-        places.add(raw(location.process) / group);
-    }
-    const auto cell = [&](LocationId from, LocationId to) {
-        return places[from] * side + places[to];
-    };
-    Traffic traffic{std::vector<uint64_t>(side * side), std::vector<uint64_t>(side * side),
-                    std::vector<Nanoseconds>(side * side), std::vector<uint64_t>(65)};
-    for (const LocationId location : scene.partition().locations()) {
-        scene.analysis().messages().for_each(
-            location, [&](const analysis::SendSide& send, const analysis::Receive& /*receive*/) {
-                traffic.bytes[cell(send.start.at.location, location)] += send.bytes;
-                ++traffic.messages[cell(send.start.at.location, location)];
-                ++traffic.sizes[std::bit_width(send.bytes)];
-            });
-        for (const WaitSpan& wait : scene.waits(location)) {
-            traffic.waited[cell(wait.causer, location)] += wait.end - wait.start;
-        }
-    }
-    return traffic;
+// In columns, which compress far better than rows.
+template <class Rows, class FlowOf>
+void write_flows(JsonWriter& json, const Rows& rows, FlowOf flow_of) {
+    const auto flow = [&](const auto& row) -> const Flow& { return std::invoke(flow_of, row); };
+    json.key("bytes").array(rows, [&](const auto& row) { json.value(flow(row).bytes); });
+    json.key("messages").array(rows, [&](const auto& row) { json.value(flow(row).messages); });
+    json.key("waited").array(rows,
+                             [&](const auto& row) { json.rounded(seconds_of(flow(row).waited)); });
 }
 
 }  // namespace
 
-// A row is a sender or a causer, and a column a receiver or a waiter.
 void write_communication(JsonWriter& json, const formats::Scene& scene) {
-    const size_t ranks = scene.definitions().processes.size();
-    const size_t group = (ranks + most_columns - 1) / most_columns;
-    const size_t side = (ranks + group - 1) / group;
-    Traffic traffic = measure_traffic(scene, group, side);
-    exchange::Exchange& exchange = scene.partition().exchange();
-    json.key("group").value(group);
-    json.key("side").value(side);
-    json.key("bytes").value(exchange.sum_each(std::move(traffic.bytes)));
-    json.key("messages").value(exchange.sum_each(std::move(traffic.messages)));
-    json.key("waited").array(exchange.sum_each(std::move(traffic.waited)), [&](Nanoseconds time) {
-        json.rounded(static_cast<double>(time) / 1e9);
+    const Traffic traffic = measure_traffic(scene);
+    json.key("ranks").value(scene.definitions().processes.size());
+    json.key("group").value(traffic.group);
+    json.key("side").value(traffic.side);
+    json.key("matrix").object([&] { write_flows(json, traffic.matrix, std::identity()); });
+    json.key("pairs").object([&] {
+        json.key("from").array(traffic.pairs,
+                               [&](const RankPair& pair) { json.value(raw(pair.from)); });
+        json.key("to").array(traffic.pairs,
+                             [&](const RankPair& pair) { json.value(raw(pair.to)); });
+        write_flows(json, traffic.pairs, &RankPair::flow);
     });
-    json.key("sizes").value(exchange.sum_each(std::move(traffic.sizes)));
+    json.key("allPairs").value(traffic.all_pairs);
+    json.key("sizes").value(traffic.sizes);
+    json.key("waitedWithinRanks").value(seconds_of(traffic.waited_within_ranks));
+    json.key("bytesWithoutRoot").value(traffic.bytes_without_root);
 }
 
 }  // namespace waitscope::report

@@ -55,22 +55,24 @@ void write_start(const PageSubject& subject, const TraceParts& trace, const Sink
 <body>
 <noscript>This report needs JavaScript.</noscript>
 )",
-                     page_start, page_format, trace.is_served ? "self" : "none",
+                     page_start, page_format, subject.is_served ? "self" : "none",
                      waitscope_page_style));
+    PageMetrics metrics(subject.result);
     write_part(sink, "overview", [&](JsonWriter& json) {
+        json.key("isServed").value(subject.is_served);
         json.key("title").value(subject.title);
         json.key("whyNoTimeline").value(why_no_timeline(subject));
-        write_overview(json, subject.result, trace.worst_waits);
+        write_overview(json, subject.result, trace, metrics);
     });
     sink(fmt::format("<script>{}</script>\n", waitscope_page_script));
     write_part(sink, "structure",
                [&](JsonWriter& json) { write_structure_part(json, subject.result); });
     write_part(sink, "values",
-               [&](JsonWriter& json) { write_values(json, subject.result.profile); });
+               [&](JsonWriter& json) { write_values(json, subject.result.profile, metrics); });
 }
 
 TraceParts trace_parts(const formats::Scene& scene, bool is_served) {
-    TraceParts parts{find_worst_waits(scene), "", is_served};
+    TraceParts parts{find_worst_waits(scene), measure_steps(scene), ""};
     const Sink sink = [&](std::string_view text) { parts.html += text; };
     write_part(sink, "communication", [&](JsonWriter& json) { write_communication(json, scene); });
     write_part(sink, "timeline", [&](JsonWriter& json) {

@@ -1,10 +1,8 @@
-#include <fstream>
+#include <fmt/format.h>
 
-#include "base/text.h"
 #include "report/html/parts.h"
+#include "report/phrases.h"
 #include "report/terminal.h"
-#include "report/timeline/instances.h"
-#include "report/words/finding_words.h"
 #include "report/words/standstill.h"
 #include "report/words/stripped.h"
 #include "report/words/user_patterns.h"
@@ -12,117 +10,41 @@
 namespace waitscope::report {
 namespace {
 
-// A trace may name any file, and the page is mailed: only sources are quoted.
-std::vector<std::string> quote_source(const analysis::SourcePlace& place) {
-    constexpr size_t most_lines = 8;
-    constexpr size_t longest_line = 160;
-    std::error_code error;
-    const Path file = std::filesystem::canonical(place.file, error);
-    const bool is_source =
-        is_any(lower_case(file.extension().string()),
-               {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".cu", ".cuh", ".hip", ".cl",
-                ".f", ".f77", ".f90", ".f95", ".f03", ".f08", ".py"});
-    std::vector<std::string> lines;
-    if (is_source && place.line > 0 && std::filesystem::is_regular_file(file, error)) {
-        std::ifstream source(file);
-        std::string line;
-        for (uint32_t number = 1; lines.size() < most_lines && std::getline(source, line);
-             ++number) {
-            if (number >= place.line) {
-                lines.push_back(line.substr(0, std::min(line.find('\r'), longest_line)));
-            }
-        }
+using profile::MetricId;
+
+// In the order of reading.
+std::vector<Card> cards_of(const analysis::Result& result, PageMetrics& metrics) {
+    std::vector<Card> cards;
+    const auto add = [&](const analysis::Finding& finding, size_t index, const std::string& badge,
+                         const std::string& label) {
+        const FindingWords words = words_for(result, finding);
+        cards.push_back({finding, index, badge, words, metrics.add_finding(finding, words, label)});
+    };
+    for (const size_t index : order_of_reading(result)) {
+        const std::string number = std::to_string(cards.size() + 1);
+        add(result.findings[index], index, number, "Finding " + number);
     }
-    return lines;
+    if (result.shutdown) {
+        add(*result.shutdown, result.findings.size(), "At shutdown", "Shutdown");
+    }
+    return cards;
 }
 
-// The head of the innermost of the user's own regions on the path.
-std::optional<analysis::SourcePlace> source_of(const profile::Profile& profile,
-                                               profile::CallPathId path) {
-    for (; path != none<profile::CallPathId>; path = profile.paths[path].parent) {
-        if (const trace::Region& region = profile.region_of(path);
-            region.line > 0 && !region.file.empty()) {
-            return analysis::SourcePlace{region.file, region.line};
+// The kinds of time, each with the metric that has it without its waits.
+void write_activities(JsonWriter& json, const profile::Profile& profile, PageMetrics& metrics) {
+    json.array(profile.metrics.ids(), [&](MetricId id) {
+        if (profile.metrics[id].parent == "execution"_metric || id == "overhead"_metric) {
+            json.object([&] {
+                json.key("kind").value(profile.metrics[id].name);
+                json.key("metric").value(raw(metrics.without_waits(id)));
+            });
         }
-    }
-    return std::nullopt;
-}
-
-void write_place(JsonWriter& json, profile::CallPathId path,
-                 const std::vector<LocationId>& locations,
-                 const std::optional<analysis::SourcePlace>& source) {
-    json.object([&] {
-        json.key("path").value(raw(path));
-        json.key("location").value(locations.empty() ? 0 : raw(locations.front()));
-        if (!source) {
-            json.key("source").value(nullptr);
-            return;
-        }
-        json.key("source").object([&] {
-            json.key("file").value(source->file);
-            json.key("line").value(source->line);
-            json.key("lines").value(quote_source(*source));
-        });
     });
 }
 
-void write_worst(JsonWriter& json, const WorstWait& worst) {
-    json.object([&] {
-        json.key("location").value(raw(worst.location));
-        json.key("start").value(worst.wait.start);
-        json.key("end").value(worst.wait.end);
-        json.key("since").value(worst.since);
-        json.key("chain").array(worst.chain,
-                                [&](LocationId location) { json.value(raw(location)); });
-    });
-}
-
-void write_card(JsonWriter& json, const analysis::Result& result, const analysis::Finding& finding,
-                size_t number, std::span<const WorstWait> worst_waits) {
-    const FindingWords words = words_for(result, finding);
-    json.object([&] {
-        json.key("headline").value(words.headline);
-        json.key("waitsIn").value(words.waits_in);
-        json.key("pattern").value(words.pattern);
-        json.key("when").value(words.when);
-        json.key("because").value(words.because);
-        json.key("parts").array(
-            words.parts, [&](const FindingWords::Part& part) { json.tuple(part.time, part.name); });
-        json.key("advice").value(words.advice);
-        json.key("gain").value(words.gain);
-        json.key("metric").value(raw(finding.metric));
-        json.key("seconds").value(finding.seconds);
-        write_place(
-            json.key("wait"), finding.wait_path, finding.waiters,
-            finding.wait_place ? finding.wait_place : source_of(result.profile, finding.wait_path));
-        if (finding.cause) {
-            write_place(json.key("cause"), finding.cause->path, finding.cause->locations,
-                        source_of(result.profile, finding.cause->path));
-        }
-        json.key("worst").array(worst_waits, [&](const WorstWait& worst) {
-            if (worst.finding == number) {
-                write_worst(json, worst);
-            }
-        });
-    });
-}
-
-double total_of_services(const analysis::Result& result, profile::MetricId metric) {
-    double total = 0;
-    if (!result.run.services.empty()) {
-        for (const profile::Cell& cell : result.profile.cells(metric)) {
-            total +=
-                std::ranges::binary_search(result.run.services, cell.location) ? cell.value : 0;
-        }
-    }
-    return total;
-}
-
-void write_metric_facts(JsonWriter& json, const analysis::Result& result, profile::MetricId id) {
-    const profile::Profile& profile = result.profile;
+void write_metric(JsonWriter& json, const profile::Metric& metric, double total,
+                  const PageMetric& of_page = {}) {
     constexpr std::array folds = {"sum", "least", "greatest"};
-    const profile::Metric& metric = profile.metrics[id];
-
     json.object([&] {
         json.key("name").value(metric.name);
         json.key("title").value(metric.title);
@@ -130,14 +52,67 @@ void write_metric_facts(JsonWriter& json, const analysis::Result& result, profil
         json.key("advice").value(metric.advice.text());
         json.key("sketch").value(metric.sketch);
         json.key("unit").value(metric.unit);
-        json.key("parent").value(metric.parent == none<profile::MetricId> ? -1
-                                                                          : raw(metric.parent));
+        write_index(json.key("parent"), metric.parent);
         json.key("isSummand").value(metric.relation == profile::Relation::Summand);
         json.key("isWait").value(metric.is_wait());
         json.key("fold").value(folds[static_cast<size_t>(metric.fold)]);
-        json.key("total").value(profile.total(id));
-        json.key("ofServices").value(total_of_services(result, id));
+        json.key("total").value(total);
+        json.key("focus").value(of_page.focus);
+        json.key("comparison").value(of_page.comparison);
     });
+}
+
+void write_metrics(JsonWriter& json, const profile::Profile& profile, const PageMetrics& metrics) {
+    json.array([&] {
+        for (const MetricId id : profile.metrics.ids()) {
+            write_metric(json, profile.metrics[id], profile.total(id));
+        }
+        for (const PageMetric& metric : metrics.all()) {
+            write_metric(json,
+                         {.name = metric.name,
+                          .unit = "s",
+                          .parent = metric.parent,
+                          .relation = profile::Relation::Summand,
+                          .explanation = metric.explanation,
+                          .title = metric.title},
+                         metrics.total(metrics.id_of(metric)), metric);
+        }
+    });
+}
+
+// A group's times are those of its mean step.
+void write_steps(JsonWriter& json, std::span<const StepGroup> groups) {
+    json.array(groups, [&](const StepGroup& group) {
+        const auto steps = static_cast<double>(group.steps);
+        json.object([&] {
+            json.key("first").value(group.first_step);
+            json.key("count").value(group.steps);
+            json.key("start").value(group.start);
+            json.key("end").value(group.end);
+            json.key("length").value(std::llround(static_cast<double>(group.length) / steps));
+            json.key("waiting").value(std::llround(group.waiting / steps));
+            json.key("imbalance").value(std::llround(group.imbalance / steps));
+        });
+    });
+}
+
+// Parallel efficiency and computation's share of all time stand side by side, and often differ.
+std::string scope_of_efficiency(const analysis::Result& result) {
+    const analysis::RunFacts& run = result.run;
+    const double seconds = result.efficiency.seconds;
+    std::vector<std::string> left_out;
+    if (seconds > 0 && seconds < 0.995 * run.seconds) {
+        left_out.push_back(fmt::format(
+            "{} of {}", duration_phrase(run.seconds - seconds),
+            run.paused_seconds > 0 ? "start-up, shutdown and pauses" : "start-up and shutdown"));
+    }
+    if (run.devices > 0) {
+        left_out.emplace_back("the time of devices");
+    }
+    if (left_out.empty()) {
+        return "It counts every rank for the whole run, also before its start and after its end.";
+    }
+    return fmt::format("It leaves out {}.", fmt::join(left_out, ", and "));
 }
 
 void write_facts(JsonWriter& json, const analysis::Result& result) {
@@ -150,6 +125,7 @@ void write_facts(JsonWriter& json, const analysis::Result& result) {
         json.key("events").value(run.events);
         json.key("seconds").value(run.seconds);
         json.key("allTime").value(run.is_difference ? 0 : result.all_time());
+        json.key("serviceTime").value(run.service_seconds);
     });
 }
 
@@ -171,13 +147,14 @@ void write_stacks(JsonWriter& json, const analysis::Result& result) {
 
 }  // namespace
 
-void write_overview(JsonWriter& json, const analysis::Result& result,
-                    std::span<const WorstWait> worst_waits) {
+void write_overview(JsonWriter& json, const analysis::Result& result, const TraceParts& trace,
+                    PageMetrics& metrics) {
     json.key("efficiency").object([&] {
         for (const auto& [name, value] : result.efficiency.figures()) {
             json.key(name).value(value);
         }
     });
+    json.key("scopeOfEfficiency").value(scope_of_efficiency(result));
     write_facts(json.key("run"), result);
     std::vector<std::string> notes = result.run.notes;
     if (std::string stripped = note_on_stripped_files(result); !stripped.empty()) {
@@ -202,15 +179,13 @@ void write_overview(JsonWriter& json, const analysis::Result& result,
         });
     });
     json.key("verdict").value(without_findings(result));
-    json.key("metrics").array(result.profile.metrics.ids(),
-                              [&](profile::MetricId id) { write_metric_facts(json, result, id); });
-    json.key("findings").array(order_of_reading(result), [&](size_t number) {
-        write_card(json, result, result.findings[number], number, worst_waits);
+    write_steps(json.key("steps"), trace.steps);
+    json.key("findings").array(cards_of(result, metrics), [&](const Card& card) {
+        write_card(json, result, card, trace);
     });
-    if (result.shutdown) {
-        write_card(json.key("shutdown"), result, *result.shutdown, result.findings.size(),
-                   worst_waits);
-    }
+    json.key("hasFindings").value(!result.findings.empty());
+    write_activities(json.key("activities"), result.profile, metrics);
+    write_metrics(json.key("metrics"), result.profile, metrics);
 }
 
 }  // namespace waitscope::report

@@ -40,6 +40,20 @@ void write_regions(JsonWriter& json, const analysis::Result& result, const Regio
     });
 }
 
+// In columns, which compress far better than rows.
+void write_cells(JsonWriter& json, const std::vector<profile::Cell>& cells) {
+    json.object([&] {
+        uint32_t last = 0;
+        json.key("steps").array(cells, [&](const profile::Cell& cell) {
+            json.value(raw(cell.location) - std::exchange(last, raw(cell.location)));
+        });
+        json.key("paths").array(cells,
+                                [&](const profile::Cell& cell) { json.value(raw(cell.path)); });
+        json.key("values").array(cells,
+                                 [&](const profile::Cell& cell) { json.rounded(cell.value); });
+    });
+}
+
 }  // namespace
 
 void write_structure_part(JsonWriter& json, const analysis::Result& result) {
@@ -63,19 +77,14 @@ void write_structure_part(JsonWriter& json, const analysis::Result& result) {
     });
 }
 
-// In columns, which compress far better than rows.
-void write_values(JsonWriter& json, const profile::Profile& profile) {
-    json.key("metrics").array(profile.metrics, [&](const profile::Metric& metric) {
-        json.object([&] {
-            uint32_t last = 0;
-            json.key("steps").array(metric.own_cells, [&](const profile::Cell& cell) {
-                json.value(raw(cell.location) - std::exchange(last, raw(cell.location)));
-            });
-            json.key("paths").array(metric.own_cells,
-                                    [&](const profile::Cell& cell) { json.value(raw(cell.path)); });
-            json.key("values").array(metric.own_cells,
-                                     [&](const profile::Cell& cell) { json.rounded(cell.value); });
-        });
+void write_values(JsonWriter& json, const profile::Profile& profile, const PageMetrics& metrics) {
+    json.key("metrics").array([&] {
+        for (const profile::Metric& metric : profile.metrics) {
+            write_cells(json, metric.own_cells);
+        }
+        for (const PageMetric& metric : metrics.all()) {
+            write_cells(json, metric.own_cells);
+        }
     });
 }
 

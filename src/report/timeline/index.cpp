@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/timeline/links.h"
 #include "report/timeline/own_times.h"
 #include "report/timeline/tracks.h"
 
@@ -37,20 +38,59 @@ std::string TimelineIndex::window(const Window& window) const {
     return fmt::format("[{}]", fmt::join(pieces_as_json(scene_, std::move(pieces)), ","));
 }
 
-std::string TimelineIndex::times_of_regions(const Window& window) const {
-    const LocationId location = window.locations.front();
+void TimelineIndex::write_regions(JsonWriter& json, LocationId location,
+                                  const Window& window) const {
     std::vector<const Pyramid*> depths;
     for (const auto& [track, pyramid] : tracks_[location]) {
         if (track >= track::first_depth && track < track::first_counter) {
             depths.push_back(&pyramid);
         }
     }
-    std::vector<std::string> entries;
-    for (const auto& [region, time] :
-         own_times(depths, scene_.waits(location), window.from, window.to)) {
-        entries.push_back(fmt::format("[{},{},{}]", region, time.all, time.waiting));
-    }
-    return fmt::format("[{}]", fmt::join(entries, ","));
+    json.array(own_times(depths, scene_.waits(location), window.from, window.to),
+               [&](const auto& entry) {
+                   json.tuple(entry.first, entry.second.all, entry.second.waiting);
+               });
+}
+
+std::string TimelineIndex::times_of_regions(const Window& window) const {
+    return as_json(
+        [&](JsonWriter& json) { write_regions(json, window.locations.front(), window); });
+}
+
+std::string TimelineIndex::contents(const Window& window) const {
+    std::vector<std::string> rows(window.locations.size());
+    analysis::parallel_for(rows.size(), [&](size_t index) {
+        const LocationId location = window.locations[index];
+        rows[index] = as_json([&](JsonWriter& json) {
+            json.object([&] {
+                json.key("location").value(raw(location));
+                write_regions(json.key("regions"), location, window);
+                json.key("waits").array(
+                    waiting_by_pattern(scene_.waits(location), window.from, window.to),
+                    [&](const auto& entry) { json.tuple(raw(entry.first), entry.second); });
+            });
+        });
+    });
+    return fmt::format("[{}]", fmt::join(rows, ","));
+}
+
+std::string TimelineIndex::links(const Window& window) const {
+    constexpr size_t most_links = 256;
+    const std::vector<Link> links =
+        links_with_an_end_in(scene_, window.locations.front(), window.from, window.to, most_links);
+    return as_json([&](JsonWriter& json) {
+        json.array(links, [&](const Link& link) {
+            json.object([&] {
+                json.key("sent").value(link.sent);
+                json.key("received").value(link.received);
+                json.key("from").value(raw(link.from));
+                json.key("to").value(raw(link.to));
+                json.key("isLaunch").value(link.is_launch);
+                json.key("bytes").value(link.bytes);
+                json.key("tag").value(link.tag);
+            });
+        });
+    });
 }
 
 std::string TimelineIndex::outer_waits(const Window& window) const {

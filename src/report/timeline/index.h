@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "report/json_writer.h"
 #include "report/timeline/piece.h"
 #include "report/timeline/pyramid.h"
 
@@ -23,13 +24,21 @@ public:
 
     // A JSON array with a piece for each location.
     std::string window(const Window& window) const;
-    // These two are about the window's first location, and exact at any length.
+    // What each location does in the window, exactly: [{location, regions, waits}...]. The regions
+    // are those of `times_of_regions`, and the waits are [[metric, its time]...].
+    std::string contents(const Window& window) const;
+
+    // The rest are about the window's first location, and exact at any length.
     // [[region, its own time, the waiting in that]...]
     std::string times_of_regions(const Window& window) const;
     // The starts of the first and the last wait that start in the window, or [].
     std::string outer_waits(const Window& window) const;
+    // The first messages and launches that have an end in the window.
+    std::string links(const Window& window) const;
 
 private:
+    void write_regions(JsonWriter& json, LocationId location, const Window& window) const;
+
     const formats::Scene& scene_;
     IdVector<LocationId, std::map<size_t, Pyramid>> tracks_;  // By their numbers.
 };

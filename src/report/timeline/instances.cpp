@@ -22,16 +22,11 @@ struct Candidate {
 // Only the first partition has the findings.
 std::vector<Candidate> candidates_of(const analysis::Result& result) {
     std::vector<Candidate> candidates;
-    const auto add = [&](size_t index, const analysis::Finding& finding) {
-        for (const WaitName name : finding.worst_waits) {
+    const std::vector<const analysis::Finding*> findings = result.findings_with_shutdown();
+    for (size_t index = 0; index < findings.size(); ++index) {
+        for (const WaitName name : findings[index]->worst_waits) {
             candidates.push_back({candidates.size(), index, name, {}});
         }
-    };
-    for (size_t index = 0; index < result.findings.size(); ++index) {
-        add(index, result.findings[index]);
-    }
-    if (result.shutdown) {
-        add(result.findings.size(), *result.shutdown);
     }
     return candidates;
 }
@@ -68,6 +63,9 @@ std::vector<WorstWait> choose(const std::vector<Candidate>& candidates) {
             chosen.push_back({candidate.finding, location, wait, wait.start, {location}});
         }
     }
+    std::ranges::stable_sort(chosen, {}, [](const WorstWait& worst) {
+        return std::pair(worst.finding, worst.wait.start - worst.wait.end);
+    });
     return chosen;
 }
 

@@ -13,8 +13,8 @@ struct WorstWait {
     std::vector<LocationId> chain;  // The waiter, its causer, and so on.
 };
 
-// A few for each finding, the worst first. Waits at the same time count as one. All partitions must
-// call it together, and all get the same.
+// For each finding, the few to which its cause contributed most, the longest first. Waits at the
+// same time count as one. All partitions must call it together, and all get the same.
 std::vector<WorstWait> find_worst_waits(const formats::Scene& scene);
 
 }  // namespace waitscope::report

@@ -56,4 +56,14 @@ std::map<uint32_t, OwnTime> own_times(std::span<const Pyramid* const> depths,
     return times;
 }
 
+std::map<profile::MetricId, Nanoseconds> waiting_by_pattern(const store::Column<WaitSpan>& waits,
+                                                            Nanoseconds from, Nanoseconds to) {
+    std::map<profile::MetricId, Nanoseconds> times;
+    const store::Rows<WaitSpan> ahead = ending_after<WaitSpan>({waits.begin(), waits.end()}, from);
+    for (auto wait = ahead.begin(); wait != ahead.end() && wait->start < to; ++wait) {
+        times[wait->metric] += std::min(wait->end, to) - std::max(wait->start, from);
+    }
+    return times;
+}
+
 }  // namespace waitscope::report

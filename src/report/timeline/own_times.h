@@ -17,4 +17,7 @@ std::map<uint32_t, OwnTime> own_times(std::span<const Pyramid* const> depths,
                                       const store::Column<WaitSpan>& waits, Nanoseconds from,
                                       Nanoseconds to);
 
+std::map<profile::MetricId, Nanoseconds> waiting_by_pattern(const store::Column<WaitSpan>& waits,
+                                                            Nanoseconds from, Nanoseconds to);
+
 }  // namespace waitscope::report

@@ -47,6 +47,12 @@ void write_links(JsonWriter& json, const formats::Scene& scene, const Piece& pie
         json.value(uint64_t{raw(link.from)} * 2 + (link.is_launch ? 1 : 0));
         last = link.received;
     });
+    json.key("messages").array(links.shown, [&](const Link& link) {
+        if (!link.is_launch) {
+            json.value(link.bytes);
+            json.value(link.tag);
+        }
+    });
 }
 
 void write_piece(JsonWriter& json, const formats::Scene& scene, const Piece& piece,
@@ -94,10 +100,10 @@ std::vector<std::string> pieces_as_json(const formats::Scene& scene, std::vector
     std::vector<std::string> texts(pieces.size());
     analysis::parallel_for(pieces.size(), [&](size_t index) {
         const Piece piece = std::move(pieces[index]);
-        JsonWriter json([&](std::string_view text) { texts[index] += text; });
-        write_piece(json, scene, piece,
-                    std::span(waits).subspan(starts[index], starts[index + 1] - starts[index]));
-        json.finish();
+        const auto own_waits =
+            std::span(waits).subspan(starts[index], starts[index + 1] - starts[index]);
+        texts[index] =
+            as_json([&](JsonWriter& json) { write_piece(json, scene, piece, own_waits); });
     });
     return texts;
 }

@@ -25,6 +25,16 @@ public:
         }
     }
 
+    // A level holds until the run ends. How a count goes on after its last reading is not known.
+    void finish() {
+        for (const trace::CounterId counter : readings_.ids()) {
+            const std::optional<Reading>& last = readings_[counter];
+            if (last && definitions_.counters[counter].mode == trace::Counter::Mode::Level) {
+                read(scene_.length(), counter, last->value);
+            }
+        }
+    }
+
 private:
     struct Reading {
         Nanoseconds time;
@@ -69,6 +79,7 @@ void read_counter_tracks(const formats::Scene& scene, LocationId location, const
     otf2::ChunkBuffer buffer;
     trace::Problems told_by_the_analysis;
     scene.archive().read_events(location, reader, buffer, told_by_the_analysis);
+    reader.finish();
 }
 
 }  // namespace waitscope::report

@@ -22,10 +22,7 @@ template <class Sink>
 class CallSpans {
 public:
     CallSpans(const formats::Scene& scene, LocationId location, Sink& sink)
-        : scene_(scene),
-          sink_(sink),
-          works_between_calls_(scene.definitions().locations[location].thread == 0 &&
-                               scene.partition().is_thread(location)) {}
+        : scene_(scene), sink_(sink), works_between_calls_(scene.works_between_calls(location)) {}
 
     [[gnu::always_inline]] void enter(trace::Ticks ticks, formats::RegionNumber /*region*/,
                                       bool /*is_entered*/) {
@@ -49,7 +46,7 @@ public:
 private:
     const formats::Scene& scene_;
     Sink& sink_;
-    const bool works_between_calls_;  // A worker or a stream is idle there.
+    const bool works_between_calls_;
     Nanoseconds last_leave_ = INT64_MAX;
     size_t depth_ = 0;
     std::array<Nanoseconds, track::most_depths> starts_{};

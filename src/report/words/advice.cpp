@@ -192,6 +192,15 @@ std::string_view replayed_change(Cure cure) {
     }
 }
 
+// A transfer has no cure to replay, but no cure gains more than an ideal network.
+std::optional<double> bound_of_transfer(const Subject& subject) {
+    const std::optional<double> ideal = subject.result.ideal_network_gain;
+    const bool says_something = subject.finding.traffic && ideal &&
+                                !subject.may_follow_from_lost_cpu() &&
+                                10 * *ideal * subject.result.run.threads >= subject.finding.seconds;
+    return says_something ? ideal : std::nullopt;
+}
+
 }  // namespace
 
 std::string advice_for(const Subject& subject) {
@@ -235,9 +244,7 @@ std::string gain_of(const Subject& subject) {
         return fmt::format("{} ({} of the run)", duration_phrase(gain),
                            percent_phrase(gain / subject.result.run.seconds));
     };
-    if (const std::optional<double> ideal = subject.result.ideal_network_gain;
-        finding.traffic && ideal && !subject.may_follow_from_lost_cpu() &&
-        10 * *ideal * subject.result.run.threads >= finding.seconds) {
+    if (const std::optional<double> ideal = bound_of_transfer(subject)) {
         return fmt::format("at most {}, by a replay with an ideal network", of_the_run(*ideal));
     }
     if (!finding.gain) {
@@ -258,6 +265,21 @@ std::string gain_of(const Subject& subject) {
     }
     return is_loss ? fmt::format("nothing: {} takes {} longer", replay, duration_phrase(-gain))
                    : fmt::format("nothing: {} takes as long", replay);
+}
+
+std::vector<FindingWords::Replay> replays_of(const Subject& subject) {
+    const Finding& finding = subject.finding;
+    if (const std::optional<double> ideal = bound_of_transfer(subject)) {
+        return {{"an ideal network", *ideal}};
+    }
+    std::vector<FindingWords::Replay> replays;
+    if (finding.gain) {
+        replays.push_back({std::string(replayed_change(finding.cure)), *finding.gain});
+    }
+    if (finding.obstacle && finding.obstacle->gain_together > 0) {
+        replays.push_back({"both balanced", finding.obstacle->gain_together});
+    }
+    return replays;
 }
 
 }  // namespace waitscope::report

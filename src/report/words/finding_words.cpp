@@ -145,35 +145,41 @@ std::string timing_of(const Finding& finding) {
     }
 }
 
+// Several callers without symbols have the same name.
+std::vector<FindingWords::Part> contributions_by_name(const Subject& subject) {
+    constexpr size_t columns = 48;
+    const std::vector<analysis::Contribution>& all = subject.finding.contributions;
+    std::vector<FindingWords::Part> named;
+    for (size_t index = 0; index < all.size(); ++index) {
+        const std::string name = work_phrase(subject.result.profile, all[index], columns);
+        const auto same = std::ranges::find(named, name, &FindingWords::Part::name);
+        FindingWords::Part& part =
+            same != named.end() ? *same : named.emplace_back(FindingWords::Part{name});
+        part.seconds += all[index].seconds;
+        part.contributions.push_back(index);
+    }
+    std::ranges::stable_sort(named, std::greater<>(), &FindingWords::Part::seconds);
+    return named;
+}
+
 // Their times are their parts of the finding's total.
 std::vector<FindingWords::Part> parts_of(const Subject& subject) {
     constexpr size_t most_parts = 4;
-    constexpr size_t columns = 48;
-    const std::vector<analysis::Contribution>& all = subject.finding.contributions;
     std::vector<FindingWords::Part> parts;
-    if (subject.finding.contention || (subject.has_one_function() && is_of_waits(subject))) {
+    if (subject.finding.contention) {
         return parts;
     }
-    // Several callers without symbols have the same name.
-    std::vector<std::pair<std::string, double>> named;
-    for (const analysis::Contribution& each : all) {
-        std::string name = work_phrase(subject.result.profile, each, columns);
-        const auto same =
-            std::ranges::find_if(named, [&](const auto& other) { return other.first == name; });
-        (same != named.end() ? *same : named.emplace_back(std::move(name), 0)).second +=
-            each.seconds;
-    }
-    std::ranges::stable_sort(named, std::greater<>(), [](const auto& each) { return each.second; });
-    double rest = 0;
-    for (const auto& [name, seconds] : named) {
-        if (parts.size() < most_parts && 50 * seconds >= subject.finding.seconds) {
-            parts.push_back({duration_phrase(seconds), name});
+    FindingWords::Part rest{"others"};
+    for (FindingWords::Part& part : contributions_by_name(subject)) {
+        if (parts.size() < most_parts && 50 * part.seconds >= subject.finding.seconds) {
+            parts.push_back(std::move(part));
         } else {
-            rest += seconds;
+            rest.seconds += part.seconds;
+            std::ranges::copy(part.contributions, std::back_inserter(rest.contributions));
         }
     }
-    if (50 * rest >= subject.finding.seconds) {
-        parts.push_back({duration_phrase(rest), "others"});
+    if (50 * rest.seconds >= subject.finding.seconds) {
+        parts.push_back(std::move(rest));
     }
     return parts;
 }
@@ -189,8 +195,10 @@ FindingWords words_for(const Result& result, const Finding& finding) {
             timing_of(finding),
             reason_for(subject),
             parts_of(subject),
+            subject.has_one_function() && is_of_waits(subject),
             advice_for(subject),
-            gain_of(subject)};
+            gain_of(subject),
+            replays_of(subject)};
 }
 
 std::vector<size_t> order_of_reading(const Result& result) {

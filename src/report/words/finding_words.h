@@ -8,9 +8,17 @@ namespace waitscope::report {
 
 // A finding in words. Those that do not apply are empty.
 struct FindingWords {
+    // Contributions that go by one name.
     struct Part {
-        std::string time;
         std::string name;
+        double seconds = 0;
+        std::vector<size_t> contributions{};  // Their indices in the finding.
+    };
+
+    // A replay that `gain` speaks of.
+    struct Replay {
+        std::string change;
+        double gain;
     };
 
     std::string headline;
@@ -18,9 +26,11 @@ struct FindingWords {
     std::string pattern;
     std::string when;
     std::string because;
-    std::vector<Part> parts;  // Its contributions, if it has several.
+    std::vector<Part> parts;
+    bool are_parts_named = false;  // `because` names the only one that matters.
     std::string advice;
     std::string gain;
+    std::vector<Replay> replays;
 };
 
 FindingWords words_for(const analysis::Result& result, const analysis::Finding& finding);

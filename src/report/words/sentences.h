@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/causes/delay_kind.h"
+#include "report/words/finding_words.h"
 #include "report/words/parties.h"
 
 namespace waitscope::report {
@@ -50,5 +51,6 @@ struct Subject {
 std::string reason_for(const Subject& subject);
 std::string advice_for(const Subject& subject);
 std::string gain_of(const Subject& subject);
+std::vector<FindingWords::Replay> replays_of(const Subject& subject);
 
 }  // namespace waitscope::report

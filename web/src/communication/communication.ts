@@ -3,6 +3,7 @@ import type { View } from "../state";
 import { h, notice } from "../ui/dom";
 import { histogram } from "./histogram";
 import { Matrix } from "./matrix";
+import { TopPairs } from "./top_pairs";
 
 export async function makeCommunication(context: Context): Promise<View> {
   const { report } = context;
@@ -11,9 +12,15 @@ export async function makeCommunication(context: Context): Promise<View> {
     return { element: notice(why), show: () => undefined };
   }
   const traffic = await report.communication();
-  const matrix = new Matrix(context, traffic, await report.structure());
+  const structure = await report.structure();
+  const matrix = new Matrix(context, traffic, structure);
+  const pairs = new TopPairs(context, traffic, structure);
+  const panes = [matrix.element, pairs.element, histogram(traffic.sizes)];
   return {
-    element: h("div", { class: "view communication" }, matrix.element, histogram(traffic.sizes)),
-    show: (state) => matrix.show(state),
+    element: h("div", { class: "view communication" }, ...panes),
+    show: (state) => {
+      matrix.show(state);
+      pairs.show(state);
+    },
   };
 }

@@ -1,4 +1,4 @@
-import { h, notice } from "../ui/dom";
+import { gauge, h, notice } from "../ui/dom";
 import { bytes, count, counted } from "../ui/format";
 
 function sizesWith(digits: number): string {
@@ -10,16 +10,15 @@ export function histogram(sizes: number[]): HTMLElement {
   const most = Math.max(...sizes);
   const rows = [...sizes.keys()]
     .filter((digits) => digits >= used[0] && digits <= used[used.length - 1])
-    .map((digits) => {
-      const filled = h("span", { style: `width:${(100 * sizes[digits]) / most}%` });
-      return h(
+    .map((digits) =>
+      h(
         "div",
         { class: "figure" },
         h("span", {}, sizesWith(digits)),
-        h("span", { class: "gauge" }, filled),
+        gauge(sizes[digits] / most),
         h("span", { class: "number" }, count(sizes[digits])),
-      );
-    });
+      ),
+    );
   const all = sizes.reduce((sum, each) => sum + each, 0);
   const title = h("h2", {}, "Message sizes ", h("small", {}, counted(all, "message")));
   return h(
@@ -27,7 +26,7 @@ export function histogram(sizes: number[]): HTMLElement {
     { class: "pane histogram" },
     h("div", { class: "head" }, title),
     all === 0
-      ? notice("This run has no point-to-point messages.")
+      ? notice("This run has no messages, and no collectives with a root.")
       : h("div", { class: "body" }, ...rows),
   );
 }

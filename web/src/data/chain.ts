@@ -26,7 +26,16 @@ export interface HiddenStep extends Interval {
   through: WorkStep;
 }
 
-export type Step = WaitStep | WorkStep | HiddenStep;
+/** Several short waits, which this file does not tell apart. */
+export interface BlockStep extends Interval {
+  kind: "block";
+  location: number;
+  /** The pattern that has most of them. */
+  metric: number;
+  waiting: number;
+}
+
+export type Step = WaitStep | WorkStep | HiddenStep | BlockStep;
 
 /** Follows a wait back to the work that started it, along what the cause analysis found. */
 export class Chain {
@@ -34,7 +43,8 @@ export class Chain {
 
   /** The wait that starts there and then, and up to `count` steps behind it. */
   async from(location: number, start: number, count: number): Promise<Step[]> {
-    const first = waitStep(location, await this.timeline.waitAt(location, start));
+    const wait = await this.timeline.waitAt(location, start);
+    const first = wait?.isBlock ? blockStep(location, wait) : waitStep(location, wait);
     const steps: Step[] = first ? [first] : [];
     for (let last = steps.at(-1); last?.kind === "wait" && steps.length <= count;) {
       last = await this.behind(last);
@@ -62,6 +72,10 @@ function waitStep(location: number, wait: Wait | undefined): WaitStep | undefine
   }
   const { start, end, what: metric, cause } = wait;
   return { kind: "wait", location, start, end, metric, cause };
+}
+
+function blockStep(location: number, { start, end, what: metric, level }: Wait): BlockStep {
+  return { kind: "block", location, start, end, metric, waiting: level * (end - start) };
 }
 
 function workStep({ location: waiter, cause, end }: WaitStep): WorkStep {

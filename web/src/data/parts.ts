@@ -12,6 +12,11 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+/** A mark of direction in a name would turn the words around it backward, so it is shown as a stand-in. */
+export function parseData(json: string): unknown {
+  return JSON.parse(json.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd"));
+}
+
 /** A part is JSON, deflated, in base64. Only the overview comes before this script. */
 export async function readPart<Part>(name: string): Promise<Part> {
   if (name !== "overview") {
@@ -20,7 +25,7 @@ export async function readPart<Part>(name: string): Promise<Part> {
   try {
     const bytes = bytesOf(document.getElementById(`part-${name}`)?.textContent ?? "");
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return (await new Response(stream).json()) as Part;
+    return parseData(await new Response(stream).text()) as Part;
   } catch (cause) {
     throw new Error(
       "DecompressionStream" in window

@@ -1,4 +1,4 @@
-import type { PackedDelay, PackedPiece } from "./types";
+import type { Link, PackedDelay, PackedPiece } from "./types";
 
 export interface Interval {
   start: number;
@@ -55,13 +55,6 @@ export interface Wait extends Span {
   cause?: Cause;
 }
 
-export interface Link {
-  sent: number;
-  received: number;
-  from: number;
-  isLaunch: boolean;
-}
-
 function unpackTrack(numbers: number[], scale: number): Span[] {
   const spans: Span[] = [];
   for (let index = 0, end = 0; index < numbers.length; index += 4) {
@@ -100,13 +93,15 @@ function unpackWaits(packed: PackedPiece): Pick<Piece, "waits" | "unfed"> {
   return { waits, unfed };
 }
 
-function unpackLinks(numbers: number[]): Link[] {
+export function unpackLinks({ location: to, links: numbers, messages }: PackedPiece): Link[] {
   const links: Link[] = [];
-  for (let index = 0, received = 0; index < numbers.length; index += 3) {
+  for (let index = 0, received = 0, message = 0; index < numbers.length; index += 3) {
     received += numbers[index];
-    const tag = numbers[index + 2];
     const sent = received - numbers[index + 1];
-    links.push({ sent, received, from: Math.floor(tag / 2), isLaunch: tag % 2 === 1 });
+    const from = Math.floor(numbers[index + 2] / 2);
+    const isLaunch = numbers[index + 2] % 2 === 1;
+    const [bytes, tag] = isLaunch ? [0, 0] : [messages[message++], messages[message++]];
+    links.push({ sent, received, from, to, isLaunch, bytes, tag });
   }
   return links;
 }
@@ -134,7 +129,7 @@ export function unpack(packed: PackedPiece): Piece {
     critical: unpackTrack(packed.critical.at(0) ?? [], 0.001),
     calls: packed.calls.map((track) => unpackTrack(track, 0.001)),
     counters: packed.counters.map((track) => unpackTrack(track, 1)),
-    links: unpackLinks(packed.links),
+    links: unpackLinks(packed),
     linksLeftOut: packed.linksLeftOut,
   };
 }
@@ -145,6 +140,14 @@ export function lengthOf({ start, end }: Interval): number {
 
 export function overlap(a: Interval, b: Interval): Interval {
   return { start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) };
+}
+
+export function momentAt(time: number): Interval {
+  return { start: time, end: time };
+}
+
+export function isSame(a: Interval, b: Interval): boolean {
+  return a.start === b.start && a.end === b.end;
 }
 
 /** The index of the first element that passes, in a list where all after it pass too. */

@@ -1,5 +1,6 @@
 import { readPart } from "./parts";
 import { Profile } from "./profile";
+import type { Server } from "./server";
 import { Structure } from "./structure";
 import { Timeline } from "./timeline";
 import type { CommunicationPart, Overview, StructurePart, TimelinePart, ValuesPart } from "./types";
@@ -11,7 +12,10 @@ function once<Value>(make: () => Promise<Value>): () => Promise<Value> {
 
 /** All that the file holds. A large part is unpacked when a view first needs it. */
 export class Report {
-  constructor(readonly overview: Overview) {}
+  constructor(
+    readonly overview: Overview,
+    readonly server: Server,
+  ) {}
 
   readonly structure = once(async () => new Structure(await readPart<StructurePart>("structure")));
 
@@ -20,7 +24,9 @@ export class Report {
     return new Profile(this.overview.metrics, await this.structure(), values.metrics);
   });
 
-  readonly timeline = once(async () => new Timeline(await readPart<TimelinePart>("timeline")));
+  readonly timeline = once(
+    async () => new Timeline(await readPart<TimelinePart>("timeline"), this.server),
+  );
 
   readonly communication = once(() => readPart<CommunicationPart>("communication"));
 }

@@ -71,6 +71,10 @@ export class Structure {
     return best;
   }
 
+  firstLocationOf(rank: number): number {
+    return this.locations.findIndex((location) => location.rank >= rank);
+  }
+
   isAlone(location: number): boolean {
     return !this.hasSeveral.has(this.locations[location].rank);
   }

@@ -12,10 +12,12 @@ export interface Metric {
   /** A summand adds to its parent's own values. Any other metric is a part of them. */
   isSummand: boolean;
   isWait: boolean;
-  /** The part of the total in threads that idle by design. `allTime` leaves those out. */
-  ofServices: number;
   fold: "sum" | "least" | "greatest";
   total: number;
+  /** Empty for the profile's metrics. Others are figures of the overview, listed only in their focus. */
+  focus: string;
+  /** For a finding's share of a pattern: how much the whole run has. */
+  comparison: string;
 }
 
 export interface Source {
@@ -24,9 +26,14 @@ export interface Source {
   lines: string[];
 }
 
-export interface Place {
+/** What a link selects in the explorer. A path or a location may be -1. */
+export interface Target {
+  metric: number;
   path: number;
   location: number;
+}
+
+export interface Place extends Target {
   source: Source | null;
 }
 
@@ -40,20 +47,53 @@ export interface WorstWait {
   chain: number[];
 }
 
+/** A contribution to a finding. Its metric is -1 in the report of a profile. */
+export interface Part {
+  name: string;
+  seconds: number;
+  metric: number;
+  path: number;
+}
+
+/** The time in a finding's cause. */
+export interface Evidence {
+  metric: number;
+  /** How many locations a bar stands for. It is that of the largest. */
+  perBar: number;
+  bars: { location: number; name: string; seconds: number; isCauser: boolean }[];
+  /** For each of the overview's groups of steps: nanoseconds in a step. */
+  steps: [most: number, mean: number][];
+}
+
 export interface Finding {
+  badge: string;
   headline: string;
   waitsIn: string;
   pattern: string;
   when: string;
   because: string;
-  parts: [time: string, name: string][];
+  parts: Part[];
   advice: string;
   gain: string;
+  replays: { change: string; gain: number }[];
   metric: number;
   seconds: number;
   wait: Place;
   cause?: Place;
+  evidence?: Evidence;
+  /** The longest first. */
   worst: WorstWait[];
+}
+
+/** One step, or several in a row. Its last three times are those of its mean step. */
+export interface StepGroup {
+  first: number;
+  count: number;
+  start: number;
+  end: number;
+  length: number;
+  waiting: number;
+  imbalance: number;
 }
 
 export interface RunFacts {
@@ -64,6 +104,8 @@ export interface RunFacts {
   events: number;
   seconds: number;
   allTime: number;
+  /** That of the threads which idle by design. `allTime` leaves it out. */
+  serviceTime: number;
 }
 
 /** Where the threads of a run that hung were. A stack has its innermost frame first. */
@@ -84,8 +126,11 @@ export interface UserPattern {
 
 export interface Overview {
   title: string;
+  /** Whether there is a `waitscope view` to ask. */
+  isServed: boolean;
   whyNoTimeline: string;
   efficiency: Partial<Record<string, number>>;
+  scopeOfEfficiency: string;
   run: RunFacts;
   notes: string[];
   problems: { message: string; isHang: boolean }[];
@@ -94,8 +139,12 @@ export interface Overview {
   /** What to say if there are no findings. */
   verdict: string;
   metrics: Metric[];
+  /** The kinds of time, each with the metric that has it without its waits. */
+  activities: { kind: string; metric: number }[];
+  steps: StepGroup[];
+  /** With the waiting at shutdown, which alone does not count for `hasFindings`. */
   findings: Finding[];
-  shutdown?: Finding;
+  hasFindings: boolean;
 }
 
 export interface Region {
@@ -135,15 +184,26 @@ export interface ValuesPart {
   metrics: Cells[];
 }
 
-/** Square matrices, by rows. A row is a sender or a causer, and stands for `group` ranks. */
-export interface CommunicationPart {
-  group: number;
-  side: number;
+/** In columns: from a sender or a causer, to a receiver or a waiter. */
+export interface Flows {
   bytes: number[];
   messages: number[];
   waited: number[];
+}
+
+export interface CommunicationPart {
+  ranks: number;
+  /** The matrix is square, and by rows. A row or a column stands for `group` ranks. */
+  group: number;
+  side: number;
+  matrix: Flows;
+  /** The largest by each measure, of `allPairs`. */
+  pairs: Flows & { from: number[]; to: number[] };
+  allPairs: number;
   /** Entry n counts the messages whose size has n binary digits. */
   sizes: number[];
+  waitedWithinRanks: number;
+  bytesWithoutRoot: number;
 }
 
 /** As src/report/timeline/why.cpp writes it. It is empty for a wait that was not traced. */
@@ -173,6 +233,37 @@ export interface PackedPiece {
   delays: PackedDelay[];
   linksLeftOut: number;
   links: number[];
+  /** The bytes and the tag of each link that is no launch. */
+  messages: number[];
+}
+
+/** A message or a launch. */
+export interface Link {
+  sent: number;
+  received: number;
+  from: number;
+  to: number;
+  isLaunch: boolean;
+  bytes: number;
+  tag: number;
+}
+
+/** What one location does in a stretch of time. A region's time is without its callees. */
+export interface PackedContents {
+  location: number;
+  regions: [region: number, time: number, waiting: number][];
+  waits: [metric: number, time: number][];
+}
+
+export interface SqlTable {
+  columns: string[];
+  rows: (string | number | null)[][];
+}
+
+export interface TableSchema {
+  name: string;
+  meaning: string;
+  columns: [name: string, meaning: string][];
 }
 
 export interface TimelinePart {

@@ -2,10 +2,12 @@ import { checked, type Context } from "../context";
 import type { Measure, Profile } from "../data/profile";
 import type { State, Store } from "../state";
 import { Choice, h, notice } from "../ui/dom";
+import { counted } from "../ui/format";
 import { CallValues } from "./call_values";
 import { FlameGraph } from "./flame_graph";
 import { Reading } from "./reading";
 import { Tree } from "./tree";
+import { WhatIf } from "./what_if";
 
 /** The call paths that the system pane is about. */
 export interface Calls {
@@ -23,45 +25,70 @@ export class CallPane {
   private readonly flat: Tree;
   private readonly flame: FlameGraph;
   private readonly shape: Choice;
+  private readonly whatIf?: WhatIf;
   private readonly search: HTMLInputElement;
+  private readonly found = h("p", { class: "caption found", "aria-live": "polite" });
   private readonly body = h("div", { class: "body" });
   private last?: { key: string; values: CallValues };
+  /** The nodes that are open without a search. Each search has its own. */
+  private readonly ownOpen: Set<number>;
+  /** Whether the user has typed since last selecting a path. */
+  private isSelectionOlder = false;
 
   constructor(
-    { store, palette }: Context,
+    { report, store, palette }: Context,
     private readonly profile: Profile,
   ) {
     this.store = store;
-    const select = (path: number): void => store.update({ path });
-    this.tree = new Tree("Call paths", (path, ownPath) => store.update({ path, ownPath }));
-    this.flat = new Tree("Regions", select);
-    this.flame = new FlameGraph(profile.structure, palette, select);
+    this.tree = new Tree("Call paths", (path, ownPath) => this.select(path, ownPath));
+    this.ownOpen = this.tree.open;
+    this.flat = new Tree("Regions", (path) => this.select(this.largestNamesake(path)));
+    this.flame = new FlameGraph(profile.structure, palette, (path) => this.select(path));
     const shapes = { tree: "Tree", flat: "Flat", flame: "Flame" };
-    this.shape = new Choice("Shape", shapes, (calls) => store.update({ calls }));
+    this.shape = new Choice("Shape", shapes, (calls) => this.changeShape(calls));
     this.search = h("input", { type: "search", placeholder: "Search", "aria-label": "Search" });
     this.search.addEventListener("input", () => {
-      store.update({ search: this.search.value, path: -1 });
+      this.isSelectionOlder = true;
+      store.update({ search: this.search.value });
     });
+    const { isServed, whyNoTimeline } = report.overview;
+    this.whatIf =
+      isServed && whyNoTimeline === "" ? new WhatIf(report.server, profile.structure) : undefined;
     const title = h("h2", {}, "Call path");
     const head = h("div", { class: "head" }, title, this.search, this.shape.element);
-    this.element = h("section", { class: "pane" }, head, this.body);
+    this.element = h(
+      "section",
+      { class: "pane" },
+      head,
+      this.found,
+      this.body,
+      this.whatIf?.element,
+    );
   }
 
   show(state: State, measure: Measure): Calls {
-    const { structure, metrics } = this.profile;
-    const path = checked(state.path, structure.pathCount);
     const whole = this.profile.total(measure);
-    const reading = new Reading(metrics[measure.metric].unit, whole, state.percent);
-    const values = this.valuesOf(measure, state.search, reading);
-    if (values.hides(path)) {
-      this.store.update({ search: "" });
-    }
+    const reading = new Reading(this.profile.metrics[measure.metric].unit, whole, state.percent);
+    const search = state.search.trim();
+    const values = this.valuesOf(measure, search, reading);
+    const path = this.pathInSight(state, values);
     this.shape.show(state.calls);
-    this.search.value = state.search;
-    if (state.search !== "" && values.matches.length === 0) {
+    this.whatIf?.show(path);
+    if (this.search.value !== state.search) {
+      this.search.value = state.search;
+    }
+    const matches = counted(values.matches.length, "call path");
+    this.found.textContent = `Found in ${matches}: ${reading.text(values.totalOfMatches())} with callees`;
+    this.found.hidden = values.matches.length === 0;
+    if (search !== "" && values.matches.length === 0) {
       this.place(notice("No region has that in its name."));
       return this.subtree(-1);
     }
+    return this.showShape(state, values, reading, path);
+  }
+
+  private showShape(state: State, values: CallValues, reading: Reading, path: number): Calls {
+    const { structure } = this.profile;
     if (state.calls === "flat") {
       const first = path < 0 ? -1 : structure.firstNamesake(path);
       this.place(this.flat.element);
@@ -82,6 +109,34 @@ export class CallPane {
       : this.subtree(path);
   }
 
+  // A selection from before the search would open or close what the search shows. It is back once the
+  // search is cleared.
+  private pathInSight(state: State, values: CallValues): number {
+    const path = checked(state.path, this.profile.structure.pathCount);
+    const isAside =
+      this.isSelectionOlder && state.search.trim() !== "" && !values.matches.includes(path);
+    return isAside || values.hides(path) ? -1 : path;
+  }
+
+  // Opening or closing a node reports the selection too, and none must not replace one that is set aside.
+  private select(path: number, ownPath = false): void {
+    const keepsSelection = path < 0 && this.isSelectionOlder && this.store.state.search !== "";
+    this.isSelectionOlder = keepsSelection;
+    this.store.update(keepsSelection ? {} : { path, ownPath });
+  }
+
+  private largestNamesake(path: number): number {
+    return path < 0 || !this.last ? path : this.last.values.largestNamesake(path);
+  }
+
+  // The flat list's row stands for all paths of a name, and the metric may have changed since it was selected.
+  private changeShape(calls: string): void {
+    const { state } = this.store;
+    const path = checked(state.path, this.profile.structure.pathCount);
+    const lacksValue = state.calls === "flat" && path >= 0 && this.last?.values.own[path] === 0;
+    this.store.update({ calls, ...(lacksValue && { path: this.largestNamesake(path) }) });
+  }
+
   private place(element: HTMLElement): void {
     if (this.body.firstChild !== element) {
       this.body.replaceChildren(element);
@@ -93,7 +148,8 @@ export class CallPane {
     if (this.last?.key !== key) {
       const values = new CallValues(this.profile, measure, search);
       const forest = values.tree(reading);
-      const first = this.last || this.tree.open.size > 0 ? [] : this.trunk(values);
+      this.tree.open = search === "" ? this.ownOpen : new Set();
+      const first = search === "" && this.ownOpen.size === 0 ? this.trunk(values) : [];
       for (const path of [...first, ...values.matches.slice(0, mostMatchesRevealed)]) {
         this.tree.reveal(forest, path);
       }

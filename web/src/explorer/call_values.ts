@@ -1,7 +1,7 @@
 import type { Measure, Profile } from "../data/profile";
 import type { Region } from "../data/types";
 import type { Reading } from "./reading";
-import type { Forest } from "./tree";
+import type { Forest, Item } from "./tree";
 
 export function titleOf({ name, file, line }: Region): string {
   return file === "" || line === 0 ? name : `${name}\n${file}:${line}`;
@@ -11,32 +11,37 @@ export function titleOf({ name, file, line }: Region): string {
 export class CallValues {
   readonly own: Float64Array;
   readonly withCallees: Float64Array;
-  /** The paths whose regions match. There are none without a search. */
+  /** The paths whose regions match, without those under another match. There are none without a search. */
   readonly matches: number[] = [];
+  private readonly search: string;
   private readonly isKept: Uint8Array;
   private readonly sorted = new Map<number, number[]>();
 
   constructor(
     private readonly profile: Profile,
     private readonly measure: Measure,
-    private readonly search: string,
+    search: string,
   ) {
     const { structure } = profile;
+    this.search = search.toLowerCase();
     this.own = profile.byPath(measure);
     this.withCallees = profile.withCallees(measure.metric, this.own);
     this.isKept = new Uint8Array(structure.pathCount).fill(search === "" ? 1 : 0);
     for (let path = 0; path < structure.pathCount && search !== ""; path++) {
-      if (this.isMatch(path)) {
+      const parent = structure.parent(path);
+      if (parent >= 0 && this.isKept[parent]) {
+        this.isKept[path] = 1;
+      } else if (this.isMatch(path)) {
+        this.isKept[path] = 1;
         this.matches.push(path);
       }
-      const parent = structure.parent(path);
-      this.isKept[path] = this.isMatch(path) || (parent >= 0 && this.isKept[parent]) ? 1 : 0;
     }
     for (const match of this.matches) {
       for (let path = match; path >= 0; path = structure.parent(path)) {
         this.isKept[path] = 1;
       }
     }
+    this.matches.sort((a, b) => Math.abs(this.withCallees[b]) - Math.abs(this.withCallees[a]));
   }
 
   hides(path: number): boolean {
@@ -44,8 +49,26 @@ export class CallValues {
   }
 
   isMatch(path: number): boolean {
-    const { name } = this.profile.structure.region(path);
-    return name.toLowerCase().includes(this.search.toLowerCase());
+    return this.profile.structure.region(path).name.toLowerCase().includes(this.search);
+  }
+
+  /** Of all matches, with their callees. */
+  totalOfMatches(): number {
+    const fold = this.profile.foldOf(this.measure.metric);
+    return this.matches.reduce((sofar, path) => fold(sofar, this.withCallees[path]), 0);
+  }
+
+  /** Of the paths that end in a region of the same name, the one with the largest value of its own. */
+  largestNamesake(path: number): number {
+    const { structure } = this.profile;
+    const first = structure.firstNamesake(path);
+    return this.own.reduce(
+      (best, value, each) =>
+        structure.firstNamesake(each) === first && Math.abs(value) > Math.abs(this.own[best])
+          ? each
+          : best,
+      path,
+    );
   }
 
   /** Largest first. */
@@ -65,11 +88,8 @@ export class CallValues {
     return {
       children: (path) => this.callees(path),
       parent: (path) => structure.parent(path),
-      item: (path, isOpen) => {
-        const region = structure.region(path);
-        const value = (isOpen ? this.own : this.withCallees)[path];
-        return reading.item(region.short, titleOf(region), value);
-      },
+      item: (path, isOpen) =>
+        this.item(path, (isOpen ? this.own : this.withCallees)[path], reading),
     };
   }
 
@@ -89,10 +109,13 @@ export class CallValues {
     return {
       children: (path) => (path < 0 ? roots : []),
       parent: () => -1,
-      item: (path) => {
-        const region = structure.region(path);
-        return reading.item(region.short, titleOf(region), sums.get(path) ?? 0);
-      },
+      item: (path) => this.item(path, sums.get(path) ?? 0, reading),
     };
+  }
+
+  private item(path: number, value: number, reading: Reading): Item {
+    const region = this.profile.structure.region(path);
+    const marked = this.isMatch(path) ? this.search : "";
+    return { ...reading.item(region.short, titleOf(region), value), marked };
   }
 }

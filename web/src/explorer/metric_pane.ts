@@ -1,8 +1,8 @@
 import type { Context } from "../context";
 import { childrenOf, type Measure, type Profile } from "../data/profile";
 import type { State } from "../state";
-import { fill, h } from "../ui/dom";
-import { capitalised } from "../ui/format";
+import { button, fill, h, type Child } from "../ui/dom";
+import { capitalised, seconds } from "../ui/format";
 import { Reading } from "./reading";
 import { Tree, type Forest } from "./tree";
 
@@ -28,24 +28,40 @@ export class MetricPane {
 
   /** Returns what is selected. */
   show(state: State): Measure {
+    const { metrics } = this.profile;
     const listed = [...this.children.values()].flat();
-    const named = listed.find((each) => this.profile.metrics[each].name === state.metric);
+    const named = listed.find((each) => metrics[each].name === state.metric);
     const metric = named ?? this.children.get(-1)?.at(0) ?? 0;
-    this.tree.show(this.forest(state), metric, state.ownMetric);
+    const focus = metrics[metric].focus || state.focus;
+    this.tree.show(this.forest(state, focus), metric, state.ownMetric);
     const { title, name, explanation, advice, sketch } = this.profile.metrics[metric];
     fill(this.explanation, [
       h("b", {}, capitalised(title)),
       " ",
-      h("code", {}, name),
+      metrics[metric].focus === "" && h("code", {}, name),
       h(
         "p",
         {},
         ...explanation.split("`").map((text, odd) => (odd % 2 ? h("code", {}, text) : text)),
       ),
+      this.shares(metric),
       sketch !== "" && h("pre", {}, sketch),
       advice !== "" && h("p", {}, `Try ${advice}.`),
     ]);
     return { metric, isExclusive: state.ownMetric };
+  }
+
+  // A finding's closed node hides what it is made of, and how that compares with the whole run.
+  private shares(metric: number): Child {
+    const { metrics } = this.profile;
+    const items = (this.children.get(metric) ?? []).map((child) => {
+      const { name, title, total, comparison } = metrics[child];
+      const link = button(title, () => this.context.store.update({ metric: name }), {
+        class: "link",
+      });
+      return h("li", {}, `${seconds(total)} `, link, comparison !== "" && `, ${comparison}`);
+    });
+    return metrics[metric].focus !== "" && items.length > 0 && h("ul", {}, ...items);
   }
 
   private findChildren(parent: number): boolean {
@@ -56,22 +72,24 @@ export class MetricPane {
     return children.length > 0;
   }
 
-  // As on the cards, a time is a share of all time, though here with that of services. Anything else
-  // is a share of its root.
+  // As on the cards, a time is a share of all time. The profile's metrics include the time of services.
+  // Anything else is a share of its root.
   private wholeOf(metric: number): number {
-    const { parent, total, unit } = this.profile.metrics[metric];
-    const { allTime } = this.context.report.overview.run;
+    const { parent, total, unit, focus } = this.profile.metrics[metric];
+    const { allTime, serviceTime } = this.context.report.overview.run;
     if (unit === "s" && allTime > 0) {
-      const time = this.profile.metrics.find(({ name }) => name === "time");
-      return allTime + (time?.ofServices ?? 0);
+      return allTime + (focus === "" ? serviceTime : 0);
     }
     return parent < 0 ? total : this.wholeOf(parent);
   }
 
-  private forest(state: State): Forest {
+  private forest(state: State, focus: string): Forest {
     const { metrics } = this.profile;
+    const rootsOf = (wanted: string): number[] =>
+      (this.children.get(-1) ?? []).filter((root) => metrics[root].focus === wanted);
+    const roots = [...(focus === "" ? [] : rootsOf(focus)), ...rootsOf("")];
     return {
-      children: (metric) => this.children.get(metric) ?? [],
+      children: (metric) => (metric < 0 ? roots : (this.children.get(metric) ?? [])),
       parent: (metric) => metrics[metric].parent,
       item: (metric, isExclusive) => {
         const { title, name, unit } = metrics[metric];

@@ -5,6 +5,7 @@ import { Choice, h } from "../ui/dom";
 import { capitalised } from "../ui/format";
 import { HeatMap, margin } from "../ui/heat_map";
 import type { Calls } from "./call_pane";
+import { LocationGrid } from "./location_grid";
 import { Reading } from "./reading";
 import { SystemTree } from "./system_tree";
 import { Tree } from "./tree";
@@ -18,10 +19,10 @@ export class SystemPane {
   private readonly tree: Tree;
   private readonly map: HeatMap;
   private readonly shape: Choice;
+  private readonly order: Choice;
   private readonly subject = h("p", { class: "caption" });
   private readonly body = h("div", { class: "body" });
-  /** The node of a host, rank or device, if one is selected instead of a location. */
-  private branch = -1;
+  private grid?: LocationGrid;
 
   constructor(
     { store, palette }: Context,
@@ -30,8 +31,7 @@ export class SystemPane {
     const count = profile.structure.locations.length;
     this.system = new SystemTree(profile.structure);
     this.tree = new Tree("System", (node) => {
-      this.branch = node < count ? -1 : node;
-      store.update({ location: checked(node, count) });
+      store.update({ location: checked(node, count), branch: node < count ? -1 : node });
     });
     this.system.nodes.forEach(({ parent }, node) => {
       const isOnlyHost = parent < 0 && this.system.hosts.length === 1;
@@ -39,11 +39,23 @@ export class SystemPane {
         this.tree.open.add(node);
       }
     });
-    this.map = new HeatMap("Locations", palette, (location) => store.update({ location }));
+    this.map = new HeatMap("Locations", palette, {
+      select: (cell) => store.update({ location: this.grid?.cells[cell] ?? -1 }),
+    });
+    const orders = { true: "By value", false: "By rank" };
+    this.order = new Choice("Order", orders, (choice) =>
+      store.update({ byValue: choice === "true" }),
+    );
     const shapes = { tree: "Tree", map: "Heat map" };
     this.shape = new Choice("Shape", shapes, (system) => store.update({ system }));
     const head = h("div", { class: "head" }, h("h2", {}, "System"), this.shape.element);
-    this.element = h("section", { class: "pane" }, head, this.subject, this.body);
+    this.element = h(
+      "section",
+      { class: "pane" },
+      head,
+      h("div", { class: "subhead" }, this.subject, this.order.element),
+      this.body,
+    );
   }
 
   show(state: State, measure: Measure, calls: Calls): void {
@@ -60,6 +72,8 @@ export class SystemPane {
       : "";
     this.subject.textContent = `${what} in ${calls.words}${cells}`;
     this.shape.show(isMap ? "map" : "tree");
+    this.order.show(String(state.byValue));
+    this.order.element.hidden = isMap;
     const { element } = isMap ? this.map : this.tree;
     if (this.body.firstChild !== element) {
       this.body.replaceChildren(element);
@@ -67,25 +81,26 @@ export class SystemPane {
     if (isMap) {
       this.showMap(values, reading, location);
     } else {
-      const forest = this.system.forest(values, fold, reading);
-      this.tree.show(forest, location < 0 ? this.branch : location);
+      const forest = this.system.forest(values, fold, reading, state.byValue);
+      const branch = checked(state.branch, this.system.nodes.length);
+      this.tree.show(forest, location < 0 ? branch : location);
     }
   }
 
-  // A power of two for the columns tends to line up with hosts and with a program's own grid.
   private showMap(values: Float64Array, reading: Reading, selected: number): void {
     const { structure } = this.profile;
     const room = Math.max(this.body.clientWidth - margin.left - margin.right - 24, 64);
-    const side = Math.min(2 ** Math.ceil(Math.log2(values.length) / 2), room / 2);
-    const columns = 2 ** Math.floor(Math.log2(side));
+    this.grid = new LocationGrid(structure.locations, room / 2);
+    const { cells, columns, pitch } = this.grid;
     this.map.show({
-      values,
+      values: cells.map((location) => (location < 0 ? NaN : values[location])),
       columns,
       size: Math.min(Math.floor(room / columns), 32),
-      selected,
-      rowLabel: (row) => `${structure.locations[row * columns].rank}`,
-      columnLabel: (column) => `+${column}`,
-      describe: (cell) => [structure.fullNameOf(cell), reading.text(values[cell])],
+      selected: selected < 0 ? -1 : cells.indexOf(selected),
+      columnsPerLabel: pitch,
+      rowLabel: (row) => `${structure.locations[cells[row * columns]].rank}`,
+      columnLabel: (column) => (pitch ? `+${column / pitch}` : ""),
+      describe: (cell) => [structure.fullNameOf(cells[cell]), reading.text(values[cells[cell]])],
       format: (value) => reading.text(value),
     });
   }

@@ -29,15 +29,23 @@ export class SystemTree {
     });
   }
 
-  forest(byLocation: Float64Array, fold: Fold, reading: Reading): Forest {
+  forest(byLocation: Float64Array, fold: Fold, reading: Reading, byValue: boolean): Forest {
     const sums = new Float64Array(this.nodes.length);
     byLocation.forEach((value, location) => {
       for (let node = location; node >= 0; node = this.nodes[node].parent) {
         sums[node] = fold(sums[node], value);
       }
     });
+    const sorted = new Map<number, number[]>();
+    const largestFirst = (node: number): number[] => {
+      const children =
+        sorted.get(node) ??
+        [...this.childrenOf(node)].sort((a, b) => Math.abs(sums[b]) - Math.abs(sums[a]));
+      sorted.set(node, children);
+      return children;
+    };
     return {
-      children: (node) => this.childrenOf(node),
+      children: (node) => (byValue ? largestFirst(node) : this.childrenOf(node)),
       parent: (node) => this.nodes[node].parent,
       item: (node, isOpen) => {
         const { label } = this.nodes[node];

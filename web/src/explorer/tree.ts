@@ -1,4 +1,4 @@
-import { fill, h, onKeys } from "../ui/dom";
+import { fill, h, onKeys, type Child } from "../ui/dom";
 import { count } from "../ui/format";
 
 export interface Item {
@@ -8,6 +8,8 @@ export interface Item {
   value: string;
   /** The length of its bar, from 0 to 1. */
   share: number;
+  /** What a search has found in it, in lower case. */
+  marked?: string;
 }
 
 /** Nodes are numbers. The children of -1 are the roots. */
@@ -20,10 +22,19 @@ export interface Forest {
 // More siblings than this are shown on demand.
 const batch = 300;
 
+// A label may leave out the part of a long name that matches, and is then marked as a whole.
+function markedLabel({ label, marked = "" }: Item): Child[] {
+  const start = label.toLowerCase().indexOf(marked);
+  const [from, to] = start < 0 ? [0, label.length] : [start, start + marked.length];
+  return marked === ""
+    ? [label]
+    : [label.slice(0, from), h("mark", {}, label.slice(from, to)), label.slice(to)];
+}
+
 /** A tree of values that can be worked by mouse and keyboard. */
 export class Tree {
   readonly element: HTMLElement;
-  readonly open = new Set<number>();
+  open = new Set<number>();
   private readonly limits = new Map<number, number>();
   private forest?: Forest;
   private shown: number[] = [];
@@ -116,7 +127,8 @@ export class Tree {
   private row(forest: Forest, node: number, level: number): HTMLElement {
     const hasChildren = forest.children(node).length > 0;
     const isOpen = hasChildren && this.open.has(node);
-    const { label, title, value, share } = forest.item(node, isOpen);
+    const item = forest.item(node, isOpen);
+    const { title, value, share } = item;
     const twisty = h("span", { class: "twisty" });
     const row = h(
       "div",
@@ -131,7 +143,7 @@ export class Tree {
       },
       h("span", { class: "value" }, value),
       twisty,
-      h("span", { class: "label" }, label),
+      h("span", { class: "label" }, ...markedLabel(item)),
     );
     row.addEventListener("click", (event) => {
       if (event.target === twisty || event.detail === 2) {

@@ -1,9 +1,13 @@
 import type { Context } from "../context";
+import { unlessToldAlready } from "../data/server";
 import type { Finding, Place, WorstWait } from "../data/types";
 import type { State } from "../state";
+import type { BarChart } from "../ui/bar_chart";
 import { button, h, swatch, type Child } from "../ui/dom";
 import { nanoseconds } from "../ui/format";
-import { drawInstance, windowAround } from "./picture";
+import { chartsOf, contributions, replayedTimes } from "./evidence";
+import { explore, showInTimeline } from "./links";
+import { drawInstance, heightOf, windowAround } from "./picture";
 
 // With more locations than this, those of a chain would not be in sight together.
 const mostRowsInSight = 24;
@@ -27,41 +31,46 @@ export function wordsRow(term: string, text: string, mark?: Child): Child[] {
 export class Card {
   readonly element: HTMLElement;
   private readonly canvas = h("canvas", { role: "img", "aria-label": "The worst such wait" });
+  private readonly charts: BarChart[];
 
   constructor(
     private readonly context: Context,
     private readonly finding: Finding,
-    label: string,
   ) {
     const worst = finding.worst.at(0);
-    const heading = h("h3", {}, h("span", { class: "badge" }, label), finding.headline);
+    const heading = h("h3", {}, h("span", { class: "badge" }, finding.badge), finding.headline);
     const sources = [quote("Waits at", finding.wait), quote("Caused at", finding.cause)];
-    const text = h("div", {}, heading, this.words(), ...sources, this.actions());
-    const picture = worst && this.picture(worst);
-    this.element = h("article", { class: "card" }, text, picture);
+    const text = h("div", { class: "words" }, heading, this.words(), ...sources, this.actions());
+    this.charts = chartsOf(context, finding);
+    const drawings = [
+      ...this.charts.map(({ element }) => element),
+      replayedTimes(context, finding),
+    ];
+    const evidence = drawings.some(Boolean) && h("div", { class: "evidence" }, ...drawings);
+    this.element = h("article", { class: "card" }, text, worst && this.picture(worst), evidence);
   }
 
   show(state: State): void {
-    const { finding, context } = this;
-    const isSelected = state.metric === this.metricName() && state.path === finding.wait.path;
-    this.element.classList.toggle("selected", isSelected);
-    const worst = finding.worst.at(0);
+    const { focus } = this.context.report.overview.metrics[this.finding.wait.metric];
+    this.element.classList.toggle("selected", focus !== "" && state.focus === focus);
+    this.charts.forEach((chart) => chart.draw());
+    const worst = this.finding.worst.at(0);
     if (worst) {
       // The words are read first, so the timeline is unpacked only after they are painted.
-      requestAnimationFrame(() => {
-        setTimeout(() => {
-          drawInstance(this.canvas, context, worst).catch(() => this.canvas.remove());
-        });
-      });
+      requestAnimationFrame(() => setTimeout(() => void this.drawPicture(worst)));
     }
   }
 
-  private metricName(): string {
-    return this.context.report.overview.metrics[this.finding.metric].name;
+  // The timeline's own view says so if the file is cut short.
+  private async drawPicture(worst: WorstWait): Promise<void> {
+    const timeline = await this.context.report.timeline().catch(() => undefined);
+    if (timeline) {
+      await drawInstance(this.canvas, this.context, worst).catch(unlessToldAlready);
+    }
   }
 
   private words(): HTMLElement {
-    const { waitsIn, pattern, when, because, parts, advice, gain, metric } = this.finding;
+    const { waitsIn, pattern, when, because, advice, gain, metric } = this.finding;
     return h(
       "dl",
       {},
@@ -69,34 +78,29 @@ export class Card {
       ...wordsRow("Pattern", pattern, swatch(this.context.palette.wait(metric).fill)),
       ...wordsRow("When", when),
       ...wordsRow("Because", because),
-      ...parts.map(([time, name]) =>
-        h("dd", { class: "part" }, h("span", {}, time), name.replaceAll(" <- ", " ← ")),
-      ),
+      ...contributions(this.context, this.finding),
       ...wordsRow("Try", advice),
       ...wordsRow("To gain", gain),
     );
   }
 
   private actions(): HTMLElement {
+    const { context } = this;
     const { wait, cause, worst } = this.finding;
-    const explore = (metric: string, place: Place) => (): void => {
-      const { path, location } = place;
-      this.context.store.update({ view: "explorer", metric, path, location, search: "" });
-    };
+    const toTimeline = (): void =>
+      worst.length > 0 ? void this.jumpTo(worst[0]) : this.mark(cause ?? wait);
     return h(
       "p",
       { class: "actions" },
-      worst.length > 0 &&
-        button("Show in the timeline", () => void this.jumpTo(worst[0]), { class: "primary" }),
-      worst.length === 0 &&
-        this.context.report.overview.whyNoTimeline === "" &&
-        button("Show in the timeline", () => this.mark(cause ?? wait), { class: "primary" }),
-      button("Explore the wait", explore(this.metricName(), wait)),
-      cause && button("Explore the cause", explore("time", cause)),
+      context.report.overview.whyNoTimeline === "" &&
+        button("Show in the timeline", toTimeline, { class: "primary" }),
+      button("Explore the wait", () => explore(context, wait)),
+      cause && button("Explore the cause", () => explore(context, cause)),
     );
   }
 
   private picture(worst: WorstWait): HTMLElement {
+    this.canvas.style.height = `${heightOf(worst)}px`;
     this.canvas.addEventListener("click", () => void this.jumpTo(worst));
     const instances = this.finding.worst.map((each) =>
       button(nanoseconds(each.end - each.start), () => void this.jumpTo(each), { class: "link" }),
@@ -107,23 +111,20 @@ export class Card {
 
   // Idle threads have no single waits to go to.
   private mark({ path, location }: Place): void {
-    const whole = { from: 0, to: 0, waiter: -1, wait: -1, only: [] };
-    this.context.store.update({ view: "timeline", path, location, open: [location], ...whole });
+    showInTimeline(this.context, { start: 0, end: 0 }, { path, location, open: [location] });
   }
 
   private async jumpTo(worst: WorstWait): Promise<void> {
-    const { locations } = await this.context.report.structure();
-    const { start, end } = windowAround(worst, (await this.context.report.timeline()).whole);
-    this.context.store.update({
-      view: "timeline",
-      metric: this.metricName(),
+    const { report } = this.context;
+    const { metrics } = report.overview;
+    const { locations } = await report.structure();
+    showInTimeline(this.context, windowAround(worst, (await report.timeline()).whole), {
+      metric: metrics[this.finding.metric].name,
+      focus: metrics[this.finding.wait.metric].focus,
       path: this.finding.wait.path,
       location: worst.location,
-      from: start,
-      to: end,
       waiter: worst.location,
       wait: worst.start,
-      why: 0,
       only: locations.length > mostRowsInSight ? worst.chain : [],
     });
   }

@@ -1,8 +1,8 @@
 import type { Overview } from "../data/types";
-import { h } from "../ui/dom";
+import { gauge, h, type Child } from "../ui/dom";
 
 const figures: [name: string, title: string, depth: number, meaning: string][] = [
-  ["parallel", "Parallel efficiency", 0, "The share of all time that is spent computing"],
+  ["parallel", "Parallel efficiency", 0, "The share of the threads' time that is spent computing"],
   ["load_balance", "Load balance", 1, "The mean computing time against the greatest"],
   ["communication", "Communication", 1, "The greatest computing time against the run time"],
   [
@@ -21,20 +21,36 @@ const figures: [name: string, title: string, depth: number, meaning: string][] =
   ["device_offload", "Offload efficiency", 0, "What calls for devices leave of the hosts' time"],
 ];
 
-export function efficiencies({ efficiency }: Overview): HTMLElement {
+// Both are the share of time that is spent computing, so a difference needs a word.
+function whyItDiffers({
+  efficiency,
+  scopeOfEfficiency,
+  activities,
+  metrics,
+  run,
+}: Overview): Child {
+  const computation = activities.find(({ kind }) => kind === "comp");
+  const share = computation ? metrics[computation.metric].total / run.allTime : 0;
+  const text = `Parallel efficiency is not computation's share of all time. ${scopeOfEfficiency}`;
+  return (
+    Math.abs(share - (efficiency.parallel ?? share)) >= 0.01 && h("p", { class: "scope" }, text)
+  );
+}
+
+export function efficiencies(overview: Overview): HTMLElement {
+  const { efficiency } = overview;
   const rows = figures.flatMap(([name, title, depth, meaning]) => {
     const value = efficiency[name];
     if (value === undefined) {
       return [];
     }
-    const filled = h("span", { style: `width:${Math.min(100 * value, 100)}%` });
     return h(
       "div",
       { class: `figure depth-${depth}`, title: meaning, "data-name": name },
       h("span", {}, title),
-      h("span", { class: "gauge" }, filled),
+      gauge(value),
       h("span", { class: "number" }, `${Math.round(100 * value)}%`),
     );
   });
-  return h("div", {}, h("h2", {}, "Efficiency"), ...rows);
+  return h("div", {}, h("h2", {}, "Efficiency"), ...rows, whyItDiffers(overview));
 }

@@ -7,6 +7,7 @@ import { Card } from "./card";
 import { efficiencies } from "./efficiencies";
 import { patternCard } from "./patterns";
 import { standstillSection } from "./standstill";
+import { stepChart } from "./steps";
 import { timeBar } from "./time_bar";
 
 function alert(title: string, messages: string[], kind: string): Child {
@@ -43,23 +44,30 @@ function facts(run: RunFacts): string {
 
 export function makeOverview(context: Context): View {
   const { overview } = context.report;
-  const cards = overview.findings.map((each, index) => new Card(context, each, `${index + 1}`));
-  if (overview.shutdown) {
-    cards.push(new Card(context, overview.shutdown, "At shutdown"));
-  }
-  const summary = h("section", { class: "summary" }, timeBar(context), efficiencies(overview));
+  const cards = overview.findings.map((finding) => new Card(context, finding));
+  const steps = stepChart(context);
+  const summary = h(
+    "section",
+    { class: "summary" },
+    timeBar(context),
+    efficiencies(overview),
+    steps?.element,
+  );
   const column = h(
     "div",
     { class: "column" },
     ...alerts(overview),
     h("h1", {}, facts(overview.run)),
     overview.run.allTime > 0 && summary,
-    overview.findings.length === 0 && h("p", { class: "verdict" }, overview.verdict),
+    !overview.hasFindings && h("p", { class: "verdict" }, overview.verdict),
     ...cards.map((card) => card.element),
     ...overview.patterns.map((pattern) => patternCard(context, pattern)),
   );
   return {
     element: h("div", { class: "view overview" }, column),
-    show: (state) => cards.forEach((card) => card.show(state)),
+    show: (state) => {
+      steps?.draw();
+      cards.forEach((card) => card.show(state));
+    },
   };
 }

@@ -2,12 +2,13 @@ import type { Context } from "../context";
 import type { UserPattern } from "../data/types";
 import { button, h, type Child } from "../ui/dom";
 import { wordsRow } from "./card";
+import { exploreWhole } from "./links";
 
 export function patternCard(context: Context, pattern: UserPattern): HTMLElement {
-  const explore = (label: string, metric: string): Child =>
-    button(label, () =>
-      context.store.update({ view: "explorer", metric, path: -1, location: -1, search: "" }),
-    );
+  const explore = (label: string, name: string): Child => {
+    const metric = context.report.overview.metrics.findIndex((each) => each.name === name);
+    return button(label, () => exploreWhole(context, metric));
+  };
   const heading = h("h3", {}, h("span", { class: "badge" }, "Pattern"), pattern.headline);
   const words = h(
     "dl",
@@ -22,5 +23,5 @@ export function patternCard(context: Context, pattern: UserPattern): HTMLElement
     pattern.place !== "" && explore("Explore the pattern", pattern.metric),
     pattern.because !== "" && explore("Explore its causes", `delay_${pattern.metric}`),
   );
-  return h("article", { class: "card" }, h("div", {}, heading, words, actions));
+  return h("article", { class: "card" }, h("div", { class: "words" }, heading, words, actions));
 }

@@ -17,6 +17,10 @@ export function windowAround(worst: WorstWait, whole: Interval): Interval {
   return overlap({ start: start - slack, end: worst.end + slack }, whole);
 }
 
+export function heightOf({ chain }: WorstWait): number {
+  return Math.min(chain.length, mostRows) * (rowHeight + gap);
+}
+
 export async function drawInstance(
   canvas: HTMLCanvasElement,
   { report, palette }: Context,
@@ -27,7 +31,7 @@ export async function drawInstance(
   const window = windowAround(worst, timeline.whole);
   const stretches = await Promise.all(rows.map((location) => timeline.detail(location, window)));
   const width = Math.max(canvas.parentElement?.clientWidth ?? 0, leastWidth);
-  const pen = penFor(canvas, width, rows.length * (rowHeight + gap));
+  const pen = penFor(canvas, width, heightOf(worst));
   const widths = rows.map((location) => pen.measureText(structure.nameOf(location)).width);
   const labelWidth = Math.min(Math.ceil(Math.max(...widths)) + 10, 0.4 * width);
   pen.fillStyle = palette.of("faint");

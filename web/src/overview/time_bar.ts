@@ -1,14 +1,11 @@
 import type { Context } from "../context";
-import { childrenOf } from "../data/profile";
-import type { Metric } from "../data/types";
 import { button, h, swatch } from "../ui/dom";
 import { capitalised, percent, seconds } from "../ui/format";
-import { colouredPatterns, otherWaits, patternsOf } from "../ui/palette";
+import { patternsOf } from "../ui/palette";
+import { exploreWhole } from "./links";
 
 interface Share {
-  title: string;
-  metric: string;
-  seconds: number;
+  metric: number;
   colour: string;
 }
 
@@ -21,65 +18,38 @@ const shades: Partial<Record<string, string>> = {
   overhead: "line",
 };
 
-function isUnder(metrics: Metric[], metric: number, ancestor: number): boolean {
-  return metric >= 0 && (metric === ancestor || isUnder(metrics, metrics[metric].parent, ancestor));
-}
-
-/** The kinds of time, less the waits that lie in them. */
-function activities(metrics: Metric[], patterns: number[]): Share[] {
-  const indexOf = (name: string): number => metrics.findIndex((each) => each.name === name);
-  return [...childrenOf(metrics, indexOf("execution")), indexOf("overhead")].map((metric) => {
-    const { name, title, total, ofServices } = metrics[metric];
-    const waited = patterns
-      .filter((pattern) => isUnder(metrics, pattern, metric))
-      .reduce((sum, pattern) => sum + metrics[pattern].total, 0);
-    return {
-      title: waited > 0 ? `${title}, not waiting` : title,
-      metric: name,
-      seconds: total - ofServices - waited,
-      colour: `var(--${shades[name] ?? "device"})`,
-    };
-  });
-}
-
 function sharesOf({ report, palette }: Context): Share[] {
-  const { metrics } = report.overview;
-  const patterns = patternsOf(metrics);
-  const waits = patterns.map((pattern) => {
-    const { title, name, total } = metrics[pattern];
-    return { title, metric: name, seconds: total, colour: palette.wait(pattern).fill };
-  });
-  const rest = waits.splice(colouredPatterns).reduce((sum, wait) => sum + wait.seconds, 0);
-  const others = { title: "other waits", metric: "time", seconds: rest, colour: otherWaits.fill };
-  const idle = metrics
-    .filter(({ name, isWait }) => name === "omp_idle_threads" && !isWait)
-    .map(({ title, name, total }) => ({
-      title,
-      metric: name,
-      seconds: total,
-      colour: "var(--idle)",
-    }));
-  return [...activities(metrics, patterns), ...idle, ...waits, others];
+  const { metrics, activities } = report.overview;
+  const idle = metrics.findIndex(({ name, isWait }) => name === "omp_idle_threads" && !isWait);
+  return [
+    ...activities.map(({ kind, metric }) => ({
+      metric,
+      colour: `var(--${shades[kind] ?? "device"})`,
+    })),
+    ...(idle < 0 ? [] : [{ metric: idle, colour: "var(--idle)" }]),
+    ...patternsOf(metrics).map((metric) => ({ metric, colour: palette.wait(metric).fill })),
+  ];
 }
 
 export function timeBar(context: Context): HTMLElement {
-  const all = context.report.overview.run.allTime;
-  const shares = sharesOf(context).filter((share) => share.seconds > 0.0005 * all);
-  const parts = shares.map(({ title, seconds, colour }) =>
-    h("span", { title, style: `flex:${(1000 * seconds) / all};background:${colour}` }),
+  const { metrics, run } = context.report.overview;
+  const all = run.allTime;
+  const shares = sharesOf(context)
+    .map((share) => ({ ...share, ...metrics[share.metric] }))
+    .filter(({ total }) => total > 0.0005 * all);
+  const parts = shares.map(({ title, total, colour }) =>
+    h("span", { title, style: `flex:${(1000 * total) / all};background:${colour}` }),
   );
-  const legend = shares.map((share) => {
-    const explore = (): void =>
-      context.store.update({ view: "explorer", metric: share.metric, path: -1, location: -1 });
-    return h(
+  const legend = shares.map(({ metric, name, title, total, colour }) =>
+    h(
       "li",
-      { "data-metric": share.metric },
-      swatch(share.colour),
-      button(capitalised(share.title), explore, { class: "link" }),
-      h("span", { class: "number faint" }, seconds(share.seconds)),
-      h("span", { class: "number" }, percent(share.seconds / all)),
-    );
-  });
+      { "data-metric": name },
+      swatch(colour),
+      button(capitalised(title), () => exploreWhole(context, metric), { class: "link" }),
+      h("span", { class: "number faint" }, seconds(total)),
+      h("span", { class: "number" }, percent(total / all)),
+    ),
+  );
   return h(
     "div",
     {},

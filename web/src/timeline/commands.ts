@@ -1,94 +1,113 @@
 import { checked } from "../context";
+import { nameOf, otherEnd, type Call, type Calls, type End } from "../data/calls";
 import type { Chain, Step } from "../data/chain";
-import { lengthOf, type Interval, type Wait } from "../data/piece";
+import { lengthOf, overlap, type Interval, type Wait } from "../data/piece";
 import type { Structure } from "../data/structure";
 import type { Timeline } from "../data/timeline";
 import type { Metric } from "../data/types";
 import type { State, Store } from "../state";
 import type { Hit } from "./hit";
-import { confined } from "./scale";
+import type { Viewport } from "./viewport";
 
-/** What the user can do in the timeline. Each command only changes the state. */
+export interface Sources {
+  timeline: Timeline;
+  structure: Structure;
+  metrics: Metric[];
+  chain: Chain;
+  calls: Calls;
+}
+
+const noWait = { waiter: -1, wait: -1, why: 0 };
+
+/** The state's selected stretch, if it has one. */
+export function stretchOf({ stretch }: State, whole: Interval): Interval | undefined {
+  const [start, end] = [Math.min(...stretch), Math.max(...stretch)];
+  const inside = overlap({ start, end }, whole);
+  return stretch.length === 2 && lengthOf(inside) > 0 ? inside : undefined;
+}
+
+/** What the user can select in the timeline. Each command only changes the state. */
 export class Commands {
   constructor(
     private readonly store: Store,
-    private readonly timeline: Timeline,
-    private readonly structure: Structure,
-    private readonly metrics: Metric[],
+    private readonly viewport: Viewport,
+    private readonly sources: Sources,
   ) {}
 
-  window(): Interval {
-    const { from, to } = this.store.state;
-    return from < to
-      ? confined({ start: from, end: to }, this.timeline.whole)
-      : this.timeline.whole;
+  /** The selected wait, and the steps that "Why?" has added to it. */
+  steps({ waiter, wait, why }: Pick<State, "waiter" | "wait" | "why">): Promise<Step[]> {
+    const isSelected = this.isLocation(waiter) && wait >= 0;
+    return isSelected ? this.sources.chain.from(waiter, wait, why) : Promise.resolve([]);
   }
 
-  locations(): number[] {
-    const all = this.structure.locations;
-    const only = this.store.state.only.filter((location) => location < all.length);
-    return only.length > 0 ? only.sort((a, b) => a - b) : [...all.keys()];
-  }
-
-  /** Around a share of the window. */
-  zoom(factor: number, around = 0.5): void {
-    const window = this.window();
-    const fixed = window.start + around * lengthOf(window);
-    const length = lengthOf(
-      confined({ start: 0, end: lengthOf(window) * factor }, this.timeline.whole),
-    );
-    const start = fixed - around * length;
-    this.store.update(this.moveTo({ start, end: start + length }));
-  }
-
-  pan(windows: number): void {
-    const { start, end } = this.window();
-    const by = windows * (end - start);
-    this.store.update(this.moveTo({ start: start + by, end: end + by }));
-  }
-
-  toggle(location: number): void {
-    const { open } = this.store.state;
-    const others = open.filter((each) => each !== location);
-    if (location >= 0) {
-      this.store.update({ location, open: open.includes(location) ? others : [...open, location] });
+  /** The selected call, or else the one in which the selected wait lies. */
+  async call(state: Pick<State, "call" | "waiter" | "wait">): Promise<Call | undefined> {
+    const { calls } = this.sources;
+    if (state.call.length === 4 && this.isLocation(state.call[0])) {
+      return calls.named(state.call);
     }
+    const step = (await this.steps({ ...state, why: 0 })).at(0);
+    return step?.kind === "wait" ? calls.at(step.location, step.start) : undefined;
   }
 
-  stepRow(by: number): void {
-    const rows = this.locations();
-    const place = rows.indexOf(this.store.state.location) + by;
-    this.store.update({ location: rows[Math.min(Math.max(place, 0), rows.length - 1)] });
-  }
-
-  select({ location, wait, stack }: Hit): void {
+  async select({ location, time, depth, wait }: Hit): Promise<void> {
     if (wait) {
       this.selectWait(location, wait);
     } else {
-      const names = stack.map((span) => this.timeline.regions[span.what].name);
-      this.store.update({ location, path: this.structure.findPath(names), waiter: -1, wait: -1 });
+      const call = await this.sources.calls.at(location, time, depth);
+      this.store.update(
+        call ? this.selectionOf(call) : { location, path: -1, call: [], ...noWait },
+      );
     }
   }
 
-  /** To the selected row's next or previous wait. */
+  clear(): void {
+    this.store.update({ path: -1, call: [], stretch: [], ...noWait });
+  }
+
+  /** To the selected row's next or previous wait: from the selected one if that is in sight. */
   async stepWait(direction: 1 | -1): Promise<void> {
     const { state } = this.store;
-    const location = Math.max(checked(state.location, this.structure.locations.length), 0);
-    const window = this.window();
+    const location = this.row();
+    const window = this.viewport.window();
+    const selected =
+      state.waiter === location ? (await this.steps({ ...state, why: 0 })).at(0) : undefined;
+    const isInSight = selected && selected.end >= window.start && selected.start <= window.end;
     const edge = direction > 0 ? window.start - 1 : window.end;
-    const from = state.waiter === location && state.wait >= 0 ? state.wait : edge;
-    const wait = await this.timeline.waitBeyond(location, from, direction);
+    const from = isInSight ? selected.start : edge;
+    const wait = await this.sources.timeline.waitBeyond(location, from, direction);
     if (wait) {
       this.selectWait(location, wait);
     }
   }
 
-  async why(chain: Chain): Promise<void> {
-    const { waiter, wait, why } = this.store.state;
-    const steps = waiter < 0 ? [] : await chain.from(waiter, wait, why + 1);
-    const step = steps.at(why + 1);
+  /** To the next or previous call at the same depth, or else to the one in the middle of the row. */
+  async stepCall(direction: 1 | -1): Promise<void> {
+    const { calls } = this.sources;
+    const { start, end } = this.viewport.window();
+    const selected = await this.call(this.store.state);
+    this.goToCall(
+      selected?.location === this.row()
+        ? await calls.neighbour(selected, direction)
+        : await calls.at(this.row(), (start + end) / 2),
+    );
+  }
+
+  /** To the other end of a message or a launch: by default, of the selected call's first one. */
+  async follow(end?: End): Promise<void> {
+    const { calls } = this.sources;
+    const call = end ? undefined : await this.call(this.store.state);
+    const start = call ? (await calls.endsIn(call)).at(0) : end;
+    this.goToCall(start && (await calls.holding(otherEnd(start))));
+  }
+
+  async why(): Promise<void> {
+    const { state } = this.store;
+    const why = state.why + 1;
+    const steps = await this.steps({ ...state, why });
+    const step = steps.at(why);
     if (step) {
-      this.store.update({ ...this.focusOn(step, steps[0].end), why: why + 1 });
+      this.store.update({ ...this.focusOn(step, steps[0].end), why });
     }
   }
 
@@ -96,49 +115,98 @@ export class Commands {
     this.store.update(this.focusOn(step, step.end));
   }
 
-  private focusOn(step: Step, until: number): Partial<State> {
-    const { only, open } = this.store.state;
-    const { location } = step;
-    const change = { location, ...this.bringIntoSight({ start: step.start, end: until }) };
-    const rows = { only: only.length === 0 ? only : [...new Set([...only, location])] };
-    if (step.kind === "wait") {
-      return { ...change, ...rows, metric: this.metrics[step.metric].name, path: step.cause.path };
+  /** To the stretch, or else to the wait with its chain, or else to the call. */
+  async zoomToSelection(): Promise<void> {
+    const stretch = stretchOf(this.store.state, this.sources.timeline.whole);
+    const selected = stretch ?? (await this.waitOrCall());
+    if (selected) {
+      this.viewport.fit(selected);
     }
-    const path = step.kind === "work" ? (step.delay?.parts.at(0)?.path ?? -1) : -1;
-    return { ...change, ...rows, metric: "time", path, open: [...new Set([...open, location])] };
   }
 
-  // A block has several waits, so all that can be done is to look closer.
+  /** Makes a stretch of the selected wait or call, or else of all that is in sight. */
+  async markStretch(): Promise<void> {
+    const { start, end } = (await this.waitOrCall()) ?? this.viewport.window();
+    this.store.update({ stretch: [start, end] });
+  }
+
+  /** By a share of the window. A new stretch begins in its middle. */
+  moveEndOfStretch(by: number): void {
+    const window = this.viewport.window();
+    const middle = (window.start + window.end) / 2;
+    const { stretch } = this.store.state;
+    const [fixed, moving] = stretch.length === 2 ? stretch : [middle, middle];
+    this.selectStretch(fixed, moving + by * lengthOf(window));
+  }
+
+  selectStretch(from: number, to: number): void {
+    const { end } = this.sources.timeline.whole;
+    const stretch = [from, to].map((time) => Math.min(Math.max(Math.round(time), 0), end));
+    this.store.update({ stretch });
+  }
+
+  private isLocation(location: number): boolean {
+    return checked(location, this.sources.structure.locations.length) >= 0;
+  }
+
+  private row(): number {
+    const { location } = this.store.state;
+    return this.isLocation(location) ? location : this.viewport.locations()[0];
+  }
+
+  private async waitOrCall(): Promise<Interval | undefined> {
+    const steps = await this.steps(this.store.state);
+    const start = Math.min(...steps.map((step) => step.start));
+    return steps.length > 0 ? { start, end: steps[0].end } : this.call(this.store.state);
+  }
+
+  private selectionOf(call: Call): Partial<State> {
+    const { timeline, structure } = this.sources;
+    const names = [...call.callers, call].map((span) => timeline.regions[span.what].name);
+    return {
+      location: call.location,
+      path: structure.findPath(names),
+      call: nameOf(call),
+      ...noWait,
+    };
+  }
+
+  private goToCall(call: Call | undefined): void {
+    if (call) {
+      const sight = { ...this.viewport.touching(call), ...this.viewport.withRow(call.location) };
+      this.store.update({ ...this.selectionOf(call), ...sight });
+    }
+  }
+
+  private focusOn(step: Step, until: number): Partial<State> {
+    const { location } = step;
+    const sight = this.viewport.holding({ start: step.start, end: until });
+    const change = { location, ...sight, ...this.viewport.withRow(location) };
+    if (step.kind === "wait") {
+      return { ...change, metric: this.sources.metrics[step.metric].name, path: step.cause.path };
+    }
+    const path = step.kind === "work" ? (step.delay?.parts.at(0)?.path ?? -1) : -1;
+    const open = [...new Set([...this.store.state.open, location])];
+    return { ...change, metric: "time", path, open };
+  }
+
+  // A server has the single waits of a block, so there a closer look shows them.
   private selectWait(location: number, wait: Wait): void {
-    if (!wait.cause) {
+    if (wait.isBlock && this.sources.timeline.isServed) {
       const slack = 4 * lengthOf(wait);
-      const closer = this.moveTo({ start: wait.start - slack, end: wait.end + slack });
-      this.store.update({ location, waiter: -1, wait: -1, ...closer });
+      const closer = this.viewport.movedTo({ start: wait.start - slack, end: wait.end + slack });
+      this.store.update({ location, ...noWait, ...closer });
       return;
     }
-    const { start, end } = this.window();
     this.store.update({
-      ...(wait.end > start && wait.start < end ? {} : this.bringIntoSight(wait)),
+      ...this.viewport.touching(wait),
       location,
-      metric: this.metrics[wait.what].name,
-      path: wait.cause.path,
+      metric: this.sources.metrics[wait.what].name,
+      path: wait.cause?.path ?? -1,
       waiter: location,
       wait: wait.start,
       why: 0,
+      call: [],
     });
-  }
-
-  private bringIntoSight(interval: Interval): Partial<State> {
-    const window = this.window();
-    if (interval.start >= window.start && interval.end <= window.end) {
-      return {};
-    }
-    const slack = Math.max(lengthOf(window) - lengthOf(interval), lengthOf(interval) / 4) / 2;
-    return this.moveTo({ start: interval.start - slack, end: interval.end + slack });
-  }
-
-  private moveTo(window: Interval): Partial<State> {
-    const { start, end } = confined(window, this.timeline.whole);
-    return { from: start, to: end };
   }
 }

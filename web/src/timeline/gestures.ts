@@ -3,32 +3,65 @@ export interface Gestures {
   zoom(factor: number, x: number): void;
   pan(across: number, down: number): void;
   click(x: number, y: number): void;
+  /** A stretch between two pixels. */
+  select(from: number, to: number): void;
 }
 
 // A press that moves less is a click.
 const shortestDrag = 4;
 
-export function addGestures(canvas: HTMLElement, gestures: Gestures): void {
-  canvas.addEventListener("wheel", (event) => onWheel(event, gestures), { passive: false });
-  let press: { x: number; y: number; isDrag: boolean } | undefined;
+interface Drag {
+  /** Where the press was, within the canvas. */
+  from: number;
+  hasShift: boolean;
+  /** Since the last move. */
+  across: number;
+  down: number;
+}
+
+function onDrag(
+  canvas: HTMLElement,
+  move: (drag: Drag, event: PointerEvent) => void,
+  click?: (event: PointerEvent) => void,
+): void {
+  let press: { first: PointerEvent; from: number; last?: PointerEvent } | undefined;
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button === 0) {
-      press = { x: event.clientX, y: event.clientY, isDrag: false };
+      press = { first: event, from: event.offsetX };
       canvas.setPointerCapture(event.pointerId);
     }
   });
-  canvas.addEventListener("pointermove", ({ clientX: x, clientY: y }) => {
-    if (press && (press.isDrag || Math.hypot(x - press.x, y - press.y) >= shortestDrag)) {
-      gestures.pan(press.x - x, press.y - y);
-      press = { x, y, isDrag: true };
+  canvas.addEventListener("pointermove", (event) => {
+    if (!press) {
+      return;
+    }
+    const { clientX, clientY } = press.last ?? press.first;
+    const [across, down] = [event.clientX - clientX, event.clientY - clientY];
+    if (press.last || Math.hypot(across, down) >= shortestDrag) {
+      press.last = event;
+      move({ from: press.from, hasShift: press.first.shiftKey, across, down }, event);
     }
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (press?.isDrag === false) {
-      gestures.click(event.offsetX, event.offsetY);
+    if (press && !press.last) {
+      click?.(event);
     }
   });
   canvas.addEventListener("lostpointercapture", () => (press = undefined));
+}
+
+export function addGestures(canvas: HTMLElement, gestures: Gestures): void {
+  canvas.addEventListener("wheel", (event) => onWheel(event, gestures), { passive: false });
+  onDrag(
+    canvas,
+    ({ from, hasShift, across, down }, { offsetX }) =>
+      hasShift ? gestures.select(from, offsetX) : gestures.pan(-across, -down),
+    ({ offsetX, offsetY }) => gestures.click(offsetX, offsetY),
+  );
+}
+
+export function addAxisGestures(axis: HTMLElement, select: Gestures["select"]): void {
+  onDrag(axis, ({ from }, { offsetX }) => select(from, offsetX));
 }
 
 function onWheel(event: WheelEvent, gestures: Gestures): void {

@@ -8,9 +8,13 @@ import type { Scale } from "./scale";
 /** What lies under a point. */
 export interface Hit {
   location: number;
+  time: number;
+  /** That of its lane. The lane that sums a row up shows the innermost calls. */
+  depth: number;
   wait?: Wait;
   /** Outermost first. */
   stack: Span[];
+  counter?: number;
   reading?: Span;
 }
 
@@ -18,15 +22,17 @@ export function hitIn(timeline: Timeline, row: Row, scale: Scale, x: number, y: 
   const moment = { start: scale.time(x), end: scale.time(x) };
   const near = { start: scale.time(x - 2), end: scale.time(x + 2) };
   const piece = timeline.stretches(row.location, { ...near, start: moment.start }).at(0)?.piece;
-  const hit: Hit = { location: row.location, stack: [] };
-  const counter = row.counters.find((lane) => contains(lane, y))?.counter;
+  const lane = row.calls.findIndex((each) => contains(each, y));
+  const depth = lane < 0 ? Infinity : lane;
+  const counter = row.counters.find((each) => contains(each, y))?.counter;
+  const hit: Hit = { location: row.location, time: moment.start, depth, counter, stack: [] };
   if (piece && counter !== undefined) {
     hit.reading = within(piece.counters.at(counter) ?? [], moment).at(0);
   } else if (piece) {
-    const depth = row.calls.findIndex((lane) => contains(lane, y));
-    const tracks = depth < 0 ? piece.calls : piece.calls.slice(0, depth + 1);
-    hit.stack = tracks.flatMap((track) => within(track, moment).slice(0, 1));
-    if (depth < 0) {
+    hit.stack = piece.calls
+      .slice(0, depth + 1)
+      .flatMap((track) => within(track, moment).slice(0, 1));
+    if (lane < 0) {
       hit.wait = within(piece.waits, moment).at(0) ?? within(piece.waits, near).at(0);
     }
   }
@@ -39,10 +45,10 @@ function extentOf(span: Span): string {
 }
 
 export function describeHit(hit: Hit, timeline: Timeline, metrics: Metric[]): string[] {
-  const { wait, reading } = hit;
-  if (reading) {
-    const { name, unit } = timeline.counters[reading.what];
-    return [`${name}: ${amount(reading.level, unit)}`];
+  const { wait, counter, reading } = hit;
+  if (counter !== undefined) {
+    const { name, unit } = timeline.counters[counter];
+    return [`${name}: ${reading ? amount(reading.level, unit) : "no reading here"}`];
   }
   const calls = hit.stack.slice(-4).reverse();
   return [

@@ -1,52 +1,65 @@
 import type { Context } from "../context";
-import type { Step, WaitStep } from "../data/chain";
+import type { BlockStep, Step, WaitStep } from "../data/chain";
 import type { Structure } from "../data/structure";
 import type { Region } from "../data/types";
 import { button, fill, h, swatch, type Child } from "../ui/dom";
 import { capitalised, instant, nanoseconds } from "../ui/format";
 import { colouredPatterns, otherWaits, patternsOf } from "../ui/palette";
 import { delayWords, regionName } from "./delay_words";
+import { keyHelp } from "./keys";
 
-const keys = [
-  ["Wheel, + −", "zoom"],
-  ["Drag, ← →", "pan"],
-  ["0", "the whole run"],
-  ["↑ ↓", "choose a row"],
-  ["Enter", "its call stack"],
-  ["N P", "next or previous wait"],
-  ["Y", "why?"],
-];
+const hint =
+  "Click on a wait to see what caused it, or on a call for its details. " +
+  "Drag with Shift, or on the axis, to see what a stretch of time consists of.";
 
-/** Beside the plot: the selected wait with its chain of causes, and the legend. */
+/** Beside the plot: the selected wait with its chain of causes, the selected call, and the legend. */
 export class Inspector {
   readonly element: HTMLElement;
-  private readonly chain = h("div", { "aria-live": "polite" });
-  private readonly why: HTMLElement;
+  private readonly hint = h("p", { class: "faint hint" }, hint);
+  private readonly chain = h("ol", { class: "steps", "aria-live": "polite" });
+  private readonly head: HTMLElement;
+  private readonly why: HTMLButtonElement;
+  private shownSteps = 0;
 
   constructor(
     private readonly context: Context,
     private readonly structure: Structure,
     private readonly regions: Region[],
+    callDetails: HTMLElement,
     private readonly listener: { why(): void; goTo(step: Step): void },
   ) {
     this.why = button("Why?", () => listener.why(), { class: "primary" });
-    const selection = h("section", {}, h("h2", {}, "Selected wait"), this.chain, this.why);
-    const help = keys.flatMap(([key, action]) => [h("dt", {}, key), h("dd", {}, action)]);
+    // The button stays above all that scrolls, so that it can be pressed again and again.
+    this.head = h("div", { class: "head" }, h("h2", {}, "Selected wait"), this.why);
+    const help = keyHelp.flatMap(([key, action]) => [h("dt", {}, key), h("dd", {}, action)]);
     const keyboard = h("details", {}, h("summary", {}, "Mouse and keys"), h("dl", {}, ...help));
-    this.element = h("aside", { class: "inspector" }, selection, this.legend(), keyboard);
-    this.show([]);
+    const parts = [this.hint, this.chain, callDetails, this.legend(), keyboard];
+    this.element = h(
+      "aside",
+      { class: "pane inspector" },
+      this.head,
+      h("div", { class: "body" }, ...parts),
+    );
+    this.show([], false);
   }
 
-  show(steps: Step[]): void {
-    const items = steps.flatMap((step) => this.itemsOf(step));
-    const hint = h("p", { class: "faint" }, "Click on a coloured stretch to see what caused it.");
-    fill(this.chain, [steps.length > 0 ? h("ol", { class: "steps" }, ...items) : hint]);
-    this.why.hidden = steps.at(-1)?.kind !== "wait";
+  show(steps: Step[], hasCall: boolean): void {
+    fill(
+      this.chain,
+      steps.flatMap((step) => this.itemsOf(step)),
+    );
+    this.head.hidden = this.chain.hidden = steps.length === 0;
+    this.hint.hidden = steps.length > 0 || hasCall;
+    this.why.disabled = steps.at(-1)?.kind !== "wait";
+    if (steps.length !== this.shownSteps) {
+      this.shownSteps = steps.length;
+      this.chain.lastElementChild?.scrollIntoView({ block: "nearest" });
+    }
   }
 
   private itemsOf(step: Step): HTMLElement[] {
     const item = h("li", { class: step.kind }, ...this.words(step));
-    const through = step.kind === "work" ? undefined : step.through;
+    const through = "through" in step ? step.through : undefined;
     return through ? [h("li", { class: "delay" }, ...this.words(through, true)), item] : [item];
   }
 
@@ -56,9 +69,31 @@ export class Inspector {
     if (step.kind === "hidden") {
       return [who, " waits too, where this file is summarised. waitscope view follows it further."];
     }
+    if (step.kind === "block") {
+      return [who, ...this.blockWords(step)];
+    }
     return step.kind === "wait"
       ? [who, ...this.waitWords(step)]
       : [who, ...delayWords(this.structure, step, leadsOn)];
+  }
+
+  private blockWords({ start, end, metric, waiting }: BlockStep): Child[] {
+    const { title } = this.context.report.overview.metrics[metric];
+    const colour = swatch(this.context.palette.wait(metric).fill);
+    return [
+      ` waits several times, ${nanoseconds(waiting)} in all`,
+      h(
+        "p",
+        { class: "faint" },
+        colour,
+        `mostly ${title}, from ${instant(start, (end - start) / 10)}`,
+      ),
+      h(
+        "p",
+        { class: "faint" },
+        "This file has them as one block. waitscope view has each, with its cause.",
+      ),
+    ];
   }
 
   private waitWords({ start, end, metric, cause }: WaitStep): Child[] {

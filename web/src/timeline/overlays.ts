@@ -1,8 +1,9 @@
-import type { Link } from "../data/piece";
+import type { Interval } from "../data/piece";
 import type { Stretch } from "../data/timeline";
+import type { Link } from "../data/types";
 import type { Pen } from "../ui/canvas";
 import { spansOf } from "./painter";
-import { middleOf, type Row, type Rows } from "./rows";
+import { middleOf, type Lane, type Row, type Rows } from "./rows";
 import type { Scale } from "./scale";
 
 export interface RowInSight {
@@ -98,4 +99,21 @@ export function drawCriticalPath(pen: Pen, scale: Scale, sight: RowInSight[]): v
     }
   });
   pen.globalAlpha = 1;
+}
+
+/** A tint in the pen's colour, between two lines. */
+export function drawStretch(
+  pen: Pen,
+  scale: Scale,
+  stretch: Interval,
+  { top, height }: Lane,
+): void {
+  const [left, right] = scale.sides(stretch);
+  if (right >= left) {
+    pen.globalAlpha = 0.13;
+    pen.fillRect(left, top, right - left, height);
+    pen.globalAlpha = 1;
+    pen.fillRect(left - 0.5, top, 1, height);
+    pen.fillRect(right - 0.5, top, 1, height);
+  }
 }

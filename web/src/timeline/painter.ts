@@ -92,15 +92,17 @@ export class Painter {
     const least = spans.reduce((sofar, span) => Math.min(sofar, span.level), 0);
     const pixelsPerUnit = most === least ? 0 : lane.height / (most - least);
     const zero = lane.top + lane.height + least * pixelsPerUnit;
+    this.withoutReadings(spans, lane);
     pen.fillStyle = legend.palette.of("counter");
     for (const span of spans) {
       const [left, right] = this.scale.sides(span);
-      pen.fillRect(left, zero, Math.max(right - left, 0.5), -span.level * pixelsPerUnit);
+      pen.fillRect(left, zero, Math.max(right - left, 0.5), -span.level * pixelsPerUnit || -1);
     }
     pen.fillStyle = legend.palette.of("text");
     const { name, unit } = legend.timeline.counters[counter];
     const from = least < 0 ? `from ${amount(least, unit)} ` : "";
-    pen.fillText(`${name}, ${from}up to ${amount(most, unit)}`, 4, lane.top + 8);
+    const range = spans.length === 0 ? "no reading here" : `${from}up to ${amount(most, unit)}`;
+    pen.fillText(`${name}, ${range}`, 4, lane.top + 8);
   }
 
   frame(interval: Interval, lane: Lane, colour = this.legend.palette.of("text")): void {
@@ -124,6 +126,18 @@ export class Painter {
     const { fill, ink } = this.legend.palette.wait(what);
     return { fill: rgbOf(fill), ink, label: this.legend.metrics[what].title, isMarked: false };
   });
+
+  // The time before a counter's first reading and after its last is striped, so that it does not look like 0.
+  private withoutReadings(spans: Span[], lane: Lane): void {
+    const { pen, scale, legend } = this;
+    const { start, end } = scale.window;
+    const before = { start, end: spans.at(0)?.start ?? end };
+    const after = { start: spans.at(-1)?.end ?? end, end };
+    pen.fillStyle = stripes(pen, legend.palette.of("panel"), legend.palette.of("line"));
+    for (const [left, right] of [scale.sides(before), scale.sides(after)]) {
+      pen.fillRect(left, lane.top, Math.max(right - left, 0), lane.height);
+    }
+  }
 
   private callsAt(stretches: Stretch[], depth: number): Layer {
     return { spans: spansOf(stretches, (piece) => piece.calls.at(depth)), look: this.callLook };

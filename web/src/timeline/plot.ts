@@ -1,6 +1,7 @@
 import type { Context } from "../context";
+import type { Call } from "../data/calls";
 import type { Step } from "../data/chain";
-import { within, type Interval } from "../data/piece";
+import { lengthOf, within, type Interval } from "../data/piece";
 import type { Structure } from "../data/structure";
 import type { Timeline } from "../data/timeline";
 import { penFor, type Pen } from "../ui/canvas";
@@ -8,8 +9,8 @@ import { h } from "../ui/dom";
 import { drawAxis } from "./axis";
 import { hitIn, type Hit } from "./hit";
 import { Labels } from "./labels";
-import { Loader } from "./loader";
-import { drawArrows, drawCriticalPath, type RowInSight } from "./overlays";
+import { Lookup } from "./lookup";
+import { drawArrows, drawCriticalPath, drawStretch, type RowInSight } from "./overlays";
 import { Painter } from "./painter";
 import { Rows } from "./rows";
 import { Scale } from "./scale";
@@ -22,6 +23,8 @@ export interface Scene {
   /** The name of a region. */
   marked?: string;
   steps: Step[];
+  call?: Call;
+  stretch?: Interval;
   hasArrows: boolean;
   hasCriticalPath: boolean;
 }
@@ -31,17 +34,16 @@ export interface Shortfall {
   /** The length below which calls are in blocks, if any of those are wide enough to notice. */
   blurredBelow: number;
   lacksArrows: boolean;
-  failure: string;
 }
 
 /** The rows under their time axis. Only those in sight are drawn, at most once a frame. */
 export class Plot {
   readonly element: HTMLElement;
   readonly canvas = h("canvas", { tabindex: "0", role: "application", "aria-label": "Timeline" });
-  private readonly axis = h("canvas", { class: "axis" });
+  readonly axis = h("canvas", { class: "axis", title: "Drag to select a stretch of time" });
   private readonly scroller: HTMLElement;
   private readonly labels: Labels;
-  private readonly loader: Loader;
+  private readonly loader: Lookup<{ locations: number[]; scale: Scale }, void>;
   private scene?: Scene;
   private rows?: Rows;
   private isFramePending = false;
@@ -53,7 +55,11 @@ export class Plot {
     private readonly listener: { toggle(location: number): void; drawn(lack: Shortfall): void },
   ) {
     this.labels = new Labels(structure, timeline, (location) => listener.toggle(location));
-    this.loader = new Loader(timeline, () => this.redraw());
+    this.loader = new Lookup(
+      context.report.server,
+      ({ locations, scale }) => this.load(locations, scale),
+      () => this.redraw(),
+    );
     this.scroller = h("div", { class: "scroller" }, this.labels.element, this.canvas);
     this.scroller.addEventListener("scroll", () => this.redraw());
     this.element = h("div", { class: "plot" }, this.axis, this.scroller);
@@ -66,6 +72,7 @@ export class Plot {
 
   show(scene: Scene): void {
     this.scene = scene;
+    this.layOut();
     this.redraw();
   }
 
@@ -86,6 +93,19 @@ export class Plot {
     const y = offsetY + this.scroller.scrollTop;
     const row = this.rows?.between(y, y).at(0);
     return row && hitIn(this.timeline, row, this.scale, x, y);
+  }
+
+  // With some to spare, so that a pan does not show an empty edge at once. A piece that is already out of
+  // date is drawn too, since it is nearer to what is wanted than the one before.
+  private async load(locations: number[], scale: Scale): Promise<void> {
+    const spare = lengthOf(scale.window) / 16;
+    const window = { start: scale.window.start - spare, end: scale.window.end + spare };
+    const pixelsPerBlock = Math.min(Math.max(locations.length / 8, 1), 4);
+    try {
+      await this.timeline.load(locations, window, pixelsPerBlock * scale.perPixel);
+    } finally {
+      this.redraw();
+    }
   }
 
   private layOut(): Rows | undefined {
@@ -118,7 +138,9 @@ export class Plot {
     const { scrollTop, clientHeight } = this.scroller;
     const inSight = rows.between(scrollTop, scrollTop + clientHeight);
     const locations = inSight.map((row) => row.location);
-    this.loader.want(locations, scale);
+    if (this.timeline.isServed) {
+      this.loader.want({ locations, scale });
+    }
     this.labels.show(inSight, scene.selected);
     drawAxis(this.axis, scale, palette.of("faint"));
     const pen = penFor(this.canvas, scale.width, clientHeight);
@@ -134,14 +156,28 @@ export class Plot {
     }
     pen.fillStyle = pen.strokeStyle = palette.of("arrow");
     const lacksArrows = scene.hasArrows && !drawArrows(pen, scale, rows, sight);
-    for (const step of scene.steps) {
-      const lane = rows.of(step.location)?.summary;
-      if (lane) {
-        painter.frame(step, lane, palette.of(step.kind === "wait" ? "text" : "accent"));
-      }
+    this.drawFrames(painter, scene, rows);
+    if (scene.stretch) {
+      pen.fillStyle = palette.of("accent");
+      drawStretch(pen, scale, scene.stretch, { top: scrollTop, height: clientHeight });
     }
     const blurredBelow = this.timeline.isServed ? 0 : blurOf(sight, scale);
-    this.listener.drawn({ blurredBelow, lacksArrows, failure: this.loader.failure });
+    this.listener.drawn({ blurredBelow, lacksArrows });
+  }
+
+  private drawFrames(painter: Painter, { steps, call }: Scene, rows: Rows): void {
+    const { palette } = this.context;
+    for (const step of steps) {
+      const lane = rows.of(step.location)?.summary;
+      const isWait = step.kind === "wait" || step.kind === "block";
+      if (lane) {
+        painter.frame(step, lane, palette.of(isWait ? "text" : "accent"));
+      }
+    }
+    const row = call && rows.of(call.location);
+    if (row) {
+      painter.frame(call, row.calls.at(call.depth) ?? row.summary);
+    }
   }
 
   private drawRows(pen: Pen, { marked }: Scene, sight: RowInSight[]): Painter {

@@ -1,26 +1,46 @@
 import { checked, type Context } from "../context";
+import { Calls, type Call, type End } from "../data/calls";
 import { Chain, type Step } from "../data/chain";
 import type { Structure } from "../data/structure";
 import type { Timeline } from "../data/timeline";
 import type { State, View } from "../state";
-import { h, messageOf, notice, onKeys } from "../ui/dom";
+import { h, notice } from "../ui/dom";
 import { addTooltip } from "../ui/tooltip";
-import { Commands } from "./commands";
-import { addGestures } from "./gestures";
+import { CallDetails } from "./call_details";
+import { Commands, stretchOf } from "./commands";
+import { addAxisGestures, addGestures } from "./gestures";
 import { describeHit } from "./hit";
 import { Inspector } from "./inspector";
+import { listenToKeys } from "./keys";
+import { Lookup } from "./lookup";
 import { Plot } from "./plot";
+import { Queue } from "./queue";
+import { StretchPanel } from "./stretch_panel";
 import { Toolbar } from "./toolbar";
+import { Viewport } from "./viewport";
+
+type Selection = Pick<State, "waiter" | "wait" | "why" | "call">;
+
+/** What the file or the server says of a selection. */
+interface Selected {
+  steps: Step[];
+  call?: Call;
+  ends: End[];
+}
 
 class TimelineView implements View {
   readonly element: HTMLElement;
-  private readonly chain: Chain;
+  private readonly queue = new Queue();
+  private readonly calls: Calls;
+  private readonly viewport: Viewport;
   private readonly commands: Commands;
+  private readonly lookup: Lookup<Selection, Selected>;
   private readonly toolbar: Toolbar;
   private readonly plot: Plot;
+  private readonly details: CallDetails;
   private readonly inspector: Inspector;
-  private steps: Step[] = [];
-  private chainKey = "";
+  private readonly panel: StretchPanel;
+  private selected: Selected = { steps: [], ends: [] };
   private rowKey = "";
 
   constructor(
@@ -29,29 +49,57 @@ class TimelineView implements View {
     private readonly structure: Structure,
   ) {
     const { store, report } = context;
-    const commands = new Commands(store, timeline, structure, report.overview.metrics);
-    this.commands = commands;
-    this.chain = new Chain(timeline);
-    this.toolbar = new Toolbar(store, structure.locations.length, (by) => commands.zoom(by));
+    const { queue } = this;
+    const calls = new Calls(timeline, structure);
+    const viewport = new Viewport(store, timeline.whole, structure.locations.length);
+    const sources = {
+      timeline,
+      structure,
+      calls,
+      chain: new Chain(timeline),
+      metrics: report.overview.metrics,
+    };
+    const commands = new Commands(store, viewport, sources);
+    const fit = (): void => queue.run(() => commands.zoomToSelection());
+    [this.calls, this.viewport, this.commands] = [calls, viewport, commands];
+    this.lookup = new Lookup(
+      report.server,
+      (selection) => this.lookUp(selection),
+      (selected) => this.showSelected(selected),
+    );
+    this.toolbar = new Toolbar(store, structure.locations.length, {
+      zoom: (by) => viewport.zoom(by),
+      fit,
+    });
     this.plot = new Plot(context, timeline, structure, {
-      toggle: (location) => commands.toggle(location),
+      toggle: (location) => viewport.toggle(location),
       drawn: (shortfall) => this.toolbar.tell(shortfall),
     });
-    this.inspector = new Inspector(context, structure, timeline.regions, {
-      why: () => this.why(),
+    this.details = new CallDetails(sources, (end) => queue.run(() => commands.follow(end)));
+    this.inspector = new Inspector(context, structure, timeline.regions, this.details.element, {
+      why: () => queue.run(() => commands.why()),
       goTo: (step) => commands.goTo(step),
     });
-    const sides = h("div", { class: "sides" }, this.plot.element, this.inspector.element);
+    this.panel = new StretchPanel(context, timeline, structure);
+    const sides = h(
+      "div",
+      { class: "sides" },
+      this.plot.element,
+      this.inspector.element,
+      this.panel.element,
+    );
     this.element = h("div", { class: "view timeline" }, this.toolbar.element, sides);
     this.listenToPointer();
-    this.listenToKeys();
+    listenToKeys(this.element, this.plot.canvas, { store, queue, viewport, commands });
   }
 
   show(state: State): void {
+    const { waiter, wait, why, call } = state;
     this.toolbar.show(state);
-    this.followChain(state);
+    this.lookup.want({ waiter, wait, why, call });
+    this.panel.show(state, stretchOf(state, this.timeline.whole), this.viewport.locations());
     this.showPlot(state);
-    const rowKey = JSON.stringify([state.location, state.only, state.why]);
+    const rowKey = JSON.stringify([state.location, state.only, why]);
     if (rowKey !== this.rowKey) {
       this.rowKey = rowKey;
       this.plot.reveal(state.location);
@@ -62,70 +110,63 @@ class TimelineView implements View {
   // The keys must work after a click on the view's tab, or on a button that has since gone.
   private keepFocus(): void {
     const focused = document.activeElement;
-    if (!this.element.contains(focused) || focused?.hasAttribute("hidden")) {
+    if (!this.element.contains(focused) || focused?.closest("[hidden], :disabled")) {
       this.plot.canvas.focus({ preventScroll: true });
     }
   }
 
   private showPlot(state: State): void {
+    const { steps, call } = this.selected;
     const path = checked(state.path, this.structure.pathCount);
-    const isWaitSelected = this.steps.at(-1)?.kind === "wait";
+    const isWaitSelected = steps.at(-1)?.kind === "wait";
     this.plot.show({
-      window: this.commands.window(),
-      locations: this.commands.locations(),
+      window: this.viewport.window(),
+      locations: this.viewport.locations(),
       open: state.open,
       selected: state.location,
       marked: path < 0 || isWaitSelected ? undefined : this.structure.region(path).name,
-      steps: this.steps,
+      steps,
+      call: steps.length === 0 ? call : undefined,
+      stretch: stretchOf(state, this.timeline.whole),
       hasArrows: state.arrows,
       hasCriticalPath: state.critical,
     });
   }
 
-  private followChain({ waiter, wait, why }: State): void {
-    const key = `${waiter} ${wait} ${why}`;
-    if (key === this.chainKey) {
-      return;
+  private async lookUp(selection: Selection): Promise<Selected> {
+    const [steps, call] = await Promise.all([
+      this.commands.steps(selection),
+      this.commands.call(selection),
+    ]);
+    return { steps, call, ends: call ? await this.calls.endsIn(call) : [] };
+  }
+
+  private showSelected(selected: Selected): void {
+    this.selected = selected;
+    this.details.show(selected.call, selected.ends);
+    this.inspector.show(selected.steps, selected.call !== undefined);
+    if (this.element.isConnected) {
+      this.keepFocus();
+      this.showPlot(this.context.store.state);
     }
-    this.chainKey = key;
-    const isSelected = checked(waiter, this.structure.locations.length) >= 0 && wait >= 0;
-    (isSelected ? this.chain.from(waiter, wait, why) : Promise.resolve([])).then(
-      (steps) => {
-        if (key === this.chainKey) {
-          this.steps = steps;
-          this.inspector.show(steps);
-          this.keepFocus();
-          this.showPlot(this.context.store.state);
-        }
-      },
-      (error: unknown) => this.fail(error),
-    );
-  }
-
-  private why(): void {
-    this.commands.why(this.chain).catch((error: unknown) => this.fail(error));
-  }
-
-  private stepWait(direction: 1 | -1): void {
-    this.commands.stepWait(direction).catch((error: unknown) => this.fail(error));
-  }
-
-  private fail(error: unknown): void {
-    this.toolbar.tell({ blurredBelow: 0, lacksArrows: false, failure: messageOf(error) });
   }
 
   private listenToPointer(): void {
-    const { plot, commands } = this;
+    const { plot, commands, viewport } = this;
+    const select = (from: number, to: number): void =>
+      commands.selectStretch(plot.scale.time(from), plot.scale.time(to));
+    addAxisGestures(plot.axis, select);
     addGestures(plot.canvas, {
-      zoom: (factor, x) => commands.zoom(factor, x / plot.scale.width),
+      select,
+      zoom: (factor, x) => viewport.zoom(factor, x / plot.scale.width),
       pan: (across, down) => {
         plot.scroll(down);
-        commands.pan(across / plot.scale.width);
+        viewport.pan(across / plot.scale.width);
       },
       click: (x, y) => {
         const hit = plot.hit(x, y);
         if (hit) {
-          commands.select(hit);
+          this.queue.run(() => commands.select(hit));
         }
       },
     });
@@ -133,28 +174,6 @@ class TimelineView implements View {
       const hit = plot.hit(x, y);
       return hit ? describeHit(hit, this.timeline, this.context.report.overview.metrics) : [];
     });
-  }
-
-  private listenToKeys(): void {
-    const { commands } = this;
-    const { store } = this.context;
-    const actions: [keys: string[], action: () => void][] = [
-      [["+", "=", "w"], () => commands.zoom(2 / 3)],
-      [["-", "s"], () => commands.zoom(3 / 2)],
-      [["ArrowLeft", "a"], () => commands.pan(-0.1)],
-      [["ArrowRight", "d"], () => commands.pan(0.1)],
-      [["0"], () => store.update({ from: 0, to: 0 })],
-      [["ArrowUp"], () => commands.stepRow(-1)],
-      [["ArrowDown"], () => commands.stepRow(1)],
-      [["n", "N"], () => this.stepWait(1)],
-      [["p", "P"], () => this.stepWait(-1)],
-      [["y", "Y"], () => this.why()],
-      [["Escape"], () => store.update({ path: -1, waiter: -1, wait: -1, why: 0 })],
-    ];
-    const byKey = actions.flatMap(([keys, action]) => keys.map((key) => [key, action] as const));
-    const toggle = (): void => commands.toggle(store.state.location);
-    onKeys(this.element, Object.fromEntries(byKey));
-    onKeys(this.plot.canvas, { Enter: toggle, " ": toggle });
   }
 }
 

@@ -38,6 +38,15 @@ export function swatch(colour: string): HTMLElement {
   return h("span", { class: "swatch", style: `background:${colour}` });
 }
 
+/** A bar that is filled to a share of its length. */
+export function gauge(share: number): HTMLElement {
+  return h(
+    "span",
+    { class: "gauge" },
+    h("span", { style: `width:${Math.min(100 * share, 100)}%` }),
+  );
+}
+
 export function notice(text: string): HTMLElement {
   return h("p", { class: "notice", role: "status" }, text);
 }
@@ -46,10 +55,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Runs the action of a key, unless a modifier makes it the browser's. */
+/** Runs the action of a key like "a" or "Shift+Home", unless another modifier makes it the browser's. */
 export function onKeys(element: HTMLElement, actions: Partial<Record<string, () => void>>): void {
   element.addEventListener("keydown", (event) => {
-    const action = actions[event.key];
+    const action =
+      (event.shiftKey ? actions[`Shift+${event.key}`] : undefined) ?? actions[event.key];
     if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       action();

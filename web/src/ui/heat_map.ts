@@ -1,19 +1,28 @@
 import { penFor, roundStep, type Pen } from "./canvas";
-import { fill, h, onKeys } from "./dom";
+import { button, fill, h, onKeys } from "./dom";
 import { heat, rampGradient, type Palette } from "./palette";
 import { addTooltip } from "./tooltip";
 
 export interface Grid {
-  values: ArrayLike<number> & Iterable<number>;
+  /** NaN leaves a gap. */
+  values: number[];
   columns: number;
   /** Of a cell, in pixels. */
   size: number;
   /** A cell, or -1. */
   selected: number;
+  /** Labels are a multiple of this apart. */
+  columnsPerLabel?: number;
   rowLabel(row: number): string;
   columnLabel(column: number): string;
   describe(cell: number): string[];
   format(value: number): string;
+}
+
+export interface GridListener {
+  select(cell: number): void;
+  /** At a double click on the selected cell, or Enter. */
+  open?(): void;
 }
 
 export const margin = { left: 44, top: 18, right: 14 };
@@ -22,38 +31,36 @@ export const margin = { left: 44, top: 18, right: 14 };
 export class HeatMap {
   private readonly canvas: HTMLCanvasElement;
   private readonly scale = h("div", { class: "scale" });
-  private readonly caption = h("p", { class: "caption", "aria-live": "polite" });
+  private readonly largest = h("p", { class: "caption largest" });
+  private readonly caption = h("p", { class: "caption chosen", "aria-live": "polite" });
   readonly element: HTMLElement;
   private grid?: Grid;
 
   constructor(
     label: string,
     private readonly palette: Palette,
-    onSelect: (cell: number) => void,
+    private readonly listener: GridListener,
   ) {
     this.canvas = h("canvas", { tabindex: "0", role: "img", "aria-label": label });
-    this.element = h("div", { class: "heat-map" }, this.canvas, this.scale, this.caption);
+    const parts = [this.largest, this.canvas, this.scale, this.caption];
+    this.element = h("div", { class: "heat-map" }, ...parts);
     addTooltip(this.canvas, (x, y) => {
       const cell = this.cellAt(x, y);
       return this.grid && cell >= 0 ? this.grid.describe(cell) : [];
     });
-    const select = (cell: number): void => {
-      if (cell >= 0 && cell < (this.grid?.values.length ?? 0)) {
-        onSelect(cell);
-      }
-    };
-    const move = (across: number, down: number) => (): void => {
-      const { selected, columns } = this.grid ?? { selected: -1, columns: 1 };
-      select(selected < 0 ? 0 : selected + across + down * columns);
-    };
     this.canvas.addEventListener("click", (event) => {
-      select(this.cellAt(event.offsetX, event.offsetY));
+      const cell = this.cellAt(event.offsetX, event.offsetY);
+      if (cell >= 0) {
+        listener.select(cell);
+      }
     });
+    this.canvas.addEventListener("dblclick", () => listener.open?.());
     onKeys(this.canvas, {
-      ArrowLeft: move(-1, 0),
-      ArrowRight: move(1, 0),
-      ArrowUp: move(0, -1),
-      ArrowDown: move(0, 1),
+      ArrowLeft: () => this.move(-1, 0),
+      ArrowRight: () => this.move(1, 0),
+      ArrowUp: () => this.move(0, -1),
+      ArrowDown: () => this.move(0, 1),
+      Enter: () => listener.open?.(),
     });
   }
 
@@ -67,11 +74,13 @@ export class HeatMap {
     pen.translate(margin.left, margin.top);
     this.drawLabels(pen, grid, rows);
     const inner = size >= 8 ? size - 1 : size;
-    for (let cell = 0; cell < values.length; cell++) {
-      const share = most > least ? (values[cell] - least) / (most - least) : 1;
-      pen.fillStyle = values[cell] === 0 ? this.palette.of("empty") : heat(share);
-      pen.fillRect((cell % columns) * size, Math.floor(cell / columns) * size, inner, inner);
-    }
+    values.forEach((value, cell) => {
+      if (!Number.isNaN(value)) {
+        const share = most > least ? (value - least) / (most - least) : 1;
+        pen.fillStyle = value === 0 ? this.palette.of("empty") : heat(share);
+        pen.fillRect((cell % columns) * size, Math.floor(cell / columns) * size, inner, inner);
+      }
+    });
     if (grid.selected >= 0) {
       const [x, y] = [grid.selected % columns, Math.floor(grid.selected / columns)];
       pen.strokeStyle = this.palette.of("text");
@@ -80,13 +89,40 @@ export class HeatMap {
     }
     const bar = h("span", { class: "ramp", style: `background:${rampGradient}` });
     fill(this.scale, [grid.format(least), bar, grid.format(most)]);
-    this.caption.textContent = grid.selected < 0 ? "" : grid.describe(grid.selected).join(" · ");
+    this.showCaptions(grid);
+  }
+
+  private showCaptions(grid: Grid): void {
+    const { values, selected } = grid;
+    const largest = values.reduce(
+      (best, value, cell) => (Math.abs(value) > Math.abs(values[best]) ? cell : best),
+      0,
+    );
+    const words = (cell: number): string => grid.describe(cell).join(" · ");
+    const link = button(words(largest), () => this.listener.select(largest), { class: "link" });
+    fill(this.largest, values[largest] === 0 ? ["All are zero."] : ["Largest: ", link]);
+    this.caption.textContent = selected < 0 ? "" : `Selected: ${words(selected)}`;
+  }
+
+  // Over any gaps.
+  private move(across: number, down: number): void {
+    const { selected, columns, values } = this.grid ?? { selected: -1, columns: 1, values: [] };
+    const stride = across + down * columns;
+    let cell = selected < 0 ? 0 : selected + stride;
+    while (Number.isNaN(values[cell])) {
+      cell += stride;
+    }
+    if (cell >= 0 && cell < values.length) {
+      this.listener.select(cell);
+    }
   }
 
   private drawLabels(pen: Pen, grid: Grid, rows: number): void {
     pen.fillStyle = this.palette.of("faint");
     pen.textAlign = "center";
-    for (let column = 0; column < grid.columns; column += roundStep(36 / grid.size)) {
+    const pitch = grid.columnsPerLabel ?? 1;
+    const step = pitch * roundStep(36 / grid.size / pitch);
+    for (let column = 0; column < grid.columns; column += step) {
       pen.fillText(grid.columnLabel(column), (column + 0.5) * grid.size, -9);
     }
     pen.textAlign = "right";
@@ -102,15 +138,15 @@ export class HeatMap {
     const { size, columns, values } = this.grid;
     const column = Math.floor((x - margin.left) / size);
     const cell = Math.floor((y - margin.top) / size) * columns + column;
-    return column < columns && cell < values.length ? cell : -1;
+    return column < columns && cell < values.length && !Number.isNaN(values[cell]) ? cell : -1;
   }
 }
 
 // The scale starts at zero if the values are nearly equal, so that noise does not look like a pattern.
-function rangeOf(values: Iterable<number>): [least: number, most: number] {
+function rangeOf(values: number[]): [least: number, most: number] {
   let least = Infinity;
   let most = -Infinity;
-  for (const value of values) {
+  for (const value of values.filter((each) => !Number.isNaN(each))) {
     least = Math.min(least, value);
     most = Math.max(most, value);
   }
