@@ -16,7 +16,10 @@ export function launchChromium() {
   });
 }
 
-/** The system's own Firefox, through WebDriver BiDi. Playwright's usual one is a patched build. */
+/**
+ * The system's own Firefox, through WebDriver BiDi. Playwright's usual one is a patched build. From 1.65
+ * on, Playwright sends a command that Firefox 153 ESR lacks, so package.json stays at 1.64.
+ */
 export function launchFirefox() {
   return firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox") });
 }

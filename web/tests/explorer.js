@@ -78,9 +78,9 @@ pageTest("the trees are linked, and the URL keeps the selection", async (page) =
   await expectText(selected, /86.0 s Finding 1: time lost 86.0 s MPI_Recv 78.0 s Rank 1/);
   await expectText(
     page.locator(".explanation"),
-    /48.0 s late sender, of 86 s in the whole run 38.0 s further waits/,
+    /48.0 s late sender, of 86.0 s in the whole run 38.0 s further waits/,
   );
-  await page.goto(`${analyze("chain").url}#view=explorer&metric=mpi_latesender&path=3&location=1`);
+  await page.goto(`${analyze("chain").url}#view=explorer&metric=mpi_latesender&path=4&location=1`);
   await expectText(selected, /86.0 s Late sender 86.0 s MPI_Recv 40.0 s Rank 1/);
   await expectText(page.locator(".explanation"), /begins before the send/);
   await press(page, "Percent");
@@ -94,7 +94,7 @@ pageTest("two findings that are waited for in one call each show their own share
   for (const [card, share] of ["15.0 s", "3.60 s"].entries()) {
     await page.getByRole("button", { name: "Explore the wait" }).nth(card).click();
     await expectText(selectedValue(page, "Call paths"), new RegExp(`^${share}$`));
-    await expectText(page.locator(".explanation"), /wait at barrier, of 19 s in the whole run/);
+    await expectText(page.locator(".explanation"), /wait at barrier, of 18.6 s in the whole run/);
     await press(page, "Overview");
   }
 });

@@ -8,6 +8,7 @@ import {
   expectText,
   folder,
   hostile,
+  isFirefox,
   pageTest,
   press,
   samples,
@@ -70,20 +71,41 @@ pageTest("views without data say why", async (page) => {
   await expectText(page.getByRole("treeitem").first(), /156 s/);
 });
 
-pageTest("a file that is cut short says so", async (page) => {
-  const { url, file } = analyze("chain");
-  truncateSync(file, readFileSync(file).length - 100);
-  await page.goto(`${url}#view=timeline`);
-  await expectText(page.locator("main"), /cut short/);
-});
+pageTest(
+  "a file that is cut short says so",
+  async (page) => {
+    const { url, file } = analyze("chain");
+    truncateSync(file, readFileSync(file).length - 100);
+    await page.goto(`${url}#view=timeline`);
+    await expectText(page.locator("main"), /cut short/);
+  },
+  { expected: /Failed to read data from the ReadableStream/ },
+);
 
-pageTest("the theme follows the system until it is chosen", async (page) => {
-  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.goto(analyze("chain").url);
-  await eventually(background, (colour) => assert.equal(colour, "rgb(18, 21, 25)"));
+function expectBackground(page, expected) {
+  const read = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  return eventually(read, (colour) => assert.equal(colour, expected));
+}
+
+const [light, dark] = ["rgb(244, 245, 247)", "rgb(18, 21, 25)"];
+
+pageTest(
+  "the theme follows the system until it is chosen",
+  async (page) => {
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.goto(analyze("chain").url);
+    await expectBackground(page, dark);
+    await press(page, "Light or dark");
+    await expectBackground(page, light);
+  },
+  { skip: isFirefox && "Playwright cannot make Firefox take the system for dark" },
+);
+
+pageTest("the URL keeps the theme", async (page) => {
+  await page.goto(`${analyze("chain").url}#theme=dark`);
+  await expectBackground(page, dark);
   await press(page, "Light or dark");
-  await eventually(background, (colour) => assert.equal(colour, "rgb(244, 245, 247)"));
+  await expectBackground(page, light);
 });
 
 pageTest("a URL with nonsense in it does no harm", async (page) => {

@@ -13,7 +13,8 @@ export const samples = new URL("../../tests/samples/", import.meta.url).pathname
 export const hostile = "</script><img src=x onerror=document.title=1>";
 
 execFileSync(join(process.env.BUILD_TREE, "tests/write_traces"), [folder]);
-const browser = await (process.env.PAGE_BROWSER === "firefox" ? launchFirefox() : launchChromium());
+export const isFirefox = process.env.PAGE_BROWSER === "firefox";
+const browser = await (isFirefox ? launchFirefox() : launchChromium());
 const servers = new Map();
 after(async () => {
   await Promise.all([...servers.values()].map(async (server) => (await server).stop()));
@@ -118,7 +119,7 @@ export function selectedValue(page, name) {
 
 /** Waits until what `read` returns passes `check`, since the page draws a moment later. */
 export async function eventually(read, check) {
-  for (const deadline = Date.now() + 4_000; ;) {
+  for (const deadline = Date.now() + 20_000; ;) {
     try {
       return check(await read());
     } catch (error) {

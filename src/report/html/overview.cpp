@@ -58,7 +58,7 @@ void write_metric(JsonWriter& json, const profile::Metric& metric, double total,
         json.key("fold").value(folds[static_cast<size_t>(metric.fold)]);
         json.key("total").value(total);
         json.key("focus").value(of_page.focus);
-        json.key("comparison").value(of_page.comparison);
+        write_index(json.key("pattern"), of_page.pattern);
     });
 }
 

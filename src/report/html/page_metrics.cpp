@@ -52,18 +52,15 @@ double PageMetrics::total(MetricId metric) const {
 MetricId PageMetrics::add_waits(const analysis::Finding& finding, const std::string& label) {
     const profile::Profile& profile = result_.profile;
     const analysis::Breakdown& breakdown = finding.breakdown.value();
-    const MetricId whole =
-        add({label, label + ":waits", label + ": time lost",
-             "The time that this finding costs, where it is lost. Of each pattern it has only its own "
-             "share, and other causes have the rest."});
+    const MetricId whole = add(
+        {label, label + ":waits", label + ": time lost",
+         "The time that this finding costs, where it is lost. Of each pattern it has only its own "
+         "share, and other causes have the rest."});
     for (const auto& [pattern, cells] : breakdown.waits) {
         const profile::Metric& metric = profile.metrics[pattern];
-        const std::string comparison =
-            fmt::format("of {} in the whole run", duration_phrase(profile.total(pattern)));
-        const std::string explanation = fmt::format(
-            "The part of this pattern that the finding causes directly: {} {}.",
-            duration_phrase(sum_of(cells)), comparison);
-        add({label, label + ":" + metric.name, metric.title, explanation, whole, cells, comparison});
+        add({label, label + ":" + metric.name, metric.title,
+             "The part of this pattern that the finding causes directly. " + metric.explanation,
+             whole, cells, pattern});
     }
     add({label, label + ":own", finding.contention ? "without a core" : "in the calls themselves",
          "Time that is lost although nobody is waited for.", whole, breakdown.own_losses});

@@ -13,7 +13,7 @@ struct PageMetric {
     std::string explanation;
     profile::MetricId parent = none<profile::MetricId>;
     std::vector<profile::Cell> own_cells{};
-    std::string comparison{};  // For a finding's share of a pattern: how much the whole run has.
+    profile::MetricId pattern = none<profile::MetricId>;  // If it is a finding's share of one.
 };
 
 // The metrics that one card's links open. Those that it lacks are none.

@@ -56,7 +56,7 @@ export class Matrix {
     this.map.show({
       values: flows[measure].map((value, cell) => (exists(cell) ? value : NaN)),
       columns: side,
-      size: Math.min(Math.max(room / side, 1), 120),
+      size: Math.min(Math.max(Math.floor(room / side), 2), 120),
       selected: this.selected,
       rowLabel: (row) => `${firstRow + row * group}`,
       columnLabel: (column) => `${firstColumn + column * group}`,

@@ -16,8 +16,8 @@ export interface Metric {
   total: number;
   /** Empty for the profile's metrics. Others are figures of the overview, listed only in their focus. */
   focus: string;
-  /** For a finding's share of a pattern: how much the whole run has. */
-  comparison: string;
+  /** The metric of which it is a finding's share, or -1. */
+  pattern: number;
 }
 
 export interface Source {

@@ -1,10 +1,16 @@
 import type { Context } from "../context";
 import { childrenOf, type Measure, type Profile } from "../data/profile";
+import type { Metric } from "../data/types";
 import type { State } from "../state";
 import { button, fill, h, type Child } from "../ui/dom";
-import { capitalised, seconds } from "../ui/format";
+import { capitalised, seconds, withArrows } from "../ui/format";
 import { Reading } from "./reading";
 import { Tree, type Forest } from "./tree";
+
+// A finding's contributions are named after functions, whose case matters.
+export function titleOf({ title, name }: Metric): string {
+  return name.includes(":cause:") ? withArrows(title) : capitalised(title);
+}
 
 export class MetricPane {
   readonly element: HTMLElement;
@@ -34,9 +40,9 @@ export class MetricPane {
     const metric = named ?? this.children.get(-1)?.at(0) ?? 0;
     const focus = metrics[metric].focus || state.focus;
     this.tree.show(this.forest(state, focus), metric, state.ownMetric);
-    const { title, name, explanation, advice, sketch } = this.profile.metrics[metric];
+    const { name, explanation, advice, sketch } = this.profile.metrics[metric];
     fill(this.explanation, [
-      h("b", {}, capitalised(title)),
+      h("b", {}, titleOf(metrics[metric])),
       " ",
       metrics[metric].focus === "" && h("code", {}, name),
       h(
@@ -54,20 +60,31 @@ export class MetricPane {
   // A finding's closed node hides what it is made of, and how that compares with the whole run.
   private shares(metric: number): Child {
     const { metrics } = this.profile;
-    const items = (this.children.get(metric) ?? []).map((child) => {
-      const { name, title, total, comparison } = metrics[child];
-      const link = button(title, () => this.context.store.update({ metric: name }), {
-        class: "link",
-      });
-      return h("li", {}, `${seconds(total)} `, link, comparison !== "" && `, ${comparison}`);
+    const isNotable = (child: number): boolean =>
+      metrics[child].total >= metrics[metric].total / 100;
+    const items = (this.children.get(metric) ?? []).filter(isNotable).map((child) => {
+      const { name, title, total, pattern } = metrics[child];
+      const select = (): void => this.context.store.update({ metric: name });
+      const whole = pattern >= 0 && `, of ${seconds(metrics[pattern].total)} in the whole run`;
+      return h(
+        "li",
+        {},
+        `${seconds(total)} `,
+        button(withArrows(title), select, { class: "link" }),
+        whole,
+      );
     });
     return metrics[metric].focus !== "" && items.length > 0 && h("ul", {}, ...items);
   }
 
   private findChildren(parent: number): boolean {
-    const children = childrenOf(this.profile.metrics, parent).filter(
+    const { metrics } = this.profile;
+    const children = childrenOf(metrics, parent).filter(
       (child) => this.findChildren(child) || this.profile.hasValues(child),
     );
+    if (parent >= 0 && metrics[parent].focus !== "") {
+      children.sort((a, b) => metrics[b].total - metrics[a].total);
+    }
     this.children.set(parent, children);
     return children.length > 0;
   }
@@ -92,9 +109,13 @@ export class MetricPane {
       children: (metric) => (metric < 0 ? roots : (this.children.get(metric) ?? [])),
       parent: (metric) => metrics[metric].parent,
       item: (metric, isExclusive) => {
-        const { title, name, unit } = metrics[metric];
+        const { name, unit } = metrics[metric];
         const reading = new Reading(unit, this.wholeOf(metric), state.percent);
-        return reading.item(capitalised(title), name, this.profile.total({ metric, isExclusive }));
+        return reading.item(
+          titleOf(metrics[metric]),
+          name,
+          this.profile.total({ metric, isExclusive }),
+        );
       },
     };
   }

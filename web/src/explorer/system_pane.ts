@@ -2,10 +2,10 @@ import { checked, type Context } from "../context";
 import type { Measure, Profile } from "../data/profile";
 import type { State } from "../state";
 import { Choice, h } from "../ui/dom";
-import { capitalised } from "../ui/format";
 import { HeatMap, margin } from "../ui/heat_map";
 import type { Calls } from "./call_pane";
 import { LocationGrid } from "./location_grid";
+import { titleOf } from "./metric_pane";
 import { Reading } from "./reading";
 import { SystemTree } from "./system_tree";
 import { Tree } from "./tree";
@@ -59,14 +59,14 @@ export class SystemPane {
   }
 
   show(state: State, measure: Measure, calls: Calls): void {
-    const { title, unit } = this.profile.metrics[measure.metric];
+    const metric = this.profile.metrics[measure.metric];
     const fold = this.profile.foldOf(measure.metric);
     const values = this.profile.byLocation(measure, calls.has);
-    const reading = new Reading(unit, values.reduce(fold, 0), state.percent);
+    const reading = new Reading(metric.unit, values.reduce(fold, 0), state.percent);
     const location = checked(state.location, values.length);
     const isMap =
       state.system === "" ? values.length > mostLocationsInATree : state.system === "map";
-    const what = capitalised(title) + (measure.isExclusive ? ", without sub-metrics," : "");
+    const what = titleOf(metric) + (measure.isExclusive ? ", without sub-metrics," : "");
     const cells = isMap
       ? ". A cell is a location; a row is labelled with its first one's rank."
       : "";

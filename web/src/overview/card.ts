@@ -4,7 +4,7 @@ import type { Finding, Place, WorstWait } from "../data/types";
 import type { State } from "../state";
 import type { BarChart } from "../ui/bar_chart";
 import { button, h, swatch, type Child } from "../ui/dom";
-import { nanoseconds } from "../ui/format";
+import { nanoseconds, withArrows } from "../ui/format";
 import { chartsOf, contributions, replayedTimes } from "./evidence";
 import { explore, showInTimeline } from "./links";
 import { drawInstance, heightOf, windowAround } from "./picture";
@@ -25,7 +25,7 @@ function quote(role: string, place: Place | undefined): Child {
 }
 
 export function wordsRow(term: string, text: string, mark?: Child): Child[] {
-  return text === "" ? [] : [h("dt", {}, term), h("dd", {}, mark, text.replaceAll(" <- ", " ← "))];
+  return text === "" ? [] : [h("dt", {}, term), h("dd", {}, mark, withArrows(text))];
 }
 
 export class Card {
@@ -78,6 +78,7 @@ export class Card {
       ...wordsRow("Pattern", pattern, swatch(this.context.palette.wait(metric).fill)),
       ...wordsRow("When", when),
       ...wordsRow("Because", because),
+      this.finding.parts.length > 0 && h("dt", {}, "Its cost"),
       ...contributions(this.context, this.finding),
       ...wordsRow("Try", advice),
       ...wordsRow("To gain", gain),

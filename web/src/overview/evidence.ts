@@ -3,14 +3,21 @@ import type { Context } from "../context";
 import type { Evidence, Finding } from "../data/types";
 import { BarChart } from "../ui/bar_chart";
 import { button, gauge, h, type Child } from "../ui/dom";
-import { count, nanoseconds, seconds } from "../ui/format";
+import { count, nanoseconds, seconds, withArrows } from "../ui/format";
 import { causeTimes, stepName } from "../ui/step_words";
 import { explore, showSteps } from "./links";
 
 const height = 76;
 
+function unitOf(name: string): string {
+  if (!name.includes(",")) {
+    return "rank";
+  }
+  return name.includes(", thread ") ? "thread" : "stream";
+}
+
 function byLocation(context: Context, { metric, perBar, bars }: Evidence): BarChart {
-  const unit = bars.some(({ name }) => name.includes(",")) ? "thread or stream" : "rank";
+  const unit = unitOf(bars[0].name);
   const valuesOf = (areCausers: boolean): number[] =>
     bars.map((bar) => (bar.isCauser === areCausers ? bar.seconds : 0));
   const isMixed = bars.some(({ isCauser }) => !isCauser);
@@ -82,7 +89,7 @@ export function replayedTimes({ report }: Context, { replays }: Finding): Child 
 
 export function contributions(context: Context, finding: Finding): HTMLElement[] {
   return finding.parts.map((part) => {
-    const name = part.name.replaceAll(" <- ", " ← ");
+    const name = withArrows(part.name);
     const target = { metric: part.metric, path: part.path, location: -1 };
     return h(
       "dd",

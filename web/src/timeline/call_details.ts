@@ -22,7 +22,7 @@ export class CallDetails {
     private readonly follow: (end: End) => void,
   ) {
     const head = h("div", { class: "title" }, h("h2", {}, "Selected call"), this.copy);
-    this.element = h("section", { class: "call" }, head, this.text, this.links);
+    this.element = h("section", { class: "call" }, head, this.links, this.text);
     this.element.hidden = true;
   }
 
@@ -61,7 +61,7 @@ export class CallDetails {
     const length = nanoseconds(lengthOf(call));
     return [
       call.isBlock ? `Several short calls, mostly ${name}` : name,
-      ...(file === "" || call.isBlock ? [] : [line === 0 ? file : `${file}:${line}`]),
+      ...(line === 0 || call.isBlock ? [] : [`${file}:${line}`]),
       this.sources.structure.fullNameOf(call.location),
       `start   ${exactly(call.start)}`,
       `end     ${exactly(call.end)}`,

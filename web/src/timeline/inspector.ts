@@ -25,7 +25,7 @@ export class Inspector {
     private readonly context: Context,
     private readonly structure: Structure,
     private readonly regions: Region[],
-    callDetails: HTMLElement,
+    private readonly callDetails: HTMLElement,
     private readonly listener: { why(): void; goTo(step: Step): void },
   ) {
     this.why = button("Why?", () => listener.why(), { class: "primary" });
@@ -53,7 +53,7 @@ export class Inspector {
     this.why.disabled = steps.at(-1)?.kind !== "wait";
     if (steps.length !== this.shownSteps) {
       this.shownSteps = steps.length;
-      this.chain.lastElementChild?.scrollIntoView({ block: "nearest" });
+      (this.chain.lastElementChild ?? this.callDetails).scrollIntoView({ block: "nearest" });
     }
   }
 

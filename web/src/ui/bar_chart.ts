@@ -1,4 +1,4 @@
-import { penFor, type Pen } from "./canvas";
+import { penFor, roundStep, type Pen } from "./canvas";
 import { button, fill, h, onKeys, swatch } from "./dom";
 import type { Palette } from "./palette";
 
@@ -93,7 +93,7 @@ export class BarChart {
     pen.fillText("0", -6, -3);
     pen.textAlign = "center";
     const widest = pen.measureText(this.bars.label(count - 1)).width + 12;
-    for (let bar = 0; bar < count; bar += Math.ceil(widest / this.pitch)) {
+    for (let bar = 0; bar < count; bar += roundStep(widest / this.pitch)) {
       const x = (bar + 0.5) * this.pitch;
       if (x + widest / 2 - 6 <= count * this.pitch) {
         pen.fillText(this.bars.label(bar), x, 9);

@@ -57,6 +57,11 @@ export function amount(value: number, unit: string): string {
   return ["count", "#", ""].includes(unit) ? number : `${number} ${unit.replace(/^#/, "")}`;
 }
 
+/** The terminal's words have "<-" between a function and its caller. */
+export function withArrows(text: string): string {
+  return text.replaceAll(" <- ", " ← ");
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,6 +1,6 @@
 import { penFor, roundStep, type Pen } from "./canvas";
 import { button, fill, h, onKeys } from "./dom";
-import { heat, rampGradient, type Palette } from "./palette";
+import type { Palette } from "./palette";
 import { addTooltip } from "./tooltip";
 
 export interface Grid {
@@ -42,7 +42,7 @@ export class HeatMap {
     private readonly listener: GridListener,
   ) {
     this.canvas = h("canvas", { tabindex: "0", role: "img", "aria-label": label });
-    const parts = [this.largest, this.canvas, this.scale, this.caption];
+    const parts = [this.largest, this.caption, this.canvas, this.scale];
     this.element = h("div", { class: "heat-map" }, ...parts);
     addTooltip(this.canvas, (x, y) => {
       const cell = this.cellAt(x, y);
@@ -77,7 +77,7 @@ export class HeatMap {
     values.forEach((value, cell) => {
       if (!Number.isNaN(value)) {
         const share = most > least ? (value - least) / (most - least) : 1;
-        pen.fillStyle = value === 0 ? this.palette.of("empty") : heat(share);
+        pen.fillStyle = value === 0 ? this.palette.of("empty") : this.palette.heat(share);
         pen.fillRect((cell % columns) * size, Math.floor(cell / columns) * size, inner, inner);
       }
     });
@@ -87,7 +87,7 @@ export class HeatMap {
       pen.lineWidth = 2;
       pen.strokeRect(x * size - 1, y * size - 1, inner + 2, inner + 2);
     }
-    const bar = h("span", { class: "ramp", style: `background:${rampGradient}` });
+    const bar = h("span", { class: "ramp", style: `background:${this.palette.heatGradient()}` });
     fill(this.scale, [grid.format(least), bar, grid.format(most)]);
     this.showCaptions(grid);
   }
@@ -101,7 +101,7 @@ export class HeatMap {
     const words = (cell: number): string => grid.describe(cell).join(" · ");
     const link = button(words(largest), () => this.listener.select(largest), { class: "link" });
     fill(this.largest, values[largest] === 0 ? ["All are zero."] : ["Largest: ", link]);
-    this.caption.textContent = selected < 0 ? "" : `Selected: ${words(selected)}`;
+    this.caption.textContent = selected < 0 ? "None is selected." : `Selected: ${words(selected)}`;
   }
 
   // Over any gaps.

@@ -23,9 +23,7 @@ const ramp = [
   [253, 231, 37],
 ];
 
-export const rampGradient = `linear-gradient(90deg,${ramp.map((stop) => `rgb(${stop.join()})`).join()})`;
-
-export function heat(share: number): string {
+function viridis(share: number): string {
   const position = Math.min(Math.max(share, 0), 1) * (ramp.length - 1);
   const low = Math.min(Math.floor(position), ramp.length - 2);
   const mixed = ramp[low].map(
@@ -64,6 +62,16 @@ export class Palette {
       getComputedStyle(document.documentElement).getPropertyValue(`--${variable}`);
     this.variables.set(variable, colour);
     return colour;
+  }
+
+  /** Large values stand out from the ground: they are bright in the dark theme, and dark in the light one. */
+  heat(share: number): string {
+    return viridis(document.documentElement.dataset.theme === "dark" ? share : 1 - share);
+  }
+
+  heatGradient(): string {
+    const stops = ramp.map((_, stop) => this.heat(stop / (ramp.length - 1)));
+    return `linear-gradient(90deg,${stops.join()})`;
   }
 
   wait(metric: number): { fill: string; ink: string } {

@@ -6,7 +6,7 @@ import { count, nanoseconds } from "./format";
 export function stepName({ first, count: steps }: StepGroup): string {
   return steps === 1
     ? `Step ${count(first)}`
-    : `Steps ${count(first)}–${count(first + steps - 1)}, each`;
+    : `Steps ${count(first)}–${count(first + steps - 1)}, per step`;
 }
 
 export function stepTimes({ length, waiting, imbalance }: StepGroup): string {
