@@ -12,7 +12,7 @@ import { Labels } from "./labels";
 import { Lookup } from "./lookup";
 import { drawArrows, drawCriticalPath, drawStretch, type RowInSight } from "./overlays";
 import { Painter } from "./painter";
-import { Rows } from "./rows";
+import { Rows, type Row } from "./rows";
 import { Scale } from "./scale";
 
 export interface Scene {
@@ -36,6 +36,9 @@ export interface Shortfall {
   lacksArrows: boolean;
 }
 
+// Milliseconds.
+const patience = 50;
+
 /** The rows under their time axis. Only those in sight are drawn, at most once a frame. */
 export class Plot {
   readonly element: HTMLElement;
@@ -47,6 +50,8 @@ export class Plot {
   private scene?: Scene;
   private rows?: Rows;
   private isFramePending = false;
+  /** The timer of a frame that was put off. */
+  private putOff?: number;
 
   constructor(
     private readonly context: Context,
@@ -124,7 +129,7 @@ export class Plot {
       requestAnimationFrame(() => {
         this.isFramePending = false;
         const rows = this.layOut();
-        if (this.scene && rows && this.element.isConnected) {
+        if (this.scene && rows && this.element.isConnected && !this.awaitsAnswer(rows)) {
           this.draw(this.scene, rows);
         }
         this.canvas.setAttribute("aria-busy", String(this.loader.isBusy));
@@ -132,15 +137,27 @@ export class Plot {
     }
   }
 
+  private inSight(rows: Rows): Row[] {
+    const { scrollTop, clientHeight } = this.scroller;
+    return rows.between(scrollTop, scrollTop + clientHeight);
+  }
+
+  // A server mostly answers sooner than the old pieces could be drawn, so it gets a moment first. Two frames
+  // in a row are never put off.
+  private awaitsAnswer(rows: Rows): boolean {
+    const locations = this.inSight(rows).map((row) => row.location);
+    const isAsked = this.timeline.isServed && this.loader.want({ locations, scale: this.scale });
+    const awaits = isAsked && this.putOff === undefined;
+    clearTimeout(this.putOff);
+    this.putOff = awaits ? setTimeout(() => this.redraw(), patience) : undefined;
+    return awaits;
+  }
+
   private draw(scene: Scene, rows: Rows): void {
     const { palette } = this.context;
     const { scale } = this;
     const { scrollTop, clientHeight } = this.scroller;
-    const inSight = rows.between(scrollTop, scrollTop + clientHeight);
-    const locations = inSight.map((row) => row.location);
-    if (this.timeline.isServed) {
-      this.loader.want({ locations, scale });
-    }
+    const inSight = this.inSight(rows);
     this.labels.show(inSight, scene.selected);
     drawAxis(this.axis, scale, palette.of("faint"));
     const pen = penFor(this.canvas, scale.width, clientHeight);

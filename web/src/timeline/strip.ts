@@ -42,9 +42,14 @@ export class Strip {
   endLayer(): void {
     const { layer, whole } = this;
     for (let at = 0; at < layer.length; at += channels) {
-      const rest = Math.max(1 - layer[at + 3], 0);
-      for (let channel = at; channel < at + channels && rest < 1; channel++) {
-        whole[channel] = layer[channel] + whole[channel] * rest;
+      const cover = layer[at + 3];
+      if (cover > 0) {
+        const rest = cover < 1 ? 1 - cover : 0;
+        whole[at] = layer[at] + whole[at] * rest;
+        whole[at + 1] = layer[at + 1] + whole[at + 1] * rest;
+        whole[at + 2] = layer[at + 2] + whole[at + 2] * rest;
+        whole[at + 3] = cover + whole[at + 3] * rest;
+        whole[at + 4] = layer[at + 4] + whole[at + 4] * rest;
       }
     }
     layer.fill(0);
