@@ -5,9 +5,9 @@ if(NOT nlohmann_json_FOUND)
 endif()
 
 add_executable(bench
-  analysis.cpp formats.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp queries.cpp recording.cpp
-  report.cpp ring.cpp scaling.cpp status.cpp timing.cpp world.cpp)
-target_link_libraries(bench PRIVATE waitscope_analysis OTF2::OTF2 nlohmann_json::nlohmann_json)
+  analysis.cpp formats.cpp imports.cpp libotf2_read.cpp main.cpp many_paths.cpp predictions.cpp queries.cpp
+  recording.cpp report.cpp ring.cpp scaling.cpp status.cpp timing.cpp world.cpp)
+target_link_libraries(bench PRIVATE waitscope_analysis OTF2::OTF2 SQLite::SQLite3 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench PRIVATE
   WAITSCOPE="$<TARGET_FILE:waitscope>" MPIRUN="${OPEN_MPI_MPIRUN}"
   PING_PONG="${CMAKE_CURRENT_BINARY_DIR}/ping_pong" CALLS="$<TARGET_FILE:calls>"

@@ -20,8 +20,9 @@ int measure(const std::string& which, const Path& parent) {
     bool is_known = false;
     for (const auto& [name, part] :
          {std::pair("analysis", &benchmark_analysis), std::pair("formats", &benchmark_formats),
-          std::pair("scaling", &benchmark_scaling), std::pair("report", &benchmark_report),
-          std::pair("status", &benchmark_status), std::pair("queries", &benchmark_queries),
+          std::pair("imports", &benchmark_imports), std::pair("scaling", &benchmark_scaling),
+          std::pair("report", &benchmark_report), std::pair("status", &benchmark_status),
+          std::pair("queries", &benchmark_queries),
           std::pair("predictions", &benchmark_predictions),
           std::pair("recording", &benchmark_recording)}) {
         if (which == name || which == "all") {

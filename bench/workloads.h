@@ -20,6 +20,7 @@ uint64_t read_with_libotf2(const Path& anchor);
 
 void benchmark_analysis(const Path& scratch, Scorecard& scorecard);
 void benchmark_formats(const Path& scratch, Scorecard& scorecard);
+void benchmark_imports(const Path& scratch, Scorecard& scorecard);
 void benchmark_scaling(const Path& scratch, Scorecard& scorecard);
 void benchmark_predictions(const Path& scratch, Scorecard& scorecard);
 void benchmark_report(const Path& scratch, Scorecard& scorecard);

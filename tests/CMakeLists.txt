@@ -30,6 +30,7 @@ add_executable(unit_tests
   check/check_test.cpp check/device_rules_test.cpp
   formats/ctf_test.cpp formats/cube_test.cpp formats/kineto_test.cpp formats/perfetto_reader.cpp
   formats/kineto_waits_test.cpp formats/perfetto_test.cpp formats/rocpd_test.cpp
+  formats/folders_test.cpp formats/nsight_test.cpp formats/otf1_test.cpp formats/rocprofv3_test.cpp
   profile/algebra_test.cpp profile/alignment_test.cpp
   filter/filter_test.cpp
   report/agreement_test.cpp report/evidence_test.cpp report/report_test.cpp report/timeline_test.cpp)

@@ -66,7 +66,7 @@ RegionTraits stream_traits(const trace::Region& region, const RegionTraits& as_o
     if (is_any(region.name, {"COMPUTE IDLE", "GPU IDLE", "BUFFER FLUSH", stream_idle_name})) {
         return {CallKind::StreamIdle, "device_idle"_metric};
     }
-    if (region.role == RegionRole::DataTransfer) {
+    if (region.role == RegionRole::DataTransfer || trace::is_copying_kernel(region.name)) {
         return {CallKind::Transfer, "device_copies"_metric, "device_copy_count"_metric};
     }
     if (region.role == RegionRole::Allocate || region.role == RegionRole::Deallocate) {

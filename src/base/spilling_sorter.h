@@ -66,7 +66,9 @@ private:
     }
 
     bool refill(Run& run) const {
-        constexpr uint64_t buffered = 4096;
+        // All runs' buffers together take about as much memory as one run did.
+        const uint64_t buffered =
+            std::clamp<uint64_t>(run_length_ / (spilled_ / run_length_ + 1), 64, 4096);
         run.buffer.resize(std::min(buffered, run.end - run.next));
         file_->read_at(run.next * sizeof(T), {reinterpret_cast<uint8_t*>(run.buffer.data()),
                                               run.buffer.size() * sizeof(T)});

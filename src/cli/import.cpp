@@ -16,10 +16,14 @@ namespace fs = std::filesystem;
 
 class Import final : public Subcommand {
 public:
-    Import() : Subcommand("import", "Make an OTF2 archive of Kineto, Chrome or rocpd traces") {}
+    Import()
+        : Subcommand("import",
+                     "Make an OTF2 archive of VampirTrace's, Nsight's, PyTorch's or AMD's traces") {
+    }
 
     void declare(Arguments& arguments) override {
-        arguments.operands("FILE", files_, 1, "JSON, gzipped or not; a database; or their folder");
+        arguments.operands("FILE", files_, 1,
+                           "An .otf file; JSON, gzipped or not; a database; or their folder");
         arguments.required_path("-o,--output", "DIR", directory_, "Write DIR/traces.otf2");
         arguments.flag("--force", force_, "Replace an earlier archive in DIR");
     }
@@ -77,6 +81,9 @@ private:
                           imported.copies == 1 ? "copy" : "copies"));
         for (const std::string& note : imported.notes) {
             tell("warning: " + note);
+        }
+        for (const trace::Problem& problem : imported.problems) {
+            tell("warning: " + problem.message());
         }
     }
 

@@ -17,7 +17,7 @@ namespace {
 
 bool is_whole_run(const Path& input) {
     const auto is_anchor = [](const Path& file) { return file.extension() == ".otf2"; };
-    return is_anchor(input) || formats::is_cube(input) ||
+    return is_anchor(input) || formats::is_cube(input) || formats::is_otf1(input) ||
            std::ranges::any_of(entries_of(input), is_anchor) ||
            archive::unfinished_recording_at(input).has_value();
 }

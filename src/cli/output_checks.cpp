@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "formats/import/import.h"
+#include "formats/otf1/otf1.h"
 #include "otf2/anchor.h"
 
 namespace waitscope::cli {
@@ -34,6 +35,9 @@ bool is_result(const Path& file) {
 
 bool belongs_to(const Path& input, const Path& file) {
     std::error_code ignored;
+    if (formats::is_otf1(input) && formats::is_part_of_otf1(file)) {
+        return true;
+    }
     if (!fs::is_directory(input, ignored)) {
         return true_path(input) == file ||
                (input.extension() == ".otf2" && is_part_of({input}, file));

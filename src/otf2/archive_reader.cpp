@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <sstream>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "codec/definition_records.h"
@@ -146,6 +148,14 @@ void ArchiveReader::note_recorded_losses() {
     }
     for (const std::string& line : lines_of(property(trace::property::failure))) {
         problems_.add(ProblemKind::CommandFailed, line);
+    }
+    for (const std::string& line : lines_of(property(trace::property::import_problems))) {
+        std::istringstream words(line);
+        std::string name;
+        uint64_t count = 0;
+        std::string example;
+        std::getline(words >> name >> count >> std::ws, example);
+        problems_.add(trace::problem_named(name).value_or(ProblemKind::DataLoss), example, count);
     }
     const std::string children = property(trace::property::unrecorded_children);
     problems_.add(ProblemKind::UnrecordedChild, children.substr(children.find(' ') + 1),

@@ -1,5 +1,7 @@
 #include "otf2/conventions.h"
 
+#include "base/text.h"
+
 namespace waitscope::otf2 {
 
 void define_conventions(ArchiveWriter& writer) {
@@ -29,6 +31,15 @@ void define_conventions(ArchiveWriter& writer) {
     writer.add_attribute(attribute_ref::without_progress, stopped::without_progress,
                          ValueType::Uint64);
     writer.add_attribute(attribute_ref::habit, stopped::habit, ValueType::Uint32);
+}
+
+void set_import_problems(ArchiveWriter& writer, const trace::Problems& problems) {
+    std::vector<std::string> lines;
+    for (const trace::Problem& problem : problems.list()) {
+        lines.push_back(fmt::format("{} {} {}", trace::name_of(problem.kind), problem.count,
+                                    printable(problem.example)));
+    }
+    set_lines(writer, trace::property::import_problems, lines);
 }
 
 }  // namespace waitscope::otf2

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "otf2/archive_writer.h"
+#include "trace/problems.h"
 #include "trace/properties.h"
 
 // What all archives of ours have in common, recorded or imported.
@@ -23,6 +24,8 @@ void set_lines(ArchiveWriter& writer, const char* property, const Lines& lines) 
         writer.set_property(property, fmt::format("{}", fmt::join(lines, "\n")).substr(0, longest));
     }
 }
+
+void set_import_problems(ArchiveWriter& writer, const trace::Problems& problems);
 
 inline trace::Attribute number_attribute(trace::AttributeRef key, uint64_t value) {
     return {key, {trace::ValueType::Uint64, value}};

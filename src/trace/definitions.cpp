@@ -1,6 +1,7 @@
 #include "trace/definitions.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -15,6 +16,18 @@ bool is_collective_kernel(std::string_view name) {
     return contains(function, "ncclKernel") || contains(function, "ncclDevKernel") ||
            contains(function, "rccl") || contains(function, "mscclKernel") ||
            (function.starts_with("nccl") && contains(function, "Kernel"));
+}
+
+bool is_known_to_end_together(std::string_view collective_kernel) {
+    const std::string_view function = collective_kernel.substr(0, collective_kernel.find('('));
+    constexpr std::array unknown_or_apart{"SendRecv", "Broadcast", "_Reduce_", "Generic",
+                                          "rccl_main"};
+    return std::ranges::none_of(unknown_or_apart,
+                                [&](const char* part) { return contains(function, part); });
+}
+
+bool is_copying_kernel(std::string_view name) {
+    return starts_with_any(name, {"__amd_rocclr_copy", "__amd_rocclr_fill"});
 }
 
 double number_of(TypedValue value) {

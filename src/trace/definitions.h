@@ -40,6 +40,11 @@ struct Region {
 
 // Whether a kernel is one of NCCL's or RCCL's, by its plain or its mangled name.
 bool is_collective_kernel(std::string_view name);
+// Whether such a kernel's name tells that it ends on all ranks at one moment. A sender or a root
+// may be done long before the others, and RCCL has one name for all its operations.
+bool is_known_to_end_together(std::string_view collective_kernel);
+// AMD's runtime copies and fills with kernels of its own.
+bool is_copying_kernel(std::string_view name);
 
 enum class LocationKind : uint8_t { Thread, Stream, Metric };
 

@@ -38,6 +38,10 @@ Wording wording_of(ProblemKind kind) {
         return {"corrupt_file", "file", "corrupt, and read up to the damage"};
     case ProblemKind::DataLoss:
         return {"data_loss", "gap", "in the recording"};
+    case ProblemKind::UnusableRecord:
+        return {"unusable_record", "record", "unusable, and left out"};
+    case ProblemKind::ImpossibleTime:
+        return {"impossible_time", "time", "that no run can have"};
     case ProblemKind::UnmatchedSend:
         return {"unmatched_send", "send", "without a receive, so not searched for waits"};
     case ProblemKind::UnmatchedReceive:
@@ -71,6 +75,15 @@ bool may_hide_waits(ProblemKind kind) {
 
 std::string_view name_of(ProblemKind kind) {
     return wording_of(kind).name;
+}
+
+std::optional<ProblemKind> problem_named(std::string_view name) {
+    for (uint8_t number = 0; number <= static_cast<uint8_t>(ProblemKind::MetricLeftOut); ++number) {
+        if (name_of(ProblemKind{number}) == name) {
+            return ProblemKind{number};
+        }
+    }
+    return std::nullopt;
 }
 
 std::string Problem::message() const {

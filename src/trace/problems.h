@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ enum class ProblemKind : uint8_t {
     TruncatedFile,
     CorruptFile,
     DataLoss,
+    UnusableRecord,
+    ImpossibleTime,
     UnrecordedChild,
     UnmatchedSend,
     UnmatchedReceive,
@@ -38,6 +41,7 @@ bool may_hide_waits(ProblemKind kind);
 
 // The name in JSON.
 std::string_view name_of(ProblemKind kind);
+std::optional<ProblemKind> problem_named(std::string_view name);
 
 struct Problem {
     ProblemKind kind{};

@@ -14,6 +14,10 @@ inline constexpr const char* format_version = "1";
 // What the recorder could not record: a line for each loss, in words.
 inline constexpr const char* losses = "WAITSCOPE::LOSSES";
 
+// What was wrong with the files that were imported, a line for each kind: its name in JSON, its
+// count and an example, separated by spaces.
+inline constexpr const char* import_problems = "WAITSCOPE::IMPORT_PROBLEMS";
+
 // Present if the clock offsets rest on the hosts' wall clocks alone, not on measurement.
 inline constexpr const char* wall_clock_offsets = "WAITSCOPE::WALL_CLOCK_OFFSETS";
 

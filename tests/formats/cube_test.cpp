@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "base/error.h"
@@ -219,6 +220,15 @@ TEST_F(Cube, IdleThreadsAreAFindingButNotThoseDuringMpiInit) {
     EXPECT_LT(found->seconds, a.total("omp_idle_threads") / 2);
     EXPECT_THAT(a.path_name(found->cause->path), testing::Not(HasSubstr("MPI_Init")));
     EXPECT_THAT(report::diagnosis(a.result, false), HasSubstr("the largest part of that code is"));
+}
+
+TEST_F(Cube, ImpossibleTimesAreCounted) {
+    const Analysed a = foreign(
+        metric(0, "time", "EXCLUSIVE"),
+        {{"0.index", index({})},
+         {"0.data", "CUBEX.DATA" + big_endian({9.0, std::nan(""), -2.0, 1e30, HUGE_VAL, 1.0})}});
+    EXPECT_EQ(a.problems(), (std::map<std::string, uint64_t>{{"impossible_time", 4}}));
+    EXPECT_EQ(a.total("time"), 8);
 }
 
 TEST_F(Cube, ABrokenFileGetsItsCause) {

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sqlite3.h>
 
 #include "formats/imported.h"
 
@@ -55,15 +54,7 @@ protected:
                 "CREATE VIEW rocpd_{0} AS SELECT * FROM rocpd_{0}_x;",
                 table, columns);
         }
-        Path file = scratch / name;
-        std::filesystem::remove(file);
-        sqlite3* connection = nullptr;
-        sqlite3_open(file.c_str(), &connection);
-        script += rocpd_run + changes + "; COMMIT";
-        EXPECT_EQ(sqlite3_exec(connection, script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK)
-            << sqlite3_errmsg(connection);
-        sqlite3_close(connection);
-        return file;
+        return sqlite_file(name, script + rocpd_run + changes + "; COMMIT");
     }
 };
 
@@ -96,7 +87,7 @@ TEST_F(RocpdFile, AnotherSchemaOrABrokenFileGetsItsCause) {
     EXPECT_THAT(refusal(database("UPDATE rocpd_metadata_x SET value = '4.0.0'")),
                 HasSubstr("schema version 4.0.0"));
     EXPECT_EQ(refusal(database("UPDATE rocpd_metadata_x SET value = '3.0.2'")), "accepted");
-    EXPECT_THAT(refusal(database("DROP VIEW rocpd_metadata")), HasSubstr("but not rocpd"));
+    EXPECT_THAT(refusal(database("DROP VIEW rocpd_metadata")), HasSubstr("but neither rocpd"));
     EXPECT_THAT(refusal(database("DROP VIEW rocpd_event")),
                 HasSubstr("no such table: rocpd_event"));
     std::filesystem::resize_file(database(""), 5000);

@@ -1,8 +1,10 @@
 // The k-th collective kernel of a group is the same operation on all its ranks. Where the trace
-// names no group, kernels of one name are taken for one. Either way, the kernels of an operation
-// must overlap in time, which they cannot fail to do if they really are one.
+// names no group, kernels of one name are taken for one, if their overlap in time bears that out.
+
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "analysis/mail.h"
@@ -13,7 +15,8 @@ namespace {
 
 struct KernelPart {
     uint64_t series;
-    bool is_named;  // By the trace.
+    bool is_named;       // By the trace.
+    bool ends_together;  // On all ranks, as far as its name tells.
     ProcessId process;
     Ticks start;
     Ticks end;
@@ -32,13 +35,19 @@ using Parts = Rows<KernelPart>;
 
 void post_parts(const Partition& partition, const CallTable& calls,
                 const Column<DeviceWork>& stream, Outbox<KernelPart>& outbox) {
+    std::map<uint32_t, bool> ends_together;
     for (const DeviceWork& work : stream) {
         if (work.kind == CallKind::CollectiveKernel) {
             const RegionKey region = calls.paths[calls.at(work.at.point).path].region;
+            const auto [known, is_new] = ends_together.try_emplace(region.id);
+            if (is_new) {
+                known->second = trace::is_known_to_end_together(
+                    partition.definitions().regions[trace::RegionId{region.id}].name);
+            }
             const uint64_t series = work.group != 0 ? work.group : region.id;
             outbox.post(id_at<LocationId>(series % partition.definitions().locations.size()),
-                        {series, work.group != 0, partition.process_of(work.at.location),
-                         work.start, work.end, work.at});
+                        {series, work.group != 0, known->second,
+                         partition.process_of(work.at.location), work.start, work.end, work.at});
         }
     }
 }
@@ -62,21 +71,25 @@ const KernelPart& last_to_start(const std::vector<Parts>& members, size_t index)
     }))[index];
 }
 
-// The root of a broadcast may be done before another rank begins, so a named group needs no proof.
+bool overlap(const std::vector<Parts>& members, size_t index) {
+    const Ticks start = last_to_start(members, index).start;
+    return std::ranges::all_of(members, [&](Parts own) { return own[index].end >= start; });
+}
+
+// A named group needs no proof. Otherwise all operations must overlap, unless some may be
+// broadcasts, whose root can be done before another rank begins. A quarter is then more than chance
+// would give.
 bool are_one_series(const std::vector<Parts>& members) {
     const size_t length = members.front().size();
-    if (std::any_of(members.begin(), members.end(),
-                    [&](Parts own) { return own.size() != length; })) {
+    if (std::ranges::any_of(members, [&](Parts own) { return own.size() != length; })) {
         return false;
     }
-    for (size_t index = 0; index < length && !members.front().front().is_named; ++index) {
-        const Ticks start = last_to_start(members, index).start;
-        if (std::any_of(members.begin(), members.end(),
-                        [&](Parts own) { return own[index].end < start; })) {
-            return false;
-        }
+    const KernelPart& first = members.front().front();
+    size_t overlapping = 0;
+    for (size_t index = 0; index < length; ++index) {
+        overlapping += first.is_named || overlap(members, index) ? 1 : 0;
     }
-    return true;
+    return first.ends_together ? overlapping == length : 4 * overlapping >= length;
 }
 
 // A kernel that ends before the last one starts has not waited for it.
@@ -101,17 +114,23 @@ void post_outcomes(const std::vector<Parts>& members, size_t index, Outbox<Kerne
 void match_series(const Partition& partition, Parts series, trace::Problems& problems,
                   Outbox<KernelOutcome>& outbox) {
     const std::vector<Parts> members = by_process(series);
+    const bool is_named = series.front().is_named;
+    size_t unmatched = members.size() > 1 || !is_named ? series.size() : 0;
     if (members.size() > 1 && are_one_series(members)) {
         for (size_t index = 0; index < members.front().size(); ++index) {
-            post_outcomes(members, index, outbox);
+            if (is_named || overlap(members, index)) {
+                post_outcomes(members, index, outbox);
+                unmatched -= members.size();
+            }
         }
-    } else if (members.size() > 1 || !series.front().is_named) {
-        problems.add(ProblemKind::MissingRecords,
-                     "nothing tells which kernels of other ranks belong to the collective "
-                     "kernels of " +
-                         partition.name_of(series.front().at.location),
-                     series.size());
     }
+    problems.add(
+        ProblemKind::MissingRecords,
+        fmt::format(
+            "nothing tells which kernels of other ranks belong to {} collective kernels of {}",
+            unmatched < series.size() ? "some" : "the",
+            partition.name_of(series.front().at.location)),
+        unmatched);
 }
 
 void add_outcome(const Calls& calls, LocationId stream, const KernelOutcome& outcome,

@@ -48,11 +48,12 @@ Stored read_metrics(const cube::TarReader& tar, const cube::Anchor& anchor,
     Profile& profile = result.profile;
     Stored stored;
     std::vector<std::string> left_out;
+    trace::Problems problems;
     for (const cube::StoredMetric& metric : anchor.metrics) {
         std::optional<std::vector<Cell>> cells;
         const bool is_derived = contains(metric.type, "DERIVED");
         if (!is_derived && profile.metrics.size() < most_metrics) {
-            cells = cube::read_values(tar, anchor, metric);
+            cells = cube::read_values(tar, anchor, metric, problems);
         }
         if (cells) {
             stored[metric_for(metric, anchor, profile)] = std::move(*cells);
@@ -60,12 +61,11 @@ Stored read_metrics(const cube::TarReader& tar, const cube::Anchor& anchor,
             left_out.push_back(metric.name);
         }
     }
-    if (!left_out.empty()) {
-        result.problems.push_back(
-            {trace::ProblemKind::MetricLeftOut, left_out.size(),
-             fmt::format("{}, whose values are derived, or not single numbers",
-                         fmt::join(left_out, ", "))});
-    }
+    problems.add(trace::ProblemKind::MetricLeftOut,
+                 fmt::format("{}, whose values are derived, or not single numbers",
+                             fmt::join(left_out, ", ")),
+                 left_out.size());
+    result.problems = problems.list();
     return stored;
 }
 
@@ -134,6 +134,12 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
     analysis::Efficiency::Figures figures;
     for (const auto& [name, text] : attributes) {
         const double number = std::strtod(text.c_str(), nullptr);
+        const bool is_time = name == cube::key::seconds || name == cube::key::paused_seconds;
+        if (is_time && !(std::abs(number) < 1e10)) {
+            result.problems.push_back(
+                {trace::ProblemKind::ImpossibleTime, 1, text + " s as " + name + ", ignored"});
+            continue;
+        }
         result.run.seconds = name == cube::key::seconds ? number : result.run.seconds;
         result.run.paused_seconds =
             name == cube::key::paused_seconds ? number : result.run.paused_seconds;
@@ -153,12 +159,13 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
 void take_own_problems(const std::map<std::string, std::string>& attributes,
                        analysis::Result& result) {
     trace::Problems problems;
-    for (uint8_t number = 0; number <= raw(trace::ProblemKind::MetricLeftOut); ++number) {
-        const auto kind = static_cast<trace::ProblemKind>(number);
-        const auto found = attributes.find(cube::key::problem + std::string(trace::name_of(kind)));
-        if (found != attributes.end()) {
-            const std::string& text = found->second;
-            problems.add(kind, text.substr(text.find(' ') + 1),
+    for (const auto& [name, text] : attributes) {
+        const std::string_view prefix = cube::key::problem;
+        const auto kind = name.starts_with(prefix)
+                              ? trace::problem_named(name.substr(prefix.size()))
+                              : std::nullopt;
+        if (kind) {
+            problems.add(*kind, text.substr(text.find(' ') + 1),
                          std::strtoull(text.c_str(), nullptr, 10));
         }
     }

@@ -1,11 +1,14 @@
 #include "formats/cube/values.h"
 
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <numeric>
+
+#include "formats/cube/names.h"
 
 namespace waitscope::formats::cube {
 namespace {
@@ -120,6 +123,23 @@ private:
     bool is_packed_;
 };
 
+// A negative time stays, since another tool's difference of two runs does not say that it is one.
+double checked_time(double seconds, const StoredMetric& metric, bool is_difference,
+                    trace::Problems& problems) {
+    constexpr double ten_years = 3e8;
+    constexpr double rounding = 1e-6;
+    const bool is_unset_extreme =
+        fold_of(metric) != profile::Fold::Sum && std::abs(seconds) >= 1e300;
+    const bool is_absurd = !(std::abs(seconds) < ten_years) && !is_unset_extreme;
+    if (is_absurd || (seconds < -rounding && !is_difference && !is_unset_extreme)) {
+        problems.note(trace::ProblemKind::ImpossibleTime, [&] {
+            return fmt::format("{:g} s of {}, {}", seconds, metric.name,
+                               is_absurd ? "taken as 0" : "kept, as in a difference");
+        });
+    }
+    return is_absurd ? 0 : seconds;
+}
+
 }  // namespace
 
 profile::Fold fold_of(const StoredMetric& metric) {
@@ -130,7 +150,8 @@ profile::Fold fold_of(const StoredMetric& metric) {
 }
 
 std::optional<std::vector<profile::Cell>> read_values(const TarReader& tar, const Anchor& anchor,
-                                                      const StoredMetric& metric) {
+                                                      const StoredMetric& metric,
+                                                      trace::Problems& problems) {
     const TarReader::Member* index = tar.find(metric.id + ".index");
     const TarReader::Member* data = tar.find(metric.id + ".data");
     const auto* type =
@@ -155,11 +176,16 @@ std::optional<std::vector<profile::Cell>> read_values(const TarReader& tar, cons
             cells.push_back({anchor.nodes[node].path, anchor.columns[column], value});
         }
     };
+    const bool is_time = metric.unit == "sec" || metric.unit == "s";
+    const bool is_difference = anchor.attributes.contains(key::difference) &&
+                               anchor.attributes.at(key::difference) == "true";
     for (size_t row = 0; row < rows.positions.size(); ++row) {
         const std::string bytes = rows.read(row);
         const uint32_t node = order[rows.positions[row]];
         for (size_t column = 0; column < anchor.columns.size(); ++column) {
-            const double value = type->read(&bytes[column * type->size], rows.is_swapped);
+            const double stored = type->read(&bytes[column * type->size], rows.is_swapped);
+            const double value =
+                is_time ? checked_time(stored, metric, is_difference, problems) : stored;
             add(node, column, value);
             add(metric.type == "INCLUSIVE" ? anchor.nodes[node].parent : UINT32_MAX, column,
                 -value);

@@ -10,12 +10,6 @@ using trace::RegionRole;
 
 namespace {
 
-// A sender or a root may be done long before the others, or after.
-bool ends_together(std::string_view kernel) {
-    return !contains(kernel, "SendRecv") && !contains(kernel, "Broadcast") &&
-           !contains(kernel, "_Reduce_");
-}
-
 // A monitored barrier is made of sends and receives.
 bool is_collective_of_gloo(std::string_view call) {
     return !contains(call, "send") && !contains(call, "recv") && !contains(call, "monitored");
@@ -49,8 +43,10 @@ uint32_t Capture::call_region(std::string_view name, bool may_be_of_runtime) {
 }
 
 uint32_t Capture::work_region(std::string_view name, bool is_copy) {
-    return region(name, is_copy ? RegionRole::DataTransfer : RegionRole::Function,
-                  Paradigm::Unknown);
+    return region(
+        name,
+        is_copy || trace::is_copying_kernel(name) ? RegionRole::DataTransfer : RegionRole::Function,
+        Paradigm::Unknown);
 }
 
 otf2::StreamId Capture::add_stream(otf2::Stream stream, ProcessNumber process) {
@@ -59,10 +55,11 @@ otf2::StreamId Capture::add_stream(otf2::Stream stream, ProcessNumber process) {
 }
 
 void Capture::add(Call call) {
-    call.id = regions[call.region].role == RegionRole::Wrapper ? call.id : 0;
+    const trace::Region& region = regions[call.region];
+    call.id = region.role == RegionRole::Wrapper || region.paradigm == Paradigm::Mpi ? call.id : 0;
     threads[call.thread].times.include(call.start, call.end);
     calls.add(call);
-    const std::string_view name = regions[call.region].name;
+    const std::string_view name = region.name;
     if (name.starts_with("c10d::") && is_collective_of_gloo(name)) {
         gloo_requests.push_back(call);
     } else if (name.starts_with("gloo:") && is_collective_of_gloo(name)) {
@@ -71,7 +68,7 @@ void Capture::add(Call call) {
     ++totals.calls;
 }
 
-void Capture::add(const otf2::Work& work, bool has_root) {
+void Capture::add(const otf2::Work& work, Ending ending) {
     StreamFacts& stream = streams[work.stream];
     stream.times.include(work.start, work.end);
     devices.add(work);
@@ -84,7 +81,9 @@ void Capture::add(const otf2::Work& work, bool has_root) {
     totals.kernel_nanoseconds += work.end - work.start;
     stream.use =
         std::max(stream.use, is_collective_[work.region] ? Use::Collectives : Use::Kernels);
-    if (is_collective_[work.region] && !has_root && ends_together(regions[work.region].name)) {
+    if (is_collective_[work.region] &&
+        (ending == Ending::ByName ? trace::is_known_to_end_together(regions[work.region].name)
+                                  : ending == Ending::Together)) {
         stream.common_ends.push_back(
             {work.group != 0 ? work.group : work.region, work.start, work.end});
     }

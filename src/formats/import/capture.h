@@ -3,7 +3,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "formats/import/import_buffer.h"
+#include "formats/import/mpi_records.h"
 #include "otf2/device_writer.h"
+#include "trace/problems.h"
 
 namespace waitscope::formats {
 
@@ -33,6 +36,7 @@ struct Capture {
         Clock clock = Clock::Wall;
         int64_t shift = 0;             // From its times to the archive's.
         bool has_own_devices = false;  // NCCL does not let two ranks share one.
+        bool uses_mpi = false;
     };
 
     struct Thread {
@@ -47,6 +51,9 @@ struct Capture {
         int64_t start;
         int64_t end;
     };
+
+    // Whether a collective kernel ends on all its ranks at one moment.
+    enum class Ending : uint8_t { ByName, Together, Apart };
 
     // The most that a stream does.
     enum class Use : uint8_t { Nothing, Copies, Kernels, Collectives };
@@ -63,7 +70,9 @@ struct Capture {
         uint32_t region;
         int64_t start;
         int64_t end;
-        otf2::StackId id;
+        // Of a call to a device's runtime: its StackId. Of one to MPI: what `mpi.end_call` has
+        // given, or 0.
+        uint64_t id;
 
         // Callers come before their callees.
         bool operator<(const Call& other) const {
@@ -79,7 +88,8 @@ struct Capture {
     };
 
     // What does not fit into memory goes to `scratch`.
-    explicit Capture(const Path& scratch) : calls(scratch), devices(scratch) {}
+    explicit Capture(const Path& scratch)
+        : calls(scratch, import_buffer), devices(scratch, import_buffer), mpi(scratch) {}
 
     uint32_t region(std::string_view name, trace::RegionRole role, trace::Paradigm paradigm);
     // Of a call on the host. Only a call to a device's runtime keeps its id.
@@ -89,8 +99,7 @@ struct Capture {
 
     otf2::StreamId add_stream(otf2::Stream stream, ProcessNumber process);
     void add(Call call);
-    // `has_root` tells of a collective kernel what its name may not.
-    void add(const otf2::Work& work, bool has_root = false);
+    void add(const otf2::Work& work, Ending ending = Ending::ByName);
 
     // On its own clock.
     IdVector<ProcessNumber, TimeRange> times_of_processes() const;
@@ -105,13 +114,20 @@ struct Capture {
     std::vector<Call> gloo_requests;
     std::vector<Call> gloo_runs;
     otf2::DeviceWriter devices;
+    MpiRecords mpi;
     std::set<std::string> notes;
+    trace::Problems problems;
     Totals totals;
 
 private:
     std::unordered_map<std::string, uint32_t> region_numbers_;
     std::vector<bool> is_collective_;
 };
+
+// Whether a row's times can be those of a call or a kernel, and leave room for any shift.
+inline bool are_usable_times(int64_t start, int64_t end) {
+    return start >= 0 && start <= end && end < int64_t{1} << 61;
+}
 
 // Gives UUIDs to devices that have one number and yet cannot be the same.
 void tell_devices_apart(Capture& capture);

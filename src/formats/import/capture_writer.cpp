@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.h"
 #include "formats/import/call_nester.h"
+#include "formats/import/groups.h"
 
 namespace waitscope::formats {
 namespace {
@@ -31,12 +31,13 @@ public:
         }
         define_processes();
         number_threads();
-        write_threads();
-        define_contingents();
+        define_contingents(writer_, thread_counts());
+        write_threads(MpiWriter(capture_, order_, writer_));
         capture_.devices.write(
             writer_, tree_, otf2::DeviceWriter::Calls::Regions,
             [&](otf2::StreamId stream) { return places_[capture_.streams[stream].process]; });
         otf2::set_lines(writer_, property::notes, capture_.notes);
+        otf2::set_import_problems(writer_, capture_.problems);
         writer_.close();
     }
 
@@ -134,15 +135,16 @@ private:
     // One thread's file, between its first and its last event.
     class ThreadFile {
     public:
-        ThreadFile(CaptureWriter& owner, ThreadNumber number)
+        ThreadFile(CaptureWriter& owner, const MpiWriter& mpi, ThreadNumber number)
             : writer_(owner.writer_),
+              problems_(owner.capture_.problems),
               thread_(owner.capture_.threads[number]),
               place_(owner.places_[thread_.process]),
               is_first_(owner.numbers_[number] == 0),
               times_(is_first_ ? owner.times_[thread_.process] : thread_.times),
               ref_(location_of(place_.rank, owner.numbers_[number])),
               events_(writer_.paths().events(ref_), otf2::ArchiveWriter::event_chunk_size),
-              calls(owner.capture_, events_, place_.shift,
+              calls(owner.capture_, mpi, events_, place_.shift,
                     {events_, place_.shift, owner.gloo_regions_, owner.gloo_collectives_[number]}) {
             const StringRef program =
                 writer_.string(owner.capture_.processes[thread_.process].program);
@@ -156,6 +158,7 @@ private:
         // Returns how many calls were cut.
         uint64_t close() {
             const uint64_t cuts = calls.finish();
+            calls.unexplained_waits().note(problems_, times_.last - times_.first);
             if (is_first_) {
                 events_.write(times_.last + place_.shift, ProgramEnd{INT64_MAX});
             } else {
@@ -171,6 +174,7 @@ private:
         CommRef contingent() const { return CommRef{place_.rank}; }
 
         otf2::ArchiveWriter& writer_;
+        Problems& problems_;
         const Capture::Thread& thread_;
         const otf2::StreamOwner& place_;
         const bool is_first_;
@@ -182,21 +186,21 @@ private:
         CallNester calls;
     };
 
-    void write_threads() {
+    void write_threads(const MpiWriter& mpi) {
         std::optional<ThreadFile> file;
         ThreadNumber current = none<ThreadNumber>;
         uint64_t cuts = 0;
         capture_.calls.drain([&](const Capture::Call& call) {
             if (std::exchange(current, call.thread) != call.thread) {
                 cuts += file ? file->close() : 0;
-                file.emplace(*this, current);
+                file.emplace(*this, mpi, current);
             }
             file->calls.add(call);
         });
         cuts += file ? file->close() : 0;
         for (const ThreadNumber thread : capture_.threads.ids()) {
             if (numbers_[thread] == 0 && capture_.threads[thread].times.is_empty()) {
-                ThreadFile(*this, thread).close();
+                ThreadFile(*this, mpi, thread).close();
             }
         }
         if (cuts > 0) {
@@ -206,24 +210,13 @@ private:
         }
     }
 
-    // Communicator r is the threads of rank r.
-    void define_contingents() {
-        std::vector<uint64_t> locations;
+    std::vector<uint32_t> thread_counts() const {
+        std::vector<uint32_t> counts;
+        counts.reserve(order_.size());
         for (const ProcessNumber process : order_) {
-            for (uint32_t thread = 0; thread < places_[process].threads; ++thread) {
-                locations.push_back(raw(location_of(places_[process].rank, thread)));
-            }
+            counts.push_back(places_[process].threads);
         }
-        writer_.add_paradigm(Paradigm::Pthread);
-        writer_.add_group(otf2::GroupType::CommLocations, Paradigm::Pthread, locations);
-        uint64_t first = 0;
-        for (const ProcessNumber process : order_) {
-            std::vector<uint64_t> members(places_[process].threads);
-            std::iota(members.begin(), members.end(), std::exchange(first, first + members.size()));
-            const GroupRef group =
-                writer_.add_group(otf2::GroupType::CommGroup, Paradigm::Pthread, members);
-            writer_.add_comm("Threads", group, none<GroupRef>, none<CommRef>);
-        }
+        return counts;
     }
 
     Capture& capture_;

@@ -12,6 +12,11 @@ namespace {
 
 using DeviceKey = std::pair<std::string, uint32_t>;  // Its host and number.
 
+// Without a rank, a process counts by its place among the files.
+uint32_t rank_of(const Capture& capture, ProcessNumber process) {
+    return capture.processes[process].rank.value_or(raw(process));
+}
+
 // A rank's own devices are those on which it does most.
 std::map<DeviceKey, std::set<uint32_t>> owners_of_devices(Capture& capture) {
     IdVector<ProcessNumber, Capture::Use> most(capture.processes.size(), Capture::Use::Copies);
@@ -22,8 +27,9 @@ std::map<DeviceKey, std::set<uint32_t>> owners_of_devices(Capture& capture) {
     for (const otf2::StreamId id : capture.streams.ids()) {
         const Capture::StreamFacts& stream = capture.streams[id];
         const Capture::Process& process = capture.processes[stream.process];
-        if (process.has_own_devices && process.rank && stream.use == most[stream.process]) {
-            owners[{process.host, capture.devices.stream(id).device.index}].insert(*process.rank);
+        if (process.has_own_devices && stream.use == most[stream.process]) {
+            owners[{process.host, capture.devices.stream(id).device.index}].insert(
+                rank_of(capture, stream.process));
         }
     }
     return owners;
@@ -38,8 +44,9 @@ void tell_devices_apart(Capture& capture) {
         const Capture::Process& process = capture.processes[capture.streams[id].process];
         otf2::DeviceName& device = capture.devices.stream(id).device;
         const auto found = owners.find({process.host, device.index});
-        if (found != owners.end() && process.rank && device.uuid.empty()) {
-            const auto next = found->second.upper_bound(*process.rank);
+        if (found != owners.end() && device.uuid.empty()) {
+            const auto next =
+                found->second.upper_bound(rank_of(capture, capture.streams[id].process));
             const uint32_t owner = next == found->second.begin() ? *next : *std::prev(next);
             device.uuid = fmt::format("{} of rank {}", device.index, owner);
         }

@@ -1,6 +1,8 @@
 #include "formats/kineto/chrome_trace.h"
 
-#include "formats/kineto/json_stream.h"
+#include <fmt/core.h>
+
+#include "formats/import/json_stream.h"
 #include "formats/kineto/trace_events.h"
 
 namespace waitscope::formats {
@@ -9,13 +11,17 @@ namespace {
 class ChromeTrace {
 public:
     ChromeTrace(const Path& file, Capture& capture)
-        : name_(file.filename()), json_(file), tracks_(capture), events_(capture, tracks_) {}
+        : name_(file.filename()),
+          problems_(capture.problems),
+          json_(file),
+          tracks_(capture),
+          events_(capture, tracks_) {}
 
     bool read() {
         if (json_.peek() == '[') {
             read_events(true);
-        } else if (json_.accept('{')) {
-            read_members();
+        } else if (json_.peek() == '{') {
+            json_.for_each_member([&](std::string_view quoted_key) { read_member(quoted_key); });
         } else {
             json_.fail("is neither JSON nor an SQLite database");
         }
@@ -38,9 +44,24 @@ private:
         json_.expect('[');
         while (!json_.accept(']') && !(may_stay_open && json_.peek() == '\0')) {
             if (!json_.accept(',')) {
-                parse(json_.value());
-                events_.add(parser_.event, parser_.args);
+                read_event();
             }
+        }
+    }
+
+    // PyTorch 2.0 does not escape the quotes in names.
+    void read_event() {
+        if (json_.peek() != '{') {
+            parse(json_.value());
+        }
+        ++event_count_;
+        if (std::string* text = json_.element(); text != nullptr && parser_.parse(*text)) {
+            events_.add(parser_.event, parser_.args);
+        } else {
+            problems_.note(trace::ProblemKind::UnusableRecord, [&] {
+                return fmt::format("event {} of {} is no valid JSON", with_separators(event_count_),
+                                   name_);
+            });
         }
     }
 
@@ -48,18 +69,6 @@ private:
         if (!parser_.parse(text)) {
             json_.fail("is no valid trace: what should be a JSON object is not");
         }
-    }
-
-    void read_members() {
-        while (json_.peek() != '}') {
-            const std::string key = json_.value();
-            json_.expect(':');
-            read_member(key);
-            if (!json_.accept(',')) {
-                break;
-            }
-        }
-        json_.expect('}');
     }
 
     std::string_view scalar() {
@@ -97,6 +106,7 @@ private:
     }
 
     std::string name_;
+    trace::Problems& problems_;
     JsonStream json_;
     EventParser parser_;
     Tracks tracks_;
@@ -104,6 +114,7 @@ private:
     TraceHeader header_;
     std::string_view kind_by_header_ = "GPU";
     std::string scalar_;
+    uint64_t event_count_ = 0;
     bool has_events_ = false;
 };
 

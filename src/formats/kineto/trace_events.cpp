@@ -12,7 +12,7 @@ enum class Kind : uint8_t { Call, Kernel, Copy, Synchronisation, Ignored };
 // rocprof 1 has no categories. Ranges on a device repeat those of the host.
 Kind kind_of(std::string_view category, const Fields& event, const Fields& args) {
     if (category == "kernel" || category.ends_with("kernel_dispatch")) {
-        return Kind::Kernel;
+        return trace::is_copying_kernel(event("name")) ? Kind::Copy : Kind::Kernel;
     }
     if (is_any(category, {"gpu_memcpy", "gpu_memset", "memcpy", "memset"}) ||
         category.ends_with("memory_copy")) {
@@ -57,6 +57,15 @@ bool is_of_a_pair(const Fields& args) {
     const std::string_view ranks = args("Process Group Ranks");
     return is_any(args("Collective name"), {"send", "recv", "coalesced"}) &&
            std::count(ranks.begin(), ranks.end(), ',') != 1;
+}
+
+Capture::Ending ending_of(std::string_view collective) {
+    if (collective.empty()) {
+        return Capture::Ending::ByName;
+    }
+    const bool has_root = is_any(
+        collective, {"send", "recv", "coalesced", "broadcast", "reduce", "gather", "scatter"});
+    return has_root ? Capture::Ending::Apart : Capture::Ending::Together;
 }
 
 // A send or a receive is not of its whole group, and is left alone in one of its stream's own.
@@ -175,8 +184,7 @@ TraceEvents::Span TraceEvents::span_of(const Fields& event, const Fields& args, 
                      kind == Kind::Copy ? size_in(args) : 0,
                      group_of(args, stream)};
         span.lacks_size = kind == Kind::Copy && span.work->bytes == 0 && span.work->launch != 0;
-        span.has_root = is_any(args("Collective name"), {"send", "recv", "coalesced", "broadcast",
-                                                         "reduce", "gather", "scatter"});
+        span.ending = ending_of(args("Collective name"));
         unpaired_ += kind == Kind::Kernel && is_of_a_pair(args) ? 1 : 0;
     } else if (kind == Kind::Synchronisation) {
         add_synchronisation(event, args);
@@ -193,7 +201,7 @@ void TraceEvents::end(Span span, int64_t time) {
         if (span.lacks_size) {
             unsized_copies_.push_back(*span.work);
         } else {
-            capture_.add(*span.work, span.has_root);
+            capture_.add(*span.work, span.ending);
         }
     }
 }

@@ -26,7 +26,7 @@ private:
         std::optional<Capture::Call> call;
         std::optional<otf2::Work> work;
         bool lacks_size = false;
-        bool has_root = false;
+        Capture::Ending ending = Capture::Ending::ByName;
     };
 
     Span span_of(const Fields& event, const Fields& args, int64_t start);

@@ -67,6 +67,11 @@ void Scene::draw_waits(LocationId location) {
     for (const analysis::Wait& wait : analysis_.tables().untraced_waits[location]) {
         draw(wait, WaitSpan::untraced);
     }
+    for (const auto& [start, end, region] : scan().threads.management[location]) {
+        unfed_[location].push_back({nanoseconds(start), nanoseconds(end), location,
+                                    scan().calls[location].global_paths[region],
+                                    "omp_management"_metric, WaitSpan::untraced});
+    }
     remove_overlaps(waits_[location]);
     remove_overlaps(unfed_[location]);
 }

@@ -71,8 +71,8 @@ public:
 
     // In order, and not overlapping.
     const store::Column<WaitSpan>& waits(LocationId location) const { return waits_[location]; }
-    // The same for the times at which a stream had no work while another one of its device had.
-    // They are no loss, but the cause of a wait can lead through them.
+    // The same for the times that are neither waits nor work: a stream or a service has nothing to
+    // do, or a thread is at a fork or a join. The cause of a wait can lead through the first two.
     const store::Column<WaitSpan>& unfed(LocationId location) const { return unfed_[location]; }
 
     // Calls visit(start, end) for the location's parts of the critical path, in order.

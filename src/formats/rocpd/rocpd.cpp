@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/rocpd/database.h"
+#include "formats/import/database.h"
 
 namespace waitscope::formats {
 namespace {
@@ -60,12 +60,6 @@ constexpr const char* copies_query = R"(
     LEFT JOIN rocpd_info_agent f ON f.id = m.src_agent_id AND f.guid = m.guid)";
 
 void require_schema(const Database& database, const Path& file) {
-    if (!database.has("rocpd_metadata")) {
-        const char* hint = database.has("StringIds") ? "; it looks like Nsight Systems'" : "";
-        throw Error(
-            fmt::format("{} is an SQLite database, but not rocpd: it has no rocpd_metadata{}",
-                        file.string(), hint));
-    }
     std::string version = "(none)";
     database.for_each("SELECT value FROM rocpd_metadata WHERE tag = 'schema_version'",
                       [&](const Row& row) { version = row.text(0); });
@@ -126,9 +120,7 @@ private:
     static otf2::StackId stack_id(const Row& row) { return static_cast<uint64_t>(row.number(4)); }
 
     bool has_times(const Row& row) {
-        constexpr int64_t latest = int64_t{1} << 61;
-        const bool is_usable = !row.is_null(2) && row.number(2) >= 0 &&
-                               row.number(2) <= row.number(3) && row.number(3) < latest;
+        const bool is_usable = !row.is_null(2) && are_usable_times(row.number(2), row.number(3));
         unusable_rows_ += is_usable ? 0 : 1;
         return is_usable;
     }

@@ -1,4 +1,4 @@
-#include "formats/kineto/json_stream.h"
+#include "formats/import/json_stream.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -16,7 +16,10 @@ bool is_space(char letter) {
 // Finds where a value ends, in text that comes in pieces.
 class ValueEnd {
 public:
+    explicit ValueEnd(bool stops_at_stray_quote) : stops_at_stray_quote_(stops_at_stray_quote) {}
+
     bool is_found() const { return is_found_; }
+    bool has_stray_quote() const { return has_stray_quote_; }
 
     // Returns how much of the text belongs to the value.
     size_t scan(std::string_view text) {
@@ -26,6 +29,10 @@ public:
                 in_string_ = is_escaped_ || letter != '"';
                 is_escaped_ = !is_escaped_ && letter == '\\';
                 is_found_ = !in_string_ && depth_ == 0;
+                follows_string_ = stops_at_stray_quote_;
+            } else if (follows_string_ && letter != ':' && !ends_a_number(letter)) {
+                is_found_ = has_stray_quote_ = true;
+                return index;
             } else if (depth_ == 0 && ends_a_number(letter)) {
                 is_found_ = true;
                 return index;
@@ -45,6 +52,7 @@ private:
     }
 
     void follow_structure(char letter) {
+        follows_string_ = follows_string_ && is_space(letter);
         if (letter == '"') {
             in_string_ = true;
         } else if (letter == '{' || letter == '[') {
@@ -54,7 +62,10 @@ private:
         }
     }
 
+    const bool stops_at_stray_quote_;
     size_t depth_ = 0;
+    bool follows_string_ = false;
+    bool has_stray_quote_ = false;
     bool in_string_ = false;
     bool is_escaped_ = false;
     bool is_found_ = false;
@@ -118,11 +129,12 @@ void JsonStream::expect(char wanted) {
     }
 }
 
-void JsonStream::scan_value(bool keeps) {
+bool JsonStream::scan_value(bool keeps, bool stops_at_stray_quote) {
     constexpr size_t largest_value = size_t{64} << 20;
     value_.clear();
     peek();
-    for (ValueEnd end; !end.is_found();) {
+    ValueEnd end(stops_at_stray_quote);
+    while (!end.is_found()) {
         if (rest_.empty() && !refill()) {
             fail("is truncated");
         }
@@ -133,6 +145,54 @@ void JsonStream::scan_value(bool keeps) {
             fail("is no valid JSON: a quote or a bracket is not closed within 64 MiB");
         }
     }
+    return !end.has_stray_quote();
+}
+
+// Quotes no longer tell where strings are. So the element is taken to end at a brace that the next
+// one or the array's end follows.
+void JsonStream::skip_rest_of_element() {
+    while (true) {
+        const char letter = peek();
+        if (rest_.empty()) {
+            fail("is truncated");
+        }
+        rest_.remove_prefix(1);
+        if (letter == '}' && (peek() == ']' || (accept(',') && peek() == '{'))) {
+            return;
+        }
+    }
+}
+
+std::string* JsonStream::element() {
+    if (scan_value(true, true)) {
+        return &value_;
+    }
+    skip_rest_of_element();
+    return nullptr;
+}
+
+void JsonStream::for_each_member(const std::function<void(std::string_view quoted_key)>& read) {
+    expect('{');
+    while (peek() != '}') {
+        const std::string key = value();
+        expect(':');
+        read(key);
+        if (!accept(',')) {
+            break;
+        }
+    }
+    expect('}');
+}
+
+void JsonStream::for_each_element(const std::function<void()>& read) {
+    expect('[');
+    while (peek() != ']') {
+        read();
+        if (!accept(',')) {
+            break;
+        }
+    }
+    expect(']');
 }
 
 std::string& JsonStream::value() {

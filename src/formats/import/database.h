@@ -29,9 +29,11 @@ public:
 
     explicit Database(const Path& file);
 
+    const Path& file() const { return file_; }
     // A table or a view.
     bool has(std::string_view table) const;
-    void for_each(const char* query, const std::function<void(const Row&)>& visit) const;
+    bool has(std::string_view table, std::string_view column) const;
+    void for_each(const std::string& query, const std::function<void(const Row&)>& visit) const;
 
 private:
     [[noreturn]] void fail() const;

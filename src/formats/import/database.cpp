@@ -1,4 +1,4 @@
-#include "formats/rocpd/database.h"
+#include "formats/import/database.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -47,9 +47,17 @@ bool Database::has(std::string_view table) const {
     return is_there;
 }
 
-void Database::for_each(const char* query, const std::function<void(const Row&)>& visit) const {
+bool Database::has(std::string_view table, std::string_view column) const {
+    bool is_there = false;
+    for_each(fmt::format("SELECT name FROM pragma_table_info('{}')", table),
+             [&](const Row& row) { is_there = is_there || row.text(0) == column; });
+    return is_there;
+}
+
+void Database::for_each(const std::string& query,
+                        const std::function<void(const Row&)>& visit) const {
     sqlite3_stmt* prepared = nullptr;
-    if (sqlite3_prepare_v2(connection_.get(), query, -1, &prepared, nullptr) != SQLITE_OK) {
+    if (sqlite3_prepare_v2(connection_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK) {
         fail();
     }
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared,
