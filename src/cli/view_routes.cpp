@@ -1,6 +1,7 @@
 #include "cli/view_routes.h"
 
 #include <atomic>
+#include <cmath>
 #include <mutex>
 
 #include "analysis/replay/what_if.h"
@@ -47,6 +48,20 @@ std::string answer_what_if(const analysis::Analysis& analysis, const Http::Reque
     });
 }
 
+// A page would round a large integer, and JSON has no infinity. So those go as text.
+void write_for_page(JsonWriter& json, const query::Value& value) {
+    constexpr int64_t largest_exact = int64_t{1} << 53;
+    const int64_t* integer = std::get_if<int64_t>(&value);
+    const double* real = std::get_if<double>(&value);
+    if (integer != nullptr && (*integer > largest_exact || *integer < -largest_exact)) {
+        json.value(std::to_string(*integer));
+    } else if (real != nullptr && std::isinf(*real)) {
+        json.value(*real > 0 ? "Inf" : "-Inf");
+    } else {
+        query::write_value(json, value);
+    }
+}
+
 // Keeps as many rows as a page can show.
 class FirstRows final : public query::RowSink {
 public:
@@ -64,7 +79,7 @@ public:
             throw Full();
         }
         tables_.back().rows.push_back(report::as_json([&](JsonWriter& json) {
-            json.array(row, [&](const query::Value& value) { query::write_value(json, value); });
+            json.array(row, [&](const query::Value& value) { write_for_page(json, value); });
         }));
         bytes_ += tables_.back().rows.back().size();
     }

@@ -22,7 +22,8 @@ double seconds_in(const std::vector<profile::Cell>& cells) {
 
 void expect_breakdown_to_add_up(const analysis::Finding& finding) {
     const analysis::Breakdown& breakdown = finding.breakdown.value();
-    double lost = seconds_in(breakdown.further_waits) + seconds_in(breakdown.own_losses);
+    double lost = seconds_in(breakdown.further_waits) + seconds_in(breakdown.passed_on) +
+                  seconds_in(breakdown.own_losses);
     for (const auto& [pattern, cells] : breakdown.waits) {
         lost += seconds_in(cells);
     }
@@ -130,8 +131,7 @@ TEST(Traffic, HasCollectivesFromAndToTheirRoots) {
     }
     const Staged staged(t.close().anchor);
     const report::Traffic traffic = report::measure_traffic(staged.scene);
-    EXPECT_EQ(bytes_of(traffic),
-              (PairBytes{{{0, 1}, 100}, {{0, 2}, 100}, {{1, 2}, 10}, {{2, 2}, 20}}));
+    EXPECT_EQ(bytes_of(traffic), (PairBytes{{{0, 1}, 100}, {{0, 2}, 100}, {{1, 2}, 10}}));
     EXPECT_EQ(traffic.bytes_without_root, 14);
 }
 

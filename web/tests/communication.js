@@ -22,12 +22,10 @@ pageTest(
   async (page) => {
     await page.goto(`${analyze("scatter").url}#view=communication`);
     const cell = page.locator(".heat-map .chosen");
-    await expectText(
-      page.locator(".pairs .body"),
-      /^Rank 301 to 77 48 MiB Rank 0 to 0 24 MiB Rank 0 to 1 24 MiB/,
-    );
+    await expectText(page.locator(".pairs .body"), /^Rank 301 to 77 48 MiB Rank 0 to 1 24 MiB/);
     await press(page, "Waiting time");
     await expectText(page.locator(".pairs .body"), /^Rank 77 waits for 301 40.0 s$/);
+    await expectText(page.locator(".pairs h2"), /^Largest pairs of 1$/);
     await page.locator(".largest button").click();
     await expectText(cell, /From ranks 300–301 to ranks 76–77 · 48 MiB in 1 message · 40.0 s/);
     await press(page, "Open the selected group");

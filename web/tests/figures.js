@@ -83,6 +83,7 @@ async function expectAction(page, { text, headline, card, worst }, json) {
   } else {
     assert.match(text, /^Explore (the cause|its causes)$/);
     await expectText(selectedValue(page, "Metrics"), aTime);
+    await expectText(selectedValue(page, "Call paths"), aTime);
   }
 }
 
@@ -99,6 +100,8 @@ async function expectScreen(page, link, json) {
   const { kind, text, figure } = link;
   if (kind === ".shares li" || kind === ".part") {
     await expectValue(page, "Metrics", figure);
+    const path = selectedValue(page, "Call paths");
+    assert.ok((await path.count()) === 0 || (await path.innerText()) === figure);
     assert.equal(await page.getByRole("searchbox").inputValue(), "");
   } else if (kind === "figcaption") {
     await expectWords(page.locator(".steps"), `waits ${text}`);
@@ -176,6 +179,10 @@ pageTest("so are those of a threaded run", async (page) => {
   const counts = await followAll(page, analyze(`${samples}score-p/hybrid`));
   assert.ok(counts[".chart"] >= 4);
   await expectText(page.locator(".chart h4"), /on each thread/);
+});
+
+pageTest("so are those of a device", async (page) => {
+  assert.ok((await followAll(page, analyze("device")))[".actions"] >= 2);
 });
 
 pageTest("a healthy run has steps, and no cards", async (page) => {

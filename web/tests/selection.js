@@ -10,6 +10,7 @@ import {
   plot,
   pointIn,
   press,
+  samples,
   type,
   viewOf,
 } from "./support.js";
@@ -36,6 +37,37 @@ fileAndViewTest("a stretch is its functions, waits and ranks", "chain", async (p
     /^Rank 0 40.0 s 0 Rank 1 2.00 s 38.0 s Rank 2 0 40.0 s$/,
   );
   await expectText(page.locator(".stretch .status"), /^$/);
+});
+
+fileAndViewTest(
+  "the threads' work is their computation, without forks and joins",
+  `${samples}score-p/hybrid`,
+  async (page, url) => {
+    const { json } = analyze(`${samples}score-p/hybrid`);
+    await page.goto(`${url}#view=timeline&open=0,2&stretch=0,99000000000`);
+    const scale = { s: 1, ms: 1e-3, µs: 1e-6, ns: 1e-9 };
+    await expectText(page.locator(".ranks .entries"), /Rank 1/);
+    const works = await page.locator(".ranks .entries .entry > :nth-child(2)").allInnerTexts();
+    const sum = works.reduce(
+      (all, text) => all + parseFloat(text) * (scale[text.split(" ")[1]] ?? 0),
+      0,
+    );
+    assert.ok(Math.abs(sum / json.metrics.comp.total - 1) < 0.005, `${sum} s of work`);
+  },
+);
+
+pageTest("a window is named, and the timeline begins with it", async (page) => {
+  await page.goto(analyze("chain", "--window", "20:30").url);
+  await expectText(page.locator(".overview"), /a window of 10.0 s, from 20.0 s on/);
+  await press(page, "Timeline");
+  await type(page, "m");
+  await expectText(page.locator(".stretch h2"), /^10.0 s from 20.0/);
+});
+
+pageTest("the keys go on from a gap between kernels", async (page) => {
+  await page.goto(`${analyze("device").url}#view=timeline&location=1&from=0&to=2000`);
+  await type(page, ".");
+  await expectText(details(page), /^first /);
 });
 
 pageTest("the mouse and the keys select a stretch", async (page) => {

@@ -107,6 +107,8 @@ pageTest("view runs SQL, keeps its text as text, and tells of mistakes", async (
   await expectText(page.locator(".schema"), /locations.*waits/);
   await runSql(page, 'select sum(bytes) + 1 as "a&b", null, char(8238) from messages');
   await expectText(page.locator("tbody"), /^4105 NULL \ufffd$/);
+  await runSql(page, "select 9007199254740993, -1e999");
+  await expectText(page.locator("tbody"), /^9007199254740993 -Inf$/);
   await runSql(page, "select secnds from waits");
   await expectText(page.getByRole("alert"), /line 1: no such column: secnds; did you mean seconds/);
   await runSql(page, "drop table waits");
@@ -123,6 +125,24 @@ pageTest("a query without an end gives its first rows, or can be stopped", async
   await expectText(page.locator(".activity"), /Loading/);
   await press(page, "Stop");
   await expectText(status, /^Stopped/);
+  await expectText(page.locator(".activity"), /^$/);
+});
+
+pageTest("a query keeps its rows after Back, and ends with its page", async (page) => {
+  await page.goto(await viewOf("chain"));
+  await press(page, "SQL");
+  await runSql(page, "select 42");
+  await expectText(page.locator("tbody"), /^42$/);
+  await page.evaluate(() => history.back());
+  await press(page, "SQL");
+  assert.equal(await page.getByRole("textbox", { name: "SQL" }).inputValue(), "select 42");
+
+  await runSql(
+    page,
+    "with recursive n(i) as (select 1 union all select 1 from n) select max(i) from n",
+  );
+  await expectText(page.locator(".activity"), /Loading/);
+  await page.evaluate(() => dispatchEvent(new Event("pagehide")));
   await expectText(page.locator(".activity"), /^$/);
 });
 

@@ -1,7 +1,7 @@
 // `view` behind a tunnel that is slow, or drops requests.
 import { once } from "node:events";
 import { createServer, get } from "node:http";
-import { expectText, pageTest, press, viewOf } from "./support.js";
+import { expectText, pageTest, press, type, viewOf } from "./support.js";
 
 /** Runs `body` with the URL of a proxy, which asks `gate` before it passes a request of the page's on. */
 async function throughTunnel(trace, gate, body) {
@@ -79,6 +79,28 @@ pageTest(
         await press(page, "Try again");
         await expectText(page.locator(".steps"), /^Rank 1 waits 40.0 s/);
         await expectText(page.locator(".activity"), /^$/);
+      },
+    );
+  },
+  ofDroppedRequests,
+);
+
+pageTest(
+  "a stretch whose request has failed does not show the one before",
+  async (page) => {
+    let isUp = true;
+    await throughTunnel(
+      "chain",
+      (url) => isUp || !url.startsWith("/contents"),
+      async (url) => {
+        await page.goto(`${url}#view=timeline&stretch=0,40000000000`);
+        await expectText(page.locator(".patterns .entries"), /Late sender/);
+        isUp = false;
+        await type(page, "Shift+ArrowRight");
+        await expectText(page.locator(".stretch .lists"), /^$/);
+        isUp = true;
+        await press(page, "Try again");
+        await expectText(page.locator(".patterns .entries"), /Late sender/);
       },
     );
   },

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { laptop, launchChromium, launchFirefox, serve } from "./browser.js";
@@ -44,7 +44,7 @@ export function analyze(input, ...options) {
 /** The URL of `waitscope view` on one of the folder's traces. All tests share its server. */
 export async function viewOf(trace) {
   if (!servers.has(trace)) {
-    servers.set(trace, serve(program, join(folder, trace)));
+    servers.set(trace, serve(program, resolve(folder, trace)));
   }
   return (await servers.get(trace)).url;
 }

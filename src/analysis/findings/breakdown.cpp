@@ -14,19 +14,18 @@ Cells in_seconds(const Definitions& definitions, Cells ticks) {
     return cells;
 }
 
-void add_waits(const Definitions& definitions, const PathFacts& paths, const Tally& tally,
-               SubjectId subject, Breakdown& breakdown) {
+void add_waits(const Definitions& definitions, const Tally& tally, SubjectId subject,
+               Breakdown& breakdown) {
     std::map<MetricId, Cells> direct;
     Cells further;
+    Cells passed_on;
     for (const Tally::Waiter& row : tally.waiters) {
         if (row.subject != subject) {
             continue;
         }
-        // An idle stream or service loses nothing itself, and its row stands for later waits.
-        const bool is_loss = paths.profile().metrics[row.metric].is_wait() ||
-                             row.metric == "omp_idle_threads"_metric;
         if (row.ticks > 0) {
-            (is_loss ? direct[row.metric] : further).push_back({row.path, row.location, row.ticks});
+            (Delay::is_free(row.metric) ? passed_on : direct[row.metric])
+                .push_back({row.path, row.location, row.ticks});
         }
         if (row.chained > 0) {
             further.push_back({row.path, row.location, row.chained});
@@ -36,6 +35,7 @@ void add_waits(const Definitions& definitions, const PathFacts& paths, const Tal
         breakdown.waits[metric] = in_seconds(definitions, std::move(cells));
     }
     breakdown.further_waits = in_seconds(definitions, std::move(further));
+    breakdown.passed_on = in_seconds(definitions, std::move(passed_on));
 }
 
 std::vector<Cells> causes_of(const Definitions& definitions, const Tally& tally,
@@ -79,7 +79,7 @@ std::vector<CallPathId> main_paths(const PathFacts& paths, const Draft& draft) {
 Breakdown break_down(const Definitions& definitions, const PathFacts& paths, const Tally& tally,
                      const Draft& draft) {
     Breakdown breakdown;
-    add_waits(definitions, paths, tally, draft.subject, breakdown);
+    add_waits(definitions, tally, draft.subject, breakdown);
     breakdown.own_losses = draft.own_losses;
     if (!draft.finding.cause) {
         return breakdown;

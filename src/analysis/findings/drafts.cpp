@@ -178,6 +178,7 @@ private:
         for (const auto& [where, place] : rows.places) {
             finding.other_places +=
                 where != main_place->first && place.seconds >= notable_place ? 1 : 0;
+            finding.passed_on_seconds += Delay::is_free(where.first) ? place.seconds : 0;
         }
         finding.chained_seconds = definitions_.seconds(rows.chained);
         finding.waiters = notable(rows.waiting[is_on_streams(finding.metric) ? 1 : 0]);

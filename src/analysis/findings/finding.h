@@ -112,7 +112,8 @@ struct Breakdown {
     // These three add up to the finding's seconds.
     std::map<MetricId, Cells> waits;  // The share of each pattern that it causes directly.
     Cells further_waits;              // Each counts at the wait that has passed the delay on.
-    Cells own_losses;                 // Time in MPI or without a core.
+    Cells passed_on;
+    Cells own_losses;  // Time in MPI or without a core.
 
     std::vector<Cells> causes;  // The cost of each contribution, at its causers.
 
@@ -130,6 +131,8 @@ struct Finding {
     uint32_t other_places = 0;
     double seconds = 0;
     double chained_seconds = 0;  // The part of `seconds` that reached others through further waits.
+    double passed_on_seconds =
+        0;  // The part that idle streams or services passed on to later waits.
     std::vector<LocationId> waiters;
     std::vector<LocationId> waited_for;
     std::optional<Cause> cause;

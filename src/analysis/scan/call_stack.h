@@ -33,6 +33,7 @@ public:
 
     // From now on, each call goes to the call log too. `events` counts the events as they are read.
     void keep_call_log(const uint64_t& events) { logger_.emplace(scan_.calls.call_log, events); }
+    bool keeps_call_log() const { return logger_.has_value(); }
 
     Ticks now() const { return now_; }
     bool is_in_window() const { return is_in_window_; }

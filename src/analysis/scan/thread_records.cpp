@@ -66,6 +66,9 @@ const Fork* ThreadRecords::fork_of(LocationId master, CommId team, size_t index)
 void ThreadRecords::spend_on_management(LocalPathId region, Ticks from, Ticks until) {
     stack_.spend(region, from, until);
     scan_.ledger.charge("omp_management"_metric, region, until - from);
+    if (stack_.keeps_call_log() && from < until) {
+        tables_.threads.management[scan_.location].push_back({from, until, region});
+    }
 }
 
 LocalPathId ThreadRecords::graft(const CallTable& other, LocalPathId path) {

@@ -27,9 +27,10 @@ struct Delay {
     Wait::Since since;
 
     // It is no loss itself, and only passes on the blame for later waits.
-    bool is_free() const {
-        return metric == "device_unfed"_metric || metric == "service_idle"_metric;
+    static bool is_free(MetricId wait) {
+        return wait == "device_unfed"_metric || wait == "service_idle"_metric;
     }
+    bool is_free() const { return is_free(metric); }
     auto key() const { return std::tuple(cause.order, wait.location, wait.index); }
 };
 

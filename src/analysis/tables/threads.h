@@ -36,15 +36,27 @@ struct ThreadEvent {
     SyncPoint at;
 };
 
+// A thread's time in starting or ending a parallel region, which counts for that region.
+struct ManagementSpan {
+    Ticks start;
+    Ticks end;
+    LocalPathId region;
+};
+
 // What the scan keeps of OpenMP's and Pthreads' events.
 struct ThreadTables {
     explicit ThreadTables(const Partition& partition)
-        : teams(partition), locks(partition), lives(partition), serial_intervals(partition) {}
+        : teams(partition),
+          locks(partition),
+          lives(partition),
+          serial_intervals(partition),
+          management(partition) {}
 
     Table<TeamEvent> teams;
     Table<LockEvent> locks;
     Table<ThreadEvent> lives;
     Table<CallInterval> serial_intervals;  // Of a first thread, outside its parallel regions.
+    Table<ManagementSpan> management;      // Only for a timeline.
 };
 
 // A lock passes from one thread to another. The row is the acquirer's.

@@ -45,13 +45,71 @@ std::optional<analysis::SourcePlace> source_of(const profile::Profile& profile,
     return std::nullopt;
 }
 
+// The location that has most of a finding's time on a call path.
+class LargestShare {
+public:
+    explicit LargestShare(profile::CallPathId path) : path_(path) {}
+
+    void add(const std::vector<profile::Cell>& cells) {
+        for (const profile::Cell& cell : cells) {
+            if (cell.path == path_) {
+                shares_[cell.location] += cell.value;
+            }
+        }
+    }
+
+    LocationId or_first_of(const std::vector<LocationId>& locations) const {
+        if (shares_.empty()) {
+            return locations.empty() ? LocationId{0} : locations.front();
+        }
+        return std::ranges::max_element(shares_, {}, [](const auto& entry) { return entry.second; })
+            ->first;
+    }
+
+private:
+    profile::CallPathId path_;
+    std::map<LocationId, double> shares_;
+};
+
+LocationId main_waiter(const analysis::Finding& finding) {
+    LargestShare largest(finding.wait_path);
+    if (const auto& breakdown = finding.breakdown) {
+        for (const auto& [pattern, cells] : breakdown->waits) {
+            largest.add(cells);
+        }
+        largest.add(breakdown->own_losses);
+        largest.add(breakdown->passed_on);
+    }
+    return largest.or_first_of(finding.waiters);
+}
+
+LocationId main_causer(const analysis::Finding& finding, const analysis::Cause& cause) {
+    LargestShare largest(cause.path);
+    if (const auto& breakdown = finding.breakdown) {
+        std::ranges::for_each(breakdown->causes, [&](const auto& cells) { largest.add(cells); });
+    }
+    return largest.or_first_of(cause.locations);
+}
+
+// None if it lies on several, since one of them would show only a part of its figure.
+profile::CallPathId only_path_of(const analysis::Finding& finding, const FindingWords::Part& part) {
+    const profile::CallPathId path = finding.contributions[part.contributions.front()].path;
+    for (const size_t contribution : part.contributions) {
+        const auto is_elsewhere = [&](const profile::Cell& cell) { return cell.path != path; };
+        if (finding.breakdown &&
+            std::ranges::any_of(finding.breakdown->causes[contribution], is_elsewhere)) {
+            return none<profile::CallPathId>;
+        }
+    }
+    return path;
+}
+
 void write_place(JsonWriter& json, profile::MetricId metric, profile::CallPathId path,
-                 const std::vector<LocationId>& locations,
-                 const std::optional<analysis::SourcePlace>& source) {
+                 LocationId location, const std::optional<analysis::SourcePlace>& source) {
     json.object([&] {
         json.key("metric").value(raw(metric));
         json.key("path").value(raw(path));
-        json.key("location").value(locations.empty() ? 0 : raw(locations.front()));
+        json.key("location").value(raw(location));
         if (!source) {
             json.key("source").value(nullptr);
             return;
@@ -175,8 +233,7 @@ void write_parts(JsonWriter& json, const Card& card) {
             json.object([&] {
                 json.key("name").value(part.name);
                 json.key("seconds").value(part.seconds);
-                json.key("path").value(
-                    raw(card.finding.contributions[part.contributions.front()].path));
+                write_index(json.key("path"), only_path_of(card.finding, part));
                 write_index(json.key("metric"), index < card.metrics.parts.size()
                                                     ? card.metrics.parts[index]
                                                     : none<profile::MetricId>);
@@ -202,11 +259,11 @@ void write_card(JsonWriter& json, const analysis::Result& result, const Card& ca
         json.key("seconds").value(finding.seconds);
         write_place(
             json.key("wait"), or_else(card.metrics.waits, finding.metric), finding.wait_path,
-            finding.waiters,
+            main_waiter(finding),
             finding.wait_place ? finding.wait_place : source_of(profile, finding.wait_path));
         if (finding.cause) {
             write_place(json.key("cause"), or_else(card.metrics.causes, "time"_metric),
-                        finding.cause->path, finding.cause->locations,
+                        finding.cause->path, main_causer(finding, *finding.cause),
                         source_of(profile, finding.cause->path));
         }
         if (finding.breakdown && !finding.breakdown->work.empty()) {

@@ -124,6 +124,8 @@ void write_facts(JsonWriter& json, const analysis::Result& result) {
         json.key("devices").value(run.devices);
         json.key("events").value(run.events);
         json.key("seconds").value(run.seconds);
+        json.key("windowStart").value(run.window ? run.window->from : -1.0);
+        json.key("isDifference").value(run.is_difference);
         json.key("allTime").value(run.is_difference ? 0 : result.all_time());
         json.key("serviceTime").value(run.service_seconds);
     });

@@ -68,6 +68,10 @@ MetricId PageMetrics::add_waits(const analysis::Finding& finding, const std::str
          "Others wait in turn for those that this finding has held up. That time is shown at the "
          "wait that passes the delay on.",
          whole, breakdown.further_waits});
+    add({label, label + ":passed", "passed on by idle streams or helpers",
+         "A stream or a helper thread idles because of this finding, and others wait for it later. "
+         "Their waiting is shown where it idles.",
+         whole, breakdown.passed_on});
     return whole;
 }
 

@@ -89,7 +89,9 @@ void write_values(JsonWriter& json, const profile::Profile& profile, const PageM
 }
 
 void write_timeline_legend(JsonWriter& json, const formats::Scene& scene) {
-    json.key("length").value(scene.length());
+    const std::optional<analysis::Window>& window = scene.result().run.window;
+    json.key("start").value(window ? std::llround(window->from * 1e9) : 0);
+    json.key("end").value(scene.length());
     std::vector<trace::Region> regions(scene.regions().begin(), scene.regions().end());
     regions.emplace_back().name = "(own code)";
     write_regions(json, scene.result(), regions);

@@ -84,7 +84,7 @@ private:
         }
         const ProcessId root = root_of(collective);
         const uint64_t bytes = spreads ? collective.bytes_received : collective.bytes_sent;
-        if (root != none<ProcessId> && bytes > 0) {
+        if (root != none<ProcessId> && root != self_ && bytes > 0) {
             add_message(spreads ? root : self_, spreads ? self_ : root, bytes);
         }
     }

@@ -46,10 +46,11 @@ void TimelineIndex::write_regions(JsonWriter& json, LocationId location,
             depths.push_back(&pyramid);
         }
     }
-    json.array(own_times(depths, scene_.waits(location), window.from, window.to),
-               [&](const auto& entry) {
-                   json.tuple(entry.first, entry.second.all, entry.second.waiting);
-               });
+    json.array(
+        own_times(depths, scene_.waits(location), scene_.unfed(location), window.from, window.to),
+        [&](const auto& entry) {
+            json.tuple(entry.first, entry.second.all, entry.second.without_work);
+        });
 }
 
 std::string TimelineIndex::times_of_regions(const Window& window) const {

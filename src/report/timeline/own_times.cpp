@@ -25,7 +25,8 @@ Nanoseconds waiting_within(store::Rows<WaitSpan> waits, Nanoseconds from, Nanose
 }  // namespace
 
 std::map<uint32_t, OwnTime> own_times(std::span<const Pyramid* const> depths,
-                                      const store::Column<WaitSpan>& waits, Nanoseconds from,
+                                      const store::Column<WaitSpan>& waits,
+                                      const store::Column<WaitSpan>& unfed, Nanoseconds from,
                                       Nanoseconds to) {
     std::map<uint32_t, OwnTime> times;
     store::Rows<Span> callers{};
@@ -33,15 +34,18 @@ std::map<uint32_t, OwnTime> own_times(std::span<const Pyramid* const> depths,
         const store::Column<Span>& all = depth->single_spans();
         const store::Rows<Span> calls = ending_after<Span>({all.begin(), all.end()}, from);
         store::Rows<WaitSpan> waits_ahead{waits.begin(), waits.end()};
+        store::Rows<WaitSpan> unfed_ahead{unfed.begin(), unfed.end()};
         for (auto call = calls.begin(); call != calls.end() && call->start < to; ++call) {
             const Nanoseconds start = std::max(call->start, from);
             const Nanoseconds end = std::min(call->end, to);
             waits_ahead = ending_after<WaitSpan>(waits_ahead, start);
-            const Nanoseconds waiting = waiting_within(waits_ahead, start, end);
+            unfed_ahead = ending_after<WaitSpan>(unfed_ahead, start);
+            const Nanoseconds without_work =
+                waiting_within(waits_ahead, start, end) + waiting_within(unfed_ahead, start, end);
             const auto add = [&](uint32_t region, int sign) {
                 OwnTime& time = times[region];
                 time.all += sign * (end - start);
-                time.waiting += sign * waiting;
+                time.without_work += sign * without_work;
             };
             add(call->what, +1);
             while (!callers.empty() && callers.front().end <= start) {

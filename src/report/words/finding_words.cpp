@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/region_traits.h"
+#include "analysis/tables/delays.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "report/phrases.h"
@@ -120,6 +121,12 @@ std::string pattern_of(const Subject& subject) {
         finding.kind != FindingKind::Pipeline) {
         text += fmt::format("; {} of the total are further waits that follow from these",
                             duration_phrase(finding.chained_seconds));
+    }
+    if (finding.passed_on_seconds >= 0.05 * finding.seconds &&
+        !analysis::Delay::is_free(finding.metric)) {
+        text += fmt::format(
+            "; {} of the total are later waits for streams or helpers that it left idle",
+            duration_phrase(finding.passed_on_seconds));
     }
     return text;
 }

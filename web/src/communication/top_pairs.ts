@@ -12,6 +12,7 @@ const mostListed = 50;
 export class TopPairs {
   readonly element: HTMLElement;
   private readonly body = h("div", { class: "body" });
+  private readonly number = h("small");
   private measure?: Measure;
 
   constructor(
@@ -19,7 +20,7 @@ export class TopPairs {
     private readonly traffic: CommunicationPart,
     private readonly structure: Structure,
   ) {
-    const title = h("h2", {}, "Largest pairs ", h("small", {}, `of ${count(traffic.allPairs)}`));
+    const title = h("h2", {}, "Largest pairs ", this.number);
     this.element = h(
       "section",
       { class: "pane pairs" },
@@ -35,10 +36,10 @@ export class TopPairs {
     }
     this.measure = measure;
     const values = this.traffic.pairs[measure];
-    const largest = [...values.keys()]
-      .filter((pair) => values[pair] > 0)
-      .sort((a, b) => values[b] - values[a])
-      .slice(0, mostListed);
+    const kept = [...values.keys()].filter((pair) => values[pair] > 0);
+    const largest = kept.sort((a, b) => values[b] - values[a]).slice(0, mostListed);
+    const isComplete = values.length === this.traffic.allPairs;
+    this.number.textContent = `of ${isComplete ? "" : "at least "}${count(kept.length)}`;
     const rows = largest.map((pair) =>
       h(
         "div",

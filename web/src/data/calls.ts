@@ -1,4 +1,4 @@
-import { isSame, lengthOf, momentAt, overlap, within, type Span } from "./piece";
+import { isSame, lengthOf, momentAt, overlap, within, type Interval, type Span } from "./piece";
 import type { Structure } from "./structure";
 import type { Timeline } from "./timeline";
 import type { Link } from "./types";
@@ -65,7 +65,10 @@ export class Calls {
   }
 
   /** The next or the previous call at the same depth. */
-  async neighbour(call: Call, direction: 1 | -1): Promise<Call | undefined> {
+  async neighbour(
+    call: Interval & Pick<Call, "location" | "depth">,
+    direction: 1 | -1,
+  ): Promise<Call | undefined> {
     const { location, depth } = call;
     const { whole, isServed } = this.timeline;
     let range = direction > 0 ? { ...whole, start: call.end } : { ...whole, end: call.start };

@@ -61,7 +61,8 @@ export class Contents {
   }
 
   private addStretch(row: RowTimes, stretch: Stretch): void {
-    const { calls, waits, resolution } = stretch.piece;
+    const { calls, waits, unfed, resolution } = stretch.piece;
+    const withoutWork = (part: Interval): number => filled(waits, part) + filled(unfed, part);
     const shareOf = ({ what, isBlock }: Span, time: number): Share => {
       this.blendedBelow = Math.max(this.blendedBelow, isBlock && time > 0 ? resolution : 0);
       return { what, isBlended: isBlock, time };
@@ -73,9 +74,9 @@ export class Contents {
         const time = span.level * lengthOf(part) - filled(callees, part);
         const waitingInCallees = sumOf(
           callees,
-          (callee) => callee.level * filled(waits, overlap(callee, part)),
+          (callee) => callee.level * withoutWork(overlap(callee, part)),
         );
-        const waiting = span.level * filled(waits, part) - waitingInCallees;
+        const waiting = span.level * withoutWork(part) - waitingInCallees;
         this.addCalls(row, shareOf(span, Math.max(time, 0)), Math.max(waiting, 0));
       }
     });

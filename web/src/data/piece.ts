@@ -110,7 +110,7 @@ export function unpackLinks({ location: to, links: numbers, messages }: PackedPi
 export interface Piece extends Interval {
   resolution: number;
   waits: Wait[];
-  /** Where a stream had no work. That is not drawn, but a chain of causes can lead through it. */
+  /** Neither waits nor work: idle streams, forks and joins. They are not drawn, but "Why?" can lead through them. */
   unfed: Wait[];
   critical: Span[];
   /** By depth. */

@@ -38,6 +38,11 @@ async function fetchText(url: string): Promise<{ status: number; text: string } 
   return undefined;
 }
 
+function urlOf(route: keyof Answers, parameters: Record<string, string>): string {
+  const token = new URLSearchParams(location.search).get("token") ?? "";
+  return `${route}?${new URLSearchParams({ token, ...parameters }).toString()}`;
+}
+
 function failureOf(answer: { status: number; text: string } | undefined): string {
   if (!answer) {
     return "waitscope view does not answer. Check that it runs, and any tunnel to it.";
@@ -65,11 +70,9 @@ export class Server {
     route: Route,
     parameters: Record<string, string> = {},
   ): Promise<Answers[Route]> {
-    const token = new URLSearchParams(location.search).get("token") ?? "";
-    const query = new URLSearchParams({ token, ...parameters });
     this.pending++;
     this.onChange();
-    const answer = await fetchText(`${route}?${query.toString()}`);
+    const answer = await fetchText(urlOf(route, parameters));
     this.pending--;
     this.failure = answer?.status === 200 ? "" : failureOf(answer);
     this.onChange();
@@ -77,6 +80,11 @@ export class Server {
       throw new ServerFailure(this.failure);
     }
     return parseData(answer.text) as Answers[Route];
+  }
+
+  /** For a page that is closing, and cannot wait for the answer. */
+  tell(route: keyof Answers, parameters: Record<string, string>): void {
+    fetch(urlOf(route, parameters), { keepalive: true }).catch(() => undefined);
   }
 }
 

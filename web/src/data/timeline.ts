@@ -31,7 +31,7 @@ export class Timeline {
     part: TimelinePart,
     private readonly server: Server,
   ) {
-    this.whole = { start: 0, end: Math.max(part.length, 1) };
+    this.whole = { start: part.start, end: Math.max(part.end, part.start + 1) };
     this.regions = part.regions;
     this.counters = part.counters;
     this.isServed = part.pieces === undefined;

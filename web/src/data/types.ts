@@ -103,6 +103,9 @@ export interface RunFacts {
   devices: number;
   events: number;
   seconds: number;
+  /** Where the analysed window begins, or -1 for the whole run. */
+  windowStart: number;
+  isDifference: boolean;
   allTime: number;
   /** That of the threads which idle by design. `allTime` leaves it out. */
   serviceTime: number;
@@ -267,7 +270,8 @@ export interface TableSchema {
 }
 
 export interface TimelinePart {
-  length: number;
+  start: number;
+  end: number;
   regions: Region[];
   counters: { name: string; unit: string }[];
   /** Absent if there is a server to ask. */

@@ -141,7 +141,7 @@ export class Tree {
         ...(hasChildren ? { "aria-expanded": `${isOpen}` } : {}),
         style: `--level:${Math.min(level - 1, 18)};--share:${Math.min(Math.abs(share), 1)}`,
       },
-      h("span", { class: "value" }, value),
+      h("span", { class: value.startsWith("-") ? "value loss" : "value" }, value),
       twisty,
       h("span", { class: "label" }, ...markedLabel(item)),
     );

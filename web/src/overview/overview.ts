@@ -29,13 +29,23 @@ function alerts({ problems, standstill, notes }: Overview): Child[] {
   ];
 }
 
+function extentOf(run: RunFacts): string | false {
+  if (run.isDifference) {
+    return "a difference of two runs, in which a gain is positive";
+  }
+  if (run.windowStart >= 0) {
+    return `a window of ${seconds(run.seconds)}, from ${seconds(run.windowStart)} on`;
+  }
+  return run.seconds > 0 && seconds(run.seconds);
+}
+
 function facts(run: RunFacts): string {
   return [
     counted(run.ranks, "rank"),
     run.threads > run.ranks && counted(run.threads, "thread"),
     run.devices > 0 && counted(run.devices, "device"),
     run.hosts > 1 && counted(run.hosts, "host"),
-    run.seconds > 0 && seconds(run.seconds),
+    extentOf(run),
     run.events > 0 && counted(run.events, "event"),
   ]
     .filter((fact) => fact !== false)

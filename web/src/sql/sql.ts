@@ -64,6 +64,11 @@ class SqlView implements View {
         run();
       }
     });
+    window.addEventListener("pagehide", () => {
+      if (!this.stop.disabled) {
+        context.report.server.tell("sql", { text: "" });
+      }
+    });
     this.stop.disabled = true;
     const start = button("Run", run, { class: "primary", title: "Ctrl+Enter" });
     const toolbar = h("div", { class: "toolbar" }, start, this.stop, this.status);
@@ -78,8 +83,7 @@ class SqlView implements View {
 
   show({ sql }: State): void {
     if (sql !== this.shownSql) {
-      this.shownSql = sql;
-      this.text.value = sql === "" ? example : sql;
+      this.showText(sql);
     }
     const { server } = this.context.report;
     if (this.schemaAttempt !== server.attempt) {
@@ -88,6 +92,18 @@ class SqlView implements View {
         .ask("schema")
         .then((tables) => fill(this.schema, tables.map(describe)), unlessToldAlready);
     }
+  }
+
+  // Going back to before the first query keeps it. Another text must not stand above its rows.
+  private showText(sql: string): void {
+    if (sql !== "" || this.shownSql === undefined) {
+      const text = sql === "" ? example : sql;
+      if (text !== this.text.value) {
+        this.tell("", []);
+      }
+      this.text.value = text;
+    }
+    this.shownSql = sql;
   }
 
   // The server ends a query when the next one comes, so an empty one stops it.

@@ -1,7 +1,7 @@
 import { checked } from "../context";
 import { nameOf, otherEnd, type Call, type Calls, type End } from "../data/calls";
 import type { Chain, Step } from "../data/chain";
-import { lengthOf, overlap, type Interval, type Wait } from "../data/piece";
+import { lengthOf, momentAt, overlap, type Interval, type Wait } from "../data/piece";
 import type { Structure } from "../data/structure";
 import type { Timeline } from "../data/timeline";
 import type { Metric } from "../data/types";
@@ -85,12 +85,18 @@ export class Commands {
   async stepCall(direction: 1 | -1): Promise<void> {
     const { calls } = this.sources;
     const { start, end } = this.viewport.window();
-    const selected = await this.call(this.store.state);
-    this.goToCall(
-      selected?.location === this.row()
-        ? await calls.neighbour(selected, direction)
-        : await calls.at(this.row(), (start + end) / 2),
-    );
+    const { state } = this.store;
+    const location = this.row();
+    const selected = await this.call(state);
+    if (selected?.location === location) {
+      this.goToCall(await calls.neighbour(selected, direction));
+      return;
+    }
+    // A stream or a worker is in no call between its pieces of work.
+    const isWaiting = state.waiter === location && state.wait >= 0;
+    const time = isWaiting ? state.wait : Math.round((start + end) / 2);
+    const gap = { location, depth: 0, ...momentAt(time) };
+    this.goToCall((await calls.at(location, time)) ?? (await calls.neighbour(gap, direction)));
   }
 
   /** To the other end of a message or a launch: by default, of the selected call's first one. */
@@ -140,8 +146,8 @@ export class Commands {
   }
 
   selectStretch(from: number, to: number): void {
-    const { end } = this.sources.timeline.whole;
-    const stretch = [from, to].map((time) => Math.min(Math.max(Math.round(time), 0), end));
+    const { start, end } = this.sources.timeline.whole;
+    const stretch = [from, to].map((time) => Math.min(Math.max(Math.round(time), start), end));
     this.store.update({ stretch });
   }
 

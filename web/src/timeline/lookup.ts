@@ -3,6 +3,7 @@ import { unlessToldAlready, type Server } from "../data/server";
 /** Shows the answer to the latest question. It asks one at a time, and skips those that are out of date. */
 export class Lookup<Question, Answer> {
   private key = "";
+  private failedKey?: string;
   private wanted?: { question: Question };
   private isAsking = false;
 
@@ -10,6 +11,8 @@ export class Lookup<Question, Answer> {
     private readonly server: Server,
     private readonly find: (question: Question) => Promise<Answer>,
     private readonly show: (answer: Answer) => void,
+    /** Takes the last answer away, which must not stand under a new question. */
+    private readonly showFailure: () => void = () => undefined,
   ) {}
 
   get isBusy(): boolean {
@@ -19,9 +22,12 @@ export class Lookup<Question, Answer> {
   /** Says whether the question is a new one. */
   want(question: Question): boolean {
     const key = JSON.stringify([question, this.server.attempt]);
-    if (key === this.key) {
+    // A failed question is asked again once the server has answered another.
+    const mayWorkNow = key === this.failedKey && this.server.failure === "";
+    if (key === this.key && !mayWorkNow) {
       return false;
     }
+    this.failedKey = undefined;
     this.key = key;
     this.wanted = { question };
     if (!this.isAsking) {
@@ -41,6 +47,9 @@ export class Lookup<Question, Answer> {
     this.isAsking = false;
     if (found) {
       this.show(found.answer);
+    } else {
+      this.failedKey = this.key;
+      this.showFailure();
     }
   }
 }

@@ -47,7 +47,12 @@ export class StretchPanel {
   ) {
     const { store, report } = context;
     const find = (question: Question): Promise<Contents> => this.find(question);
-    this.lookup = new Lookup(report.server, find, (contents) => this.showContents(contents));
+    this.lookup = new Lookup(
+      report.server,
+      find,
+      (contents) => this.showContents(contents),
+      () => fill(this.lists, []),
+    );
     const close = button("Close", () => store.update({ stretch: [] }));
     const head = h("div", { class: "head" }, this.title, this.note, close);
     this.element = h("section", { class: "pane stretch" }, head, this.lists);
