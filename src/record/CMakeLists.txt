@@ -1,5 +1,8 @@
 # The recorder lives in other people's processes, so it needs nothing but the C library: it is
 # linked as C, and `-z defs` rejects any use of libstdc++ or of an MPI's symbols.
+if(WAITSCOPE_TOOLCHAIN)
+  set(CMAKE_UNITY_BUILD OFF)  # The released recorder is compiled just as the ordinary one is.
+endif()
 add_library(waitscope_record_flags INTERFACE)
 target_link_libraries(waitscope_record_flags INTERFACE waitscope_codec)
 target_include_directories(waitscope_record_flags INTERFACE "${PROJECT_SOURCE_DIR}/include")
@@ -21,8 +24,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.map expor
 add_library(waitscope_record SHARED
   system/busy.cpp system/clock.cpp system/descriptor.cpp system/loaded_object.cpp
   system/loader.cpp system/scope.cpp system/system.cpp
-  stack/frame_rules.cpp stack/modules.cpp stack/python_code.cpp stack/python_interpreter.cpp
-  stack/unwinder.cpp stack/unwinder_guesses.cpp
+  stack/frame_rules.cpp stack/module_table.cpp stack/modules.cpp stack/python_code.cpp
+  stack/python_interpreter.cpp stack/unwinder.cpp stack/unwinder_guesses.cpp
   core/beat.cpp core/heartbeat.cpp core/open_files.cpp core/sighting.cpp
   core/call_recorder.cpp core/call_recorder_pauses.cpp core/call_recorder_samples.cpp
   core/call_tree.cpp core/counters.cpp core/cpu_watch.cpp core/event_file.cpp core/event_output.cpp

@@ -90,7 +90,9 @@ private:
     }
 
     bool load() {
-        library_ = ::dlopen(WAITSCOPE_PAPI_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+        Text path;
+        append_path_beside_recorder(WAITSCOPE_PAPI_LIBRARY, path);
+        library_ = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
         if (library_ == nullptr || call<decltype(PAPI_library_init)>(
                                        "PAPI_library_init", PAPI_VER_CURRENT) != PAPI_VER_CURRENT) {
             library_ = nullptr;

@@ -59,9 +59,8 @@ void load_filter() {
         return;
     }
     const LoaderCall loader_call;
-    const std::string_view own = own_file();
     Text path;
-    path << std::string_view(own.data(), own.rfind('/') + 1) << filter_module::file_name;
+    append_path_beside_recorder(filter_module::file_name, path);
     void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     const auto load = module == nullptr
                           ? nullptr

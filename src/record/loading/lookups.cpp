@@ -8,6 +8,7 @@
 
 #include "record/core/process.h"
 #include "record/loading/wrappers.h"
+#include "record/stack/modules.h"
 #include "record/system/next.h"
 #include "record/system/scope.h"
 #include "record/system/words.h"
@@ -44,7 +45,17 @@ void* look_up_by_handle(void* handle, const char* name) {
     return found != nullptr && found == wrapped ? wrapper : found;
 }
 
+// A library that was linked without the C library's start-up code does not call our __gmon_start__.
+// Its code is mostly reached through dlsym, though. A handle is the library's link_map.
+void notice_library(void* handle) {
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT &&
+        !module_at(reinterpret_cast<uintptr_t>(static_cast<link_map*>(handle)->l_ld))) {
+        notice_loaded_modules();
+    }
+}
+
 [[gnu::noinline]] LookUp* choose_look_up(void* handle, const char* name, uintptr_t caller) {
+    notice_library(handle);
     // The sanitizers look up the C library's functions before much else works.
     if (name == nullptr || own_definition(name) == nullptr ||
         c_librarys_definition(name) != nullptr || wrapper_named(name) == nullptr) {
@@ -84,6 +95,7 @@ WAITSCOPE_EXPORTED char* dlerror() noexcept {
 WAITSCOPE_EXPORTED int dlclose(void* handle) noexcept {
     static constinit Next<int(void*)> next{"dlclose"};
     const int result = next(handle);
+    notice_loaded_modules();
     this_process.invalidate_code();
     return result;
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "record/loading/wrappers.h"
+#include "record/stack/modules.h"
 #include "record/system/loaded_object.h"
 #include "record/system/next.h"
 #include "record/system/scope.h"
@@ -94,6 +95,7 @@ void unbind_in_object_at(uintptr_t address) {
 // The C library's start-up code in every executable and library calls this function, if there is
 // one, after the object is relocated and before its constructors. dlopen offers no other such hook.
 WAITSCOPE_EXPORTED void __gmon_start__() {
+    notice_loaded_modules();
     unbind_in_object_at(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }
 

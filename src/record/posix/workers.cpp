@@ -68,9 +68,7 @@ void mark_birth() {
 
 void begin_worker() {
     const Unnoticed unnoticed;
-    if (!was_forked_during_search()) {
-        this_thread.begin();
-    }
+    this_thread.begin();
 }
 
 // Its files shrink only when they are closed, and a script may start thousands of commands.

@@ -7,15 +7,54 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstddef>
 #include <cstring>
 
+#include "record/stack/module_table.h"
 #include "record/system/descriptor.h"
+#include "record/system/loader.h"
 
 namespace waitscope::record {
 namespace {
 
 constinit const uint8_t* interpreters_frame_index = nullptr;
-constinit std::atomic<uint32_t> searches_under_lock = 0;
+
+// What _dl_find_object fills in on 64-bit processors. Headers before glibc 2.35 do not declare it.
+struct FoundObject {
+    uint64_t flags;
+    const void* start;
+    const void* end;
+    const link_map* map;
+    const uint8_t* frame_index;
+    uint64_t reserved[7];
+};
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+static_assert(sizeof(FoundObject) == sizeof(dl_find_object) &&
+              offsetof(FoundObject, map) == offsetof(dl_find_object, dlfo_link_map) &&
+              offsetof(FoundObject, frame_index) == offsetof(dl_find_object, dlfo_eh_frame));
+#endif
+
+using FindObject = int(uintptr_t address, FoundObject* found);
+
+// The C library's _dl_find_object, or null if our own table has to stand in for it. One recorder
+// runs on old and new systems, so this is settled by the first call, while the program starts.
+FindObject* loaders_search() {
+    static constinit std::atomic<FindObject*> search = nullptr;
+    static constinit std::atomic<bool> is_settled = false;
+    if (!is_settled) [[unlikely]] {
+        search = reinterpret_cast<FindObject*>(c_librarys_definition("_dl_find_object"));
+        if (search == nullptr) {
+            module_table::update();
+        }
+        is_settled = true;
+    }
+    return search;
+}
+
+[[gnu::constructor]] void settle_search() {
+    loaders_search();
+}
 
 // A name matches up to a character that is no letter, so "libmpi" is not "libmpifileutils".
 template <size_t Count>
@@ -82,51 +121,22 @@ bool Module::is_nccl() const {
     return is_one_of(file_name_of(name), names);
 }
 
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
-
 std::optional<Module> module_at(uintptr_t address) {
-    dl_find_object found{};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (::_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) {
+    FindObject* search = loaders_search();
+    if (search == nullptr) {
+        return module_table::find(address);
+    }
+    FoundObject found{};
+    if (search(address, &found) != 0) {
         return std::nullopt;
     }
-    return Module{found.dlfo_link_map->l_addr, static_cast<const uint8_t*>(found.dlfo_eh_frame),
-                  found.dlfo_link_map->l_name};
+    return Module{found.map->l_addr, found.frame_index, found.map->l_name};
 }
 
-#else
-
-// Before glibc 2.35 there is only this way, which takes the loader's recursive lock.
-std::optional<Module> module_at(uintptr_t address) {
-    struct Search {
-        uintptr_t address;
-        std::optional<Module> found;
-    } search{address, std::nullopt};
-    const auto examine = [](dl_phdr_info* info, size_t /*size*/, void* data) {
-        Module module{info->dlpi_addr, nullptr, info->dlpi_name};
-        auto* own = static_cast<Search*>(data);
-        bool holds_it = false;
-        for (int index = 0; index < info->dlpi_phnum; ++index) {
-            const ElfW(Phdr)& segment = info->dlpi_phdr[index];
-            const uintptr_t start = info->dlpi_addr + segment.p_vaddr;
-            holds_it |= segment.p_type == PT_LOAD && own->address - start < segment.p_memsz;
-            if (segment.p_type == PT_GNU_EH_FRAME) {
-                module.frame_index = reinterpret_cast<const uint8_t*>(start);
-            }
-        }
-        own->found = holds_it ? std::optional(module) : std::nullopt;
-        return holds_it ? 1 : 0;
-    };
-    ++searches_under_lock;
-    ::dl_iterate_phdr(examine, &search);
-    --searches_under_lock;
-    return search.found;
-}
-
-#endif
-
-bool was_forked_during_search() {
-    return searches_under_lock > 0;
+void notice_loaded_modules() {
+    if (loaders_search() == nullptr) {
+        module_table::update();
+    }
 }
 
 void append_program_path(Text& path) {

@@ -29,8 +29,9 @@ struct Module {
 
 std::optional<Module> module_at(uintptr_t address);
 
-// In a child: another thread held the loader's lock for `module_at`, which would now hang.
-bool was_forked_during_search();
+// To be called when a library may have been loaded or unloaded. Before glibc 2.35, `module_at`
+// knows only the libraries that this has seen. It alone may not be used in a signal handler.
+void notice_loaded_modules();
 
 void mark_as_interpreter(const Module& module);
 

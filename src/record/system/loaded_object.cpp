@@ -85,6 +85,10 @@ LoadedObject::LoadedObject(uintptr_t bias, const ElfW(Dyn) * dynamic_section)
     }
 }
 
+bool LoadedObject::has_soname(const char* name) const {
+    return soname_ != 0 && are_equal(strings_ + soname_, name);
+}
+
 bool LoadedObject::needs(std::string_view library) const {
     for (const ElfW(Dyn)* entry = dynamic_section_; entry != nullptr && entry->d_tag != DT_NULL;
          ++entry) {

@@ -20,6 +20,8 @@ public:
     void* definition_of(const char* name) const;
     // The name that it was built with, whatever name it was opened by. Empty if it has none.
     std::string_view soname() const { return soname_ == 0 ? "" : strings_ + soname_; }
+    // Unlike a comparison of that name, this calls nothing that a sanitizer intercepts.
+    bool has_soname(const char* name) const;
 
     // Whether it was linked with a library of this name.
     bool needs(std::string_view library) const;

@@ -24,6 +24,12 @@ const link_map* own_map() {
     return map;
 }
 
+// Before glibc 2.34, threads and the loader's interface are in files of their own.
+bool is_part_of_c_library(const LoadedObject& object) {
+    return object.has_soname("libc.so.6") || object.has_soname("libpthread.so.0") ||
+           object.has_soname("libdl.so.2");
+}
+
 }  // namespace
 
 const link_map* map_at(const void* address) {
@@ -38,6 +44,14 @@ const char* own_file() {
     return own == nullptr ? "" : own->l_name;
 }
 
+void append_path_beside_recorder(std::string_view file, Text& path) {
+    if (!file.starts_with('/')) {
+        const std::string_view own = own_file();
+        path << std::string_view(own.data(), own.rfind('/') + 1);
+    }
+    path << file;
+}
+
 void* own_definition(const char* name) {
     const link_map* own = own_map();
     return own == nullptr ? nullptr : LoadedObject(*own).definition_of(name);
@@ -49,9 +63,9 @@ void* programs_definition(const char* name) {
 
 void* c_librarys_definition(const char* name) {
     for (const link_map* map = _r_debug.r_map; map != nullptr; map = map->l_next) {
-        if (const LoadedObject object(*map);
-            object.definition_of("gnu_get_libc_version") != nullptr) {
-            return object.definition_of(name);
+        const LoadedObject object(*map);
+        if (void* found = is_part_of_c_library(object) ? object.definition_of(name) : nullptr) {
+            return found;
         }
     }
     return nullptr;

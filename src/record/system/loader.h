@@ -13,6 +13,9 @@ namespace waitscope::record {
 // The path by which the recorder was loaded.
 const char* own_file();
 
+// Appends the path of a file that is given relative to the recorder's folder, or absolutely.
+void append_path_beside_recorder(std::string_view file, Text& path);
+
 // The recorder's own.
 void* own_definition(const char* name);
 // The executable's.
