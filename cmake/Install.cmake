@@ -19,10 +19,12 @@ endforeach()
 install(TARGETS waitscope waitscope_http_module RUNTIME_DEPENDENCY_SET libraries
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib/waitscope)
 install(TARGETS ${modules} LIBRARY DESTINATION lib/waitscope)
-install(RUNTIME_DEPENDENCY_SET libraries
-  PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
-  LIBRARY DESTINATION lib/waitscope/bundled COMPONENT libraries EXCLUDE_FROM_ALL)
-install(SCRIPT cmake/BundledLicences.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+if(NOT WAITSCOPE_TOOLCHAIN)
+  install(RUNTIME_DEPENDENCY_SET libraries
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
+    LIBRARY DESTINATION lib/waitscope/bundled COMPONENT libraries EXCLUDE_FROM_ALL)
+  install(SCRIPT cmake/BundledLicences.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+endif()
 
 # It needs the Arrow that it was built with. The one that ./dev fetches for the tests will not stay.
 if(TARGET waitscope_parquet AND NOT PARQUET_INCLUDE_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/arrow/include")
@@ -37,6 +39,10 @@ install(FILES packaging/waitscope-config.cmake "${PROJECT_BINARY_DIR}/waitscope-
   DESTINATION share/cmake/waitscope)
 configure_file(packaging/waitscope.pc.in waitscope.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/waitscope.pc" DESTINATION share/pkgconfig)
+
+configure_file(packaging/modulefile.in modulefile @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/modulefile"
+  DESTINATION share/modulefiles/waitscope RENAME ${PROJECT_VERSION})
 
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME waitscope)
 install(FILES README.md LICENSE DESTINATION share/doc/waitscope)

@@ -64,10 +64,12 @@ add_executable(end_to_end_tests
   end_to_end/instrumentation_test.cpp end_to_end/mpi_libraries_test.cpp
   end_to_end/diagnosis_test.cpp end_to_end/live_test.cpp end_to_end/python_test.cpp end_to_end/query_test.cpp
   end_to_end/devices_test.cpp end_to_end/results_test.cpp end_to_end/survival_test.cpp end_to_end/threads_test.cpp
-  end_to_end/harmless_test.cpp end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp)
+  end_to_end/harmless_test.cpp end_to_end/hosts_test.cpp end_to_end/installation_test.cpp end_to_end/ranks_test.cpp
+  end_to_end/loader_test.cpp)
 target_link_libraries(end_to_end_tests PRIVATE test_support)
 target_compile_definitions(end_to_end_tests PRIVATE
   BINARY_DIR="${PROJECT_BINARY_DIR}" MPIRUN="${OPEN_MPI_MPIRUN}" MPICC="${OPEN_MPI_MPICC}"
-  NVCC="${NVCC}" CMAKE="${CMAKE_COMMAND}" CPACK="${CMAKE_CPACK_COMMAND}")
+  NVCC="${NVCC}" CMAKE="${CMAKE_COMMAND}" CPACK="${CMAKE_CPACK_COMMAND}"
+  IS_PORTABLE=$<IF:$<BOOL:${WAITSCOPE_TOOLCHAIN}>,true,false>)
 add_dependencies(end_to_end_tests waitscope test_programs heat bench man_page)
 gtest_discover_tests(end_to_end_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -23,9 +23,10 @@ bool is_unchanged(const JournalModule& module) {
 }
 
 bool is_language_library(std::string_view file) {
-    constexpr std::string_view names[] = {"libc.so",  "libc-2",    "libm.so",  "libm-2",
-                                          "libmvec",  "libstdc++", "libgcc_s", "libgfortran",
-                                          "ld-linux", "linux-vdso"};
+    constexpr std::string_view names[] = {"libc.so",  "libc-2",     "libm.so",    "libm-2",
+                                          "libmvec",  "libstdc++",  "libgcc_s",   "libgfortran",
+                                          "ld-linux", "linux-vdso", "libpthread", "libdl.so",
+                                          "libdl-2",  "librt.so",   "librt-2",    "ld-2"};
     return std::any_of(std::begin(names), std::end(names),
                        [&](std::string_view name) { return file.starts_with(name); });
 }

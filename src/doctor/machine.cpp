@@ -10,6 +10,7 @@
 #include "doctor/doctor.h"
 #include "doctor/probe.h"
 #include "launch/features.h"
+#include "launch/installation.h"
 #include "record/system/clock_choice.h"
 
 namespace waitscope::doctor {
@@ -35,12 +36,13 @@ Item examine_hardware_counters() {
 }
 
 Item examine_papi() {
-    const char* library = launch::features::papi_library;
-    if (*library == '\0') {
+    if (*launch::features::papi_library == '\0') {
         return {State::Absent,
                 "PAPI's events need a build with -DCMAKE_PREFIX_PATH=/where/PAPI/is."};
     }
-    if (!can_load(library)) {
+    // The portable tarball brings its own, by a relative path.
+    const std::string library = launch::module_folder() / launch::features::papi_library;
+    if (!can_load(library.c_str())) {
         return {State::Lacking, fmt::format("PAPI's events need {}. Install that, or build "
                                             "waitscope again with the PAPI of this machine.",
                                             library)};

@@ -14,7 +14,7 @@ target_compile_definitions(waitscope_report PRIVATE ZLIB_CONST)
 
 add_library(waitscope_http_module MODULE http_module.cpp)
 target_include_directories(waitscope_http_module PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(waitscope_http_module PRIVATE PkgConfig::HTTPLIB)
+target_link_libraries(waitscope_http_module PRIVATE waitscope_httplib)
 set_target_properties(waitscope_http_module PROPERTIES
   OUTPUT_NAME waitscope-http
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/waitscope")

@@ -142,15 +142,20 @@ TEST_F(CommandLine, WorksFromAndIntoPathsWithSpaces) {
 
 TEST_F(CommandLine, TheRecorderNeedsOnlyLibcAndExportsOnlyWhatItWraps) {
     const std::string library = " \"$BUILD/lib/waitscope/libwaitscope-record.so\" ";
+    // Before glibc 2.34, the C library is several files.
+    const std::string needed =
+        __GLIBC_PREREQ(2, 34) ? "[libc.so.6]\n" : "[libdl.so.2]\n[libpthread.so.0]\n[libc.so.6]\n";
     EXPECT_EQ(
         sh("readelf -d" + library + "| grep NEEDED | grep -v 'ld-linux' | grep -o '\\[.*'").out,
-        "[libc.so.6]\n");
+        needed);
     const std::string wrapped =
         "^(P?MPI_|cl[A-Z]|GOMP_|OMP_3.0$|omp_|__kmpc_doacross_|pthread_|_ZN4c10d|_ZN5torch|"
-        "InitializeInjection|ompt_|__cyg_profile_|__gmon_start__|waitscope_annotate)";
+        "InitializeInjection|ompt_|__cyg_profile_|__gmon_start__|waitscope_annotate|"
+        "_Fork$|sem_clockwait$)";  // The C library has had these two only since 2.34 and 2.30.
     EXPECT_EQ(
-        sh("names() { nm -D --defined-only $1 | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"
-           "names $(cc -print-file-name=libc.so.6) >libc; names" +
+        sh("names() { nm -D --defined-only \"$@\" | cut -d' ' -f3 | cut -d@ -f1 | sort -u; }\n"
+           "names $(for part in c.so.6 dl.so.2 pthread.so.0 util.so.1; do\n"
+           "    cc -print-file-name=lib$part; done) >libc; names" +
            library + "| comm -23 - libc | grep -vE '" + wrapped + "'; wc -l <libc | grep -c ...")
             .out,
         "1\n");

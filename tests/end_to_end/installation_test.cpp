@@ -15,6 +15,27 @@ protected:
         ASSERT_EQ(outcome.status, 0) << outcome.err;
     }
 
+    // `command` prints what the shell has to do, as both kinds of module system do.
+    void expect_module_to_work(const std::string& command) const {
+        install();
+        ASSERT_EQ(sh("mv moved 'any where' && mkdir -p site/waitscope && "
+                     "ln -s \"$PWD\"/any*/share/modulefiles/waitscope/* site/waitscope")
+                      .status,
+                  0);
+        const std::string root = (folder / "any where").string();
+        for (const std::string modules : {"any where/share/modulefiles", "site"}) {
+            const Outcome outcome =
+                sh("module() { eval \"$(" + command +
+                   " sh \"$@\")\"; }; export MODULEPATH=\"$PWD/" + modules + R"sh("
+                   module load waitscope; command -v waitscope; ls "${MANPATH%%:*}/man1"
+                   pkg-config --exists waitscope && echo "${CMAKE_PREFIX_PATH%%:*}"
+                   module unload waitscope; command -v waitscope)sh");
+            EXPECT_EQ(outcome.out, root + "/bin/waitscope\nwaitscope.1\n" + root +
+                                       "\n" BINARY_DIR "/bin/waitscope\n")
+                << outcome.err;
+        }
+    }
+
     std::string completions(const std::string& line) const {
         return sh("bash -c '. $0/packaging/completion.bash; COMP_WORDS=(" + line +
                   "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _waitscope; echo ${COMPREPLY[*]}' "
@@ -39,7 +60,11 @@ TEST_F(Installation, TheTarballDiagnosesItsExampleWhereverItIsMoved) {
         "ldd any*/bin/waitscope any*/lib/waitscope/*.so | grep '=>' | grep -v bundled | "
         "awk '{print $1}' | sort -u | grep -vE '^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+])[.]so'";
     EXPECT_EQ(sh(from_the_system).out, "");
-    if (sh("dpkg-query --status libtbb12").status == 0) {
+    if (is_portable) {
+        EXPECT_THAT(sh("cat any*/share/doc/waitscope/bundled/tbb/*").out, HasSubstr("Apache"));
+        EXPECT_EQ(sh("ldd any*/bin/* any*/lib/*/*.so | grep 'stdc++' | grep -v bundled").out, "");
+        EXPECT_EQ(sh("grep -rlF -e \"$SOURCE\" -e /usr/local/cuda any*/bin any*/lib").out, "");
+    } else if (sh("dpkg-query --status libtbb12").status == 0) {
         EXPECT_THAT(sh("cat any*/share/doc/waitscope/bundled/libtbb12").out, HasSubstr("Apache"));
     }
     EXPECT_EQ(sh("grep -rlF \"$BUILD\" any*").out, "");
@@ -66,6 +91,27 @@ TEST_F(Installation, AnnotatedProgramsFindTheHeadersOfAMovedTree) {
                       .value("visits", 0, "phase"),
                   0);
     }
+}
+
+TEST_F(Installation, LmodLoadsTheModuleOfAMovedTree) {
+    if (sh("test -x \"$LMOD_CMD\"").status != 0) {
+        GTEST_SKIP() << "LMOD_CMD does not name Lmod";
+    }
+    expect_module_to_work("$LMOD_CMD");
+}
+
+TEST_F(Installation, EnvironmentModulesLoadsTheModuleOfAMovedTree) {
+    if (!has("modulecmd")) {
+        GTEST_SKIP() << "Environment Modules (modulecmd) is not installed";
+    }
+    expect_module_to_work("modulecmd");
+}
+
+// A program has its own C++ library, which may be older than any that waitscope was built with.
+TEST_F(Installation, TheFilterModuleNeedsNoCxxLibrary) {
+    const std::string libraries = sh("ldd $BUILD/lib/waitscope/libwaitscope-filter.so").out;
+    EXPECT_THAT(libraries, HasSubstr("libdw"));
+    EXPECT_THAT(libraries, Not(HasSubstr("libstdc++")));
 }
 
 TEST_F(Installation, TheManPageHasEveryCommandAndOption) {

@@ -8,6 +8,9 @@
 
 namespace waitscope::test {
 
+// Whether this is the build for glibc 2.28.
+inline constexpr bool is_portable = IS_PORTABLE;
+
 struct Outcome {
     int status;
     std::string out;

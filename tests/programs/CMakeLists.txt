@@ -10,7 +10,7 @@ add_library(skewed_clock MODULE skewed_clock.c)
 add_dependencies(test_programs skewed_clock)
 
 add_library(fork_safe_library SHARED fork_safe_library.c)
-foreach(name by_handle c11_threads hidden_state jumps processes workers)
+foreach(name by_handle c11_threads hidden_state jumps loader_user processes workers)
   add_executable(${name} ${name}.c)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -94,7 +94,8 @@ ModuleKind Module::kind() const {
         "libopenblas", "libopenblasp", "libscipy_openblas", "libblas",     "libblis", "libmkl",
         "libnccl",     "librccl",      "libjemalloc",       "libtcmalloc", "libasan", "libtsan",
         "libgfortran", "libgcc_s",     "libhwloc",          "libevent"};
-    constexpr std::string_view system[] = {"libc.so", "libc-2", "libpthread", "ld-linux", "ld-2"};
+    constexpr std::string_view system[] = {"libc.so", "libc-2",   "libpthread", "libdl",
+                                           "librt",   "ld-linux", "ld-2"};
     const std::string_view file = file_name_of(name);
     if (file.starts_with("libwaitscope")) {
         return ModuleKind::Recorder;

@@ -1,0 +1,12 @@
+# Defines waitscope_httplib. Debian builds cpp-httplib as a library; most others ship only its header.
+add_library(waitscope_httplib INTERFACE)
+if(NOT WAITSCOPE_TOOLCHAIN)
+  pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib)
+endif()
+if(HTTPLIB_FOUND)
+  target_link_libraries(waitscope_httplib INTERFACE PkgConfig::HTTPLIB)
+else()
+  find_path(HTTPLIB_HEADER_DIR httplib.h REQUIRED)
+  target_include_directories(waitscope_httplib SYSTEM INTERFACE "${HTTPLIB_HEADER_DIR}")
+  target_link_libraries(waitscope_httplib INTERFACE Threads::Threads)
+endif()

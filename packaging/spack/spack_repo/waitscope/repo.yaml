@@ -1,0 +1,3 @@
+repo:
+  namespace: waitscope
+  api: v2.0
