@@ -12,7 +12,9 @@ foreach(mpi IN LISTS WAITSCOPE_MPIS)
   set_target_properties(waitscope_exchange_${mpi} PROPERTIES INSTALL_RPATH "$ORIGIN/bundled")
 endforeach()
 
-# The program is linked after its modules.
+# The toolchain has GNU libiconv, whose header hides that of the C library.
+target_link_libraries(waitscope_filter PUBLIC iconv)
+
 set(stamp "${PROJECT_BINARY_DIR}/bundled.stamp")
 add_custom_command(OUTPUT "${stamp}"
   COMMAND "${PROJECT_SOURCE_DIR}/packaging/portable/bundle" "${WAITSCOPE_TOOLCHAIN}" "${PROJECT_BINARY_DIR}"
