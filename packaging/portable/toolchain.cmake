@@ -9,6 +9,7 @@ set(OPEN_MPI_MPICC "${conda}/openmpi/bin/mpicc" CACHE FILEPATH "")
 set(MPICH_MPICC "${conda}/mpich/bin/mpicc" CACHE FILEPATH "")
 
 # conda-forge's libraries need a newer C++ library than the compiler's own, and this folder has it.
+# Unlike a distribution's compiler, this one gives a file no build ID unless it is asked to.
 foreach(kind EXE SHARED MODULE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-L${WAITSCOPE_TOOLCHAIN}/lib")
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-L${WAITSCOPE_TOOLCHAIN}/lib -Wl,--build-id")
 endforeach()

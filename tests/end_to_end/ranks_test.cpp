@@ -136,6 +136,9 @@ TEST_F(Ranks, WithMpiOffEachAnalysesOnItsOwn) {
 TEST_F(Ranks, TheProgramItselfNeedsNoMpi) {
     EXPECT_THAT(sh("ldd $BUILD/bin/waitscope").out, testing::Not(HasSubstr("libmpi")));
     sh("mkdir bin; cp $BUILD/bin/waitscope bin");
+    if (is_portable) {
+        sh("mkdir -p lib/waitscope; cp -r $BUILD/lib/waitscope/bundled lib/waitscope");
+    }
     EXPECT_EQ(sh("bin/waitscope analyze " + hybrid).status, 0);
     expect_one_message("$MPIRUN -n 2 bin/waitscope analyze " + hybrid, 1,
                        "libwaitscope-openmpi.so is missing");

@@ -13,6 +13,8 @@
 namespace waitscope::record::module_table {
 namespace {
 
+// An object, or a part of one. The kernel leaves gaps between the segments of the executable and of
+// the loader, and later libraries may be mapped into those.
 struct Object {
     bool operator==(const Object&) const = default;
 
@@ -21,7 +23,8 @@ struct Object {
     uintptr_t bias = 0;
     uintptr_t frame_index = 0;
     const char* name = nullptr;
-    uint32_t index_word = 0;  // The second word of the frame index, to recognise it by.
+    uintptr_t mark_address = 0;  // A word by which to tell that the object is still there.
+    uint32_t mark = 0;
 };
 
 // A place in the table. Its version is odd while it is written, and readers then pass it by: an
@@ -55,8 +58,8 @@ private:
     Object object_;
 };
 
-// The code of objects beyond this number has no name and is not unwound, like generated code.
-constexpr size_t capacity = 4096;
+// The code of parts beyond this number has no name and is not unwound, like generated code.
+constexpr size_t capacity = 8192;
 
 constinit Slot slots[capacity];
 constinit std::atomic<size_t> used_count = 0;
@@ -68,18 +71,19 @@ std::span<Slot> used_slots() {
     return {slots, used_count};
 }
 
+// All but the addresses that a part covers. The mark is in the frame index, which is what must not
+// be read once it has gone, or else in the program headers.
 Object describe(const dl_phdr_info& info) {
-    Object object{.start = UINTPTR_MAX, .bias = info.dlpi_addr, .name = info.dlpi_name};
+    Object object{.bias = info.dlpi_addr,
+                  .name = info.dlpi_name,
+                  .mark_address = reinterpret_cast<uintptr_t>(info.dlpi_phdr)};
     for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
-        const uintptr_t start = info.dlpi_addr + segment.p_vaddr;
-        if (segment.p_type == PT_LOAD) {
-            object.start = std::min(object.start, start);
-            object.end = std::max<uintptr_t>(object.end, start + segment.p_memsz);
-        } else if (segment.p_type == PT_GNU_EH_FRAME && segment.p_memsz >= 2 * sizeof(uint32_t)) {
-            object.frame_index = start;
-            object.index_word = pointer_in<uint32_t>(start)[1];
+        if (segment.p_type == PT_GNU_EH_FRAME && segment.p_memsz >= 2 * sizeof(uint32_t)) {
+            object.frame_index = info.dlpi_addr + segment.p_vaddr;
+            object.mark_address = object.frame_index + sizeof(uint32_t);
         }
     }
+    object.mark = *pointer_in<uint32_t>(object.mark_address);
     return object;
 }
 
@@ -90,18 +94,37 @@ Slot* slot_holding(const Object& object) {
     return found == used.end() ? nullptr : &*found;
 }
 
-int keep_object(dl_phdr_info* info, size_t /*size*/, void* /*data*/) {
-    const Object object = describe(*info);
-    Slot* slot = slot_holding(object);
+void keep(const Object& part) {
+    Slot* slot = slot_holding(part);
     if (slot == nullptr) {
         slot = slot_holding(Object{});
         if (slot == nullptr && used_count == capacity) {
-            return 0;
+            return;
         }
         slot = slot != nullptr ? slot : &slots[used_count++];
-        slot->write(object);
+        slot->write(part);
     }
     slot->is_loaded = true;
+}
+
+// Segments come in the order of their addresses. Those with no free page between them are one part.
+int keep_object(dl_phdr_info* info, size_t /*size*/, void* /*data*/) {
+    constexpr uintptr_t page_size = 4096;
+    Object part = describe(*info);
+    for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+        if (segment.p_type != PT_LOAD) {
+            continue;
+        }
+        const uintptr_t start = info->dlpi_addr + segment.p_vaddr;
+        if (part.end == 0) {
+            part.start = start;
+        } else if (start / page_size > (part.end - 1) / page_size + 1) {
+            keep(part);
+            part.start = start;
+        }
+        part.end = start + segment.p_memsz;
+    }
+    keep(part);
     return 0;
 }
 
@@ -126,10 +149,7 @@ int update_if_changed(dl_phdr_info* first, size_t /*size*/, void* /*data*/) {
 // The table learns of a dlclose only afterwards, and not at all if the C library unloads a module
 // of its own, as iconv does. So the kernel is asked whether the object is still there.
 bool is_still_mapped(const Object& object) {
-    MemoryReader memory(true);
-    return object.frame_index == 0
-               ? memory.read<uint8_t>(object.start) == ELFMAG0
-               : memory.read<uint32_t>(object.frame_index + sizeof(uint32_t)) == object.index_word;
+    return MemoryReader(true).read<uint32_t>(object.mark_address) == object.mark;
 }
 
 }  // namespace
