@@ -20,7 +20,7 @@ find_library(OTF2_LIBRARY libotf2.a PATH_SUFFIXES x86_64-linux-gnu REQUIRED)
 set(PARQUET_INCLUDE_DIR "" CACHE PATH "")
 
 # An assertion's message would name the folder of the sources.
-add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/src/=")
+add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 
 # GCC 12.4 sees overflows in its own std::copy that are not there. The ordinary build keeps these warnings.
 add_compile_options(-Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)

@@ -81,7 +81,7 @@ TEST_F(Harmless, AThreadIsStillRecordedAfterJumpsOutOfHandlers) {
 
 TEST_F(Harmless, AProgramWithASanitizerOrItsOwnAllocatorRuns) {
     if (sh("cc -fsanitize=address -pthread -D_GNU_SOURCE -o app $PROGRAMS/processes.c "
-           "$PROGRAMS/fork_safe_library.c && ./app thread_exits")
+           "$PROGRAMS/fork_safe_library.c -lutil && ./app thread_exits")
             .status != 0) {
         GTEST_SKIP() << "AddressSanitizer does not work here";
     }

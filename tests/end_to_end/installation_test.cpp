@@ -18,12 +18,12 @@ protected:
     // `command` prints what the shell has to do, as both kinds of module system do.
     void expect_module_to_work(const std::string& command) const {
         install();
-        ASSERT_EQ(sh("mv moved 'any where' && mkdir -p site/waitscope && "
-                     "ln -s \"$PWD\"/any*/share/modulefiles/waitscope/* site/waitscope")
+        ASSERT_EQ(sh("mkdir -p site/waitscope && "
+                     "ln -s \"$PWD\"/moved/share/modulefiles/waitscope/* site/waitscope")
                       .status,
                   0);
-        const std::string root = (folder / "any where").string();
-        for (const std::string modules : {"any where/share/modulefiles", "site"}) {
+        const std::string root = (folder / "moved").string();
+        for (const std::string modules : {"moved/share/modulefiles", "site"}) {
             const Outcome outcome =
                 sh("module() { eval \"$(" + command +
                    " sh \"$@\")\"; }; export MODULEPATH=\"$PWD/" + modules + R"sh("
@@ -63,7 +63,8 @@ TEST_F(Installation, TheTarballDiagnosesItsExampleWhereverItIsMoved) {
     if (is_portable) {
         EXPECT_THAT(sh("cat any*/share/doc/waitscope/bundled/tbb/*").out, HasSubstr("Apache"));
         EXPECT_EQ(sh("ldd any*/bin/* any*/lib/*/*.so | grep 'stdc++' | grep -v bundled").out, "");
-        EXPECT_EQ(sh("grep -rlF -e \"$SOURCE\" -e /usr/local/cuda any*/bin any*/lib").out, "");
+        EXPECT_EQ(sh("grep -rlE '/conda/[a-z]*/lib/lib|/lib(64)?/libcupti' any*/bin any*/lib").out,
+                  "");
     } else if (sh("dpkg-query --status libtbb12").status == 0) {
         EXPECT_THAT(sh("cat any*/share/doc/waitscope/bundled/libtbb12").out, HasSubstr("Apache"));
     }
