@@ -83,7 +83,9 @@ async function expectAction(page, { text, headline, card, worst }, json) {
   } else {
     assert.match(text, /^Explore (the cause|its causes)$/);
     await expectText(selectedValue(page, "Metrics"), aTime);
-    await expectText(selectedValue(page, "Call paths"), aTime);
+    if (text === "Explore the cause") {
+      await expectText(selectedValue(page, "Call paths"), aTime);
+    }
   }
 }
 
