@@ -184,7 +184,18 @@ pageTest("so are those of a threaded run", async (page) => {
 });
 
 pageTest("so are those of a device", async (page) => {
-  assert.ok((await followAll(page, analyze("device")))[".actions"] >= 2);
+  const span = (cat, name, ts, dur, correlation) => {
+    const pid = cat === "kernel" ? 0 : 9;
+    return { ph: "X", cat, name, pid, tid: 9, ts, dur, args: { correlation } };
+  };
+  const traceEvents = [0, 1000, 2000].flatMap((start) => [
+    span("cpu_op", "prepare", start, 400),
+    span("cuda_runtime", "cudaLaunchKernel", start + 400, 5, start + 1),
+    span("kernel", "solve", start + 410, 580, start + 1),
+    span("cuda_runtime", "cudaDeviceSynchronize", start + 410, 590, start + 2),
+  ]);
+  writeFileSync(`${folder}/gpu.json`, JSON.stringify({ traceEvents }));
+  assert.equal((await followAll(page, analyze("gpu.json")))[".actions"], 6);
 });
 
 pageTest("a healthy run has steps, and no cards", async (page) => {
