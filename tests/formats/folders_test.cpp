@@ -31,13 +31,19 @@ TEST_F(Folders, OtherProgramsFilesStopNothing) {
     write_file(scratch / "._trace.json", "\0\x05\x16\x07"s);
     write_file(scratch / "settings.json", "{}");
     sqlite_file("results.db", "CREATE TABLE losses (step)");
-    EXPECT_THAT(imported({scratch.path()}).problems(), IsEmpty());
+    write_file(scratch / "losses.json", "[0.5, 0.4]");
+    write_file(scratch / "epochs.json", R"([{"loss": 1}])");
+    write_file(scratch / "log.json", "{\"loss\": 1}\n{\"loss\": 2}\n");
+    const Analysed a = imported({scratch.path()});
+    EXPECT_THAT(a.problems(), IsEmpty());
+    EXPECT_EQ(a.result.run.ranks, 1);
 }
 
-TEST_F(Folders, ARanksEmptyDatabaseIsAProblem) {
+TEST_F(Folders, ARanksEmptyFileIsAProblem) {
     file({one_call});
     write_file(scratch / "rank1.sqlite", "");
-    EXPECT_EQ(imported({scratch.path()}).problems(), (ProblemCounts{{"corrupt_file", 1}}));
+    write_file(scratch / "rank2.json", "");
+    EXPECT_EQ(imported({scratch.path()}).problems(), (ProblemCounts{{"corrupt_file", 2}}));
 }
 
 TEST_F(Folders, AnEventWithUnescapedQuotesIsSkippedAndCounted) {

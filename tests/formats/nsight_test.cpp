@@ -9,7 +9,7 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr const char* names = R"(
+constexpr const char* string_table = R"(
     CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
     INSERT INTO StringIds VALUES (1, 'cudaLaunchKernel_v7000'), (2, 'cudaStreamSynchronize_v3020'), (3, 'slow()'),
         (4, 'MPI_Send'), (5, 'MPI_Recv'), (6, 'MPI_Irecv'), (7, 'MPI_Waitall'), (8, 'MPI_Allreduce'),
@@ -40,6 +40,12 @@ std::string message(const std::string& rows) {
            rows + ";";
 }
 
+std::string waits(const std::string& rows) {
+    return "INSERT INTO MPI_START_WAIT_EVENTS (start, end, requestHandle, textId) SELECT *, 7 FROM "
+           "(VALUES " +
+           rows + ");";
+}
+
 std::string kernel(const std::string& rows) {
     return "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, correlationId, demangledName) "
            "VALUES " +
@@ -60,7 +66,7 @@ protected:
             fmt::format("report{}.sqlite", rank),
             fmt::format("BEGIN; {} CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT {} AS "
                         "utcEpochNs; {} COMMIT",
-                        names, 1'700'000'000'000'000'000 + session_start,
+                        string_table, 1'700'000'000'000'000'000 + session_start,
                         fmt::format(fmt::runtime(script), process, process + 100 + rank, rank)));
     }
 };
@@ -112,6 +118,39 @@ TEST_F(Nsight, TheRowsOfAWaitallAreOneCallAndAWildcardGetsItsMessage) {
     EXPECT_THAT(a.problems(), IsEmpty());
 }
 
+TEST_F(Nsight, WildcardsOfEachKindLeaveTheMessagesThatOthersName) {
+    const Analysed a = imported(
+        {exported(0,
+                  mpi_tables + message("(100, 101, 4, 1, 7, NULL), (300, 301, 4, 1, 2, NULL), "
+                                       "(600, 601, 4, 1, 2, NULL), (1000, 1001, 4, 1, 1, NULL)")),
+         exported(
+             1, mpi_tables +
+                    message("(0, 0, 6, NULL, 2, 501), (310, 310, 6, 0, NULL, 501), (610, 610, 6, "
+                            "NULL, NULL, 501), "
+                            "(1010, 1020, 5, 0, 7, NULL), (1030, 1030, 6, NULL, NULL, 501)") +
+                    waits("(1, 305, 501), (311, 605, 501), (611, 1005, 501), (1031, 1040, 501)"))});
+    EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1, "MPI_Waitall")), 299 + 289 + 389);
+    EXPECT_THAT(a.problems(), IsEmpty());
+    EXPECT_THAT(summary.notes, Contains(HasSubstr("no message is left for 1 receive")));
+}
+
+TEST_F(Nsight, AFreedReceiveKeepsItsMessage) {
+    const Analysed a = imported(
+        {exported(0, mpi_tables + message("(10, 20, 4, 1, 5, NULL), (900, 910, 4, 1, 5, NULL)")),
+         exported(1, mpi_tables + message("(0, 5, 6, 0, 5, 501), (90, 95, 6, 0, 5, 501)") +
+                         waits("(100, 950, 501)"))});
+    EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1, "MPI_Waitall")), 800);
+    EXPECT_THAT(a.problems(), IsEmpty());
+}
+
+TEST_F(Nsight, PyTorchsNumberedRangesAreOneFunction) {
+    const Analysed a = imported({exported(0, R"(
+        CREATE TABLE NVTX_EVENTS (start, end, text, globalTid DEFAULT {1}, eventType DEFAULT 59);
+        INSERT INTO NVTX_EVENTS (start, end, text)
+            VALUES (0, 5, 'aten::add, seq = 1, op_id = 4'), (10, 15, 'aten::add, op_id = 5');)")});
+    EXPECT_EQ(a.value("visits", 0, "aten::add"), 2);
+}
+
 TEST_F(Nsight, OneRankOfTwoIsNoAllClear) {
     const Path file = exported(1, mpi_tables + message("(2000, 5200, 5, 0, 5, NULL)"));
     EXPECT_TRUE(analyze(archive_of({file})).problems().contains("missing_location"));
@@ -125,11 +164,14 @@ TEST_F(Nsight, MatchesNcclAcrossFiles) {
     EXPECT_EQ(a.result.run.devices, 2);
 }
 
-TEST_F(Nsight, AJoinWithoutItsThreadIsNoAllClear) {
-    const Analysed a = imported({exported(0,
-                                          "CREATE TABLE OSRT_API AS SELECT 0 AS start, 5000 AS "
-                                          "end, {1} AS globalTid, 10 AS nameId;")});
-    EXPECT_EQ(a.problems(), (ProblemCounts{{"missing_records", 1}}));
+TEST_F(Nsight, AWaitForAnUnknownThreadIsNoAllClear) {
+    for (const std::string name :
+         {"pthread_join", "pthread_cond_clockwait", "sem_timedwait", "futex"}) {
+        const Analysed a =
+            imported({exported(0, "INSERT INTO StringIds VALUES (99, '" + name + R"(');
+            CREATE TABLE OSRT_API AS SELECT 0 AS start, 5000 AS end, {1} AS globalTid, 99 AS nameId;)")});
+        EXPECT_EQ(a.problems(), (ProblemCounts{{"missing_records", 1}})) << name;
+    }
 }
 
 TEST_F(Nsight, WhatMpiAsksOfTheSystemOrOfCudaIsPartOfItsCall) {

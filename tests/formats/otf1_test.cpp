@@ -135,6 +135,25 @@ TEST_F(Otf1, GivesNonBlockingCallsTheirRequestsAndPassesOverProcNull) {
     EXPECT_THAT(a.problems(), IsEmpty());
 }
 
+TEST_F(Otf1, AnOlderRequestDoesNotOvertakeABlockingReceive) {
+    const Analysed a =
+        imported({trace({{"1", "0:E1 20:E3 20:S2L8T1Ca 21:L 50:E3 50:S2L8T1Ca 51:L 60:L"},
+                         {"2",
+                          "0:E1 0:E5 1:L 1:E6 2:L 2:E4 21:R1L8T1Ca 21:L 22:E5 23:L 23:E6 "
+                          "52:R1L8T1Ca 52:L 60:L"}})});
+    EXPECT_EQ(a.value("mpi_latesender", 1, "MPI_Recv"), 18);
+    EXPECT_EQ(a.value("mpi_latesender", 1, "MPI_Wait"), 27);
+    EXPECT_THAT(a.problems(), IsEmpty());
+}
+
+TEST_F(Otf1, AWaitallOfSendsAndReceivesSaysWhatItCannotShow) {
+    const Analysed a =
+        imported({trace({{"1", "0:E1 0:E5 0:L 0:E8 0:S2L8T1Ca 0:L 1:E20 51:R2L8T1Ca 51:L 60:L"},
+                         {"2", "0:E1 0:E3 0:S1L8T1Ca 0:L 50:E4 51:R1L8T1Ca 51:L 60:L"}},
+                        "DF20G2NM\"MPI_Waitall\"\n")});
+    EXPECT_THAT(a.result.run.notes, testing::ElementsAre(HasSubstr("cannot be seen in 1 call")));
+}
+
 TEST_F(Otf1, ARootIsAProcessInOldAndNewCollectives) {
     const Analysed a =
         imported({trace({{"1", "0:E1 5:E7 5:COP1CbRT2S0R8D1a 31:L 40:L"},
@@ -180,6 +199,31 @@ TEST_F(Otf1, StreamsHaveKernelsAndCopies) {
     EXPECT_EQ(a.total("bytes_device"), 256);
     EXPECT_EQ(a.total("cuda_kernel_wait"), 20);
     EXPECT_EQ(a.result.profile.devices.front().title(), "NVIDIA GPU 1");
+}
+
+TEST_F(Otf1, IdleTimeOfOlderVersionsIsNoKernelAndAnOpenKernelIsACut) {
+    const Analysed a = analyze(archive_of(
+        {trace({{"1", "0:E1 9:Ed 10:L 40:L"},
+                {"100001", "0:E20 10:L 10:Ef 30:L 31:Ef"},
+                {"2", "0:E1 40:L"}},
+               "DP100001NM\"CUDA[0] 0:1\"PT1\nDFG8NM\"CUDA_IDLE\"\nDF20G8NM\"compute_idle\"\n")}));
+    EXPECT_EQ(a.total("device_kernels"), 20);
+    EXPECT_EQ(a.problems(), (ProblemCounts{{"truncated_file", 1}}));
+}
+
+TEST_F(Otf1, ARankWithoutEventsIsNoAllClear) {
+    const Path master = trace({{"1", "0:E1 40:L"}, {"2", "0:E1 40:L"}});
+    write_file(scratch / "app.2.events", "");
+    EXPECT_EQ(analyze(archive_of({master})).problems(), (ProblemCounts{{"truncated_file", 1}}));
+    write_file(master, "1:1\n");
+    EXPECT_EQ(analyze(archive_of({master})).problems(), (ProblemCounts{{"missing_location", 1}}));
+}
+
+TEST_F(Otf1, OtherTracesInItsFolderAreToldOf) {
+    trace(late_sender);
+    write_file(scratch / "rank0.json", R"({"traceEvents": []})");
+    EXPECT_THAT(imported({scratch.path()}).result.run.notes,
+                testing::ElementsAre(HasSubstr("rank0.json")));
 }
 
 TEST_F(Otf1, ACutAtAnyByteIsAProblem) {

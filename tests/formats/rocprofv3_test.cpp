@@ -44,6 +44,11 @@ std::string rocprofv3_file(bool has_names_first) {
 
 using Amd = Kineto;
 
+TEST_F(Amd, TwoFilesInOneAreRefused) {
+    EXPECT_THAT(refusal(text(rocprofv3_file(true) + rocprofv3_file(true))),
+                testing::HasSubstr("more text"));
+}
+
 TEST_F(Amd, Rocprofv3sJsonHasItsWaitsWhateverTheOrderOfItsKeys) {
     for (const bool has_names_first : {true, false}) {
         const Analysed a = imported({text(rocprofv3_file(has_names_first))});

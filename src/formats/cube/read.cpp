@@ -136,8 +136,8 @@ void take_own_facts(const std::map<std::string, std::string>& attributes,
         const double number = std::strtod(text.c_str(), nullptr);
         const bool is_time = name == cube::key::seconds || name == cube::key::paused_seconds;
         if (is_time && !(std::abs(number) < 1e10)) {
-            result.problems.push_back(
-                {trace::ProblemKind::ImpossibleTime, 1, text + " s as " + name + ", ignored"});
+            result.problems.push_back({trace::ProblemKind::ImpossibleTime, 1,
+                                       fmt::format("{} s as {}, ignored", text, name)});
             continue;
         }
         result.run.seconds = name == cube::key::seconds ? number : result.run.seconds;

@@ -49,11 +49,12 @@ struct Input {
     bool is_in_folder;
 };
 
-// A file that is named as JSON and is something else has been damaged, and its reader says how.
+// A file that the user names is meant to be a trace, and the reader of JSON says why it is none.
 Input input_of(const Path& file, bool is_in_folder) {
     Recognition recognition = recognise(file);
-    if (recognition.format == Format::Unknown && recognition.refusal.empty() &&
-        is_named_as_json(file)) {
+    const bool is_damaged_json = recognition.format == Format::Unknown &&
+                                 recognition.refusal.empty() && is_named_as_json(file);
+    if (!is_in_folder && (is_damaged_json || recognition.format == Format::OtherJsonList)) {
         recognition.format = Format::Chrome;
     }
     return {file, recognition, is_in_folder};
@@ -217,6 +218,17 @@ std::optional<Path> otf1_among(const Path& input, const std::vector<Input>& file
     return traces.empty() ? std::nullopt : std::optional(traces.front());
 }
 
+std::set<std::string> notes_on_files_beside(const Path& trace, const std::vector<Input>& files) {
+    const auto other = std::ranges::find_if(files, [&](const Input& each) {
+        return each.file != trace && each.recognition.format < Format::NotRead;
+    });
+    if (other == files.end()) {
+        return {};
+    }
+    return {fmt::format("only {} is read, and no other file, like {}", trace.string(),
+                        other->file.string())};
+}
+
 }  // namespace
 
 // rocprofv3 makes a folder for each host.
@@ -262,7 +274,7 @@ Imported import_traces(const std::vector<Path>& inputs, const Path& directory) {
             if (inputs.size() > 1) {
                 throw WrongCall(trace->string() + " is a whole run; give it alone");
             }
-            return convert_otf1(*trace, directory);
+            return convert_otf1(*trace, directory, notes_on_files_beside(*trace, files));
         }
         collector.add(input, files);
     }

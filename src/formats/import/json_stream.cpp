@@ -129,6 +129,12 @@ void JsonStream::expect(char wanted) {
     }
 }
 
+void JsonStream::expect_end() {
+    if (peek() != '\0') {
+        fail("has more text after its JSON");
+    }
+}
+
 bool JsonStream::scan_value(bool keeps, bool stops_at_stray_quote) {
     constexpr size_t largest_value = size_t{64} << 20;
     value_.clear();

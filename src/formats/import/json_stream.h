@@ -21,6 +21,7 @@ public:
     // Passes that character if it is this one.
     bool accept(char wanted);
     void expect(char wanted);
+    void expect_end();
     // The text of the next value. It is valid until the next call, and the caller may change it.
     std::string& value();
     void skip_value() { scan_value(false); }

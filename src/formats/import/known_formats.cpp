@@ -80,6 +80,8 @@ constexpr KnownFormat known_formats[] = {
     {[](const Content& c) { return c.has_table("StringIds"); }, Format::Nsight},
     {[](const Content& c) { return c.is_json() && c.has_near_start("\"rocprofiler-sdk-tool\""); },
      Format::Rocprofv3},
+    {[](const Content& c) { return c.starts("[") && !c.has_near_start("\"ph\""); },
+     Format::OtherJsonList},
     {[](const Content& c) { return c.is_json(); }, Format::Chrome},
 
     {[](const Content& c) { return c.starts("NVIDIA Tegra Profiler Report"); }, Format::NotRead,

@@ -7,7 +7,17 @@
 namespace waitscope::formats {
 
 // In the order in which a folder's files are preferred, if one run is there in several formats.
-enum class Format : uint8_t { Otf2, Otf1, Nsight, Rocpd, Rocprofv3, Chrome, NotRead, Unknown };
+enum class Format : uint8_t {
+    Otf2,
+    Otf1,
+    Nsight,
+    Rocpd,
+    Rocprofv3,
+    Chrome,
+    NotRead,
+    OtherJsonList,  // It does not begin with events.
+    Unknown
+};
 
 struct Recognition {
     Format format = Format::Unknown;

@@ -1,6 +1,7 @@
 #include "formats/import/mpi_records.h"
 
-#include <deque>
+#include <array>
+#include <set>
 
 #include "formats/import/import_buffer.h"
 #include "store/sort.h"
@@ -14,65 +15,121 @@ bool is_wildcard(const Endpoint& endpoint) {
     return endpoint.sender == Endpoint::any || endpoint.tag == Endpoint::any;
 }
 
-// The messages to one receiver that it has not yet taken, by sender and tag.
+// The messages to one receiver that it has not yet taken.
 class Inbox {
 public:
-    using Key = std::pair<uint32_t, uint32_t>;
+    using Key = std::pair<uint32_t, uint32_t>;  // The sender and the tag.
 
-    explicit Inbox(store::Rows<Endpoint> endpoints) {
+    Inbox(store::Rows<Endpoint> endpoints, store::Store& store) : by_channel_(store) {
         for (const Endpoint& endpoint : endpoints) {
             if (!is_wildcard(endpoint)) {
-                Channel& channel = channels_[{endpoint.sender, endpoint.tag}];
-                channel.spare += endpoint.is_send ? 1 : -1;
-                if (endpoint.is_send) {
-                    channel.send_times.push_back(endpoint.time);
-                }
+                by_channel_.push_back(endpoint);
             }
         }
-        std::erase_if(channels_, [](const auto& entry) { return entry.second.spare <= 0; });
+        // A channel's sends come before its receives, and keep their order.
+        store::sort(by_channel_, [](const Endpoint& a, const Endpoint& b) {
+            return std::pair(key_of(a), !a.is_send) < std::pair(key_of(b), !b.is_send);
+        });
+        store::for_each_run(
+            by_channel_,
+            [](const Endpoint& a, const Endpoint& b) { return key_of(a) == key_of(b); },
+            [&](store::Rows<Endpoint> channel) { add_channel(channel); });
     }
 
     void take_exactly(const Endpoint& receive) {
-        if (const auto channel = channels_.find({receive.sender, receive.tag});
-            channel != channels_.end()) {
-            channel->second.send_times.pop_front();
+        if (const auto channel = channels_.find(key_of(receive)); channel != channels_.end()) {
+            withdraw(channel->first, channel->second);
+            ++channel->second.next_send;
+            offer(channel->first, channel->second);
         }
     }
 
     // The channel of the earliest message that fits, if any does.
-    std::optional<Key> take_any(const Endpoint& receive, bool& has_other_sender) {
-        auto earliest = channels_.end();
-        for (auto entry = channels_.begin(); entry != channels_.end(); ++entry) {
-            const auto [sender, tag] = entry->first;
-            if ((receive.sender == Endpoint::any || receive.sender == sender) &&
-                (receive.tag == Endpoint::any || receive.tag == tag)) {
-                const bool is_first = earliest == channels_.end();
-                has_other_sender =
-                    has_other_sender || (!is_first && earliest->first.first != sender);
-                if (is_first ||
-                    entry->second.send_times.front() < earliest->second.send_times.front()) {
-                    earliest = entry;
-                }
-            }
-        }
-        if (earliest == channels_.end()) {
+    std::optional<Key> take_any(const Endpoint& receive) {
+        const auto earliest = first_offer(receive);
+        if (!fits(earliest, receive)) {
             return std::nullopt;
         }
-        const Key key = earliest->first;
-        earliest->second.send_times.pop_front();
-        if (--earliest->second.spare == 0) {
-            channels_.erase(earliest);
+        const Key key = earliest->channel;
+        Channel& channel = channels_.at(key);
+        withdraw(key, channel);
+        ++channel.next_send;
+        if (--channel.spare > 0) {
+            offer(key, channel);
+        } else {
+            channels_.erase(key);
         }
         return key;
     }
 
+    bool has_several_senders(const Endpoint& receive) const {
+        if (receive.sender != Endpoint::any || channels_.empty()) {
+            return false;
+        }
+        if (receive.tag == Endpoint::any) {
+            return channels_.begin()->first.first != channels_.rbegin()->first.first;
+        }
+        const auto earliest = first_offer(receive);
+        return fits(earliest, receive) && fits(std::next(earliest), receive);
+    }
+
 private:
     struct Channel {
-        std::deque<int64_t> send_times;
-        int64_t spare = 0;  // Its messages beyond those that receives name exactly.
+        size_t next_send;  // In by_channel_.
+        size_t spare;      // Its messages beyond those that receives name exactly.
     };
 
+    // A channel's next message, under one of the three kinds of wildcard that it fits.
+    struct Offer {
+        Key wildcard;
+        int64_t time;
+        Key channel;
+
+        auto operator<=>(const Offer&) const = default;
+    };
+
+    static Key key_of(const Endpoint& endpoint) { return {endpoint.sender, endpoint.tag}; }
+
+    void add_channel(store::Rows<Endpoint> endpoints) {
+        const auto sends = static_cast<size_t>(std::count_if(
+            endpoints.begin(), endpoints.end(), [](const Endpoint& each) { return each.is_send; }));
+        if (const size_t receives = endpoints.size() - sends; sends > receives) {
+            const Key key = key_of(endpoints.front());
+            offer(key, channels_[key] = {endpoints.first.index(), sends - receives});
+        }
+    }
+
+    std::array<Offer, 3> offers_of(Key key, const Channel& channel) const {
+        constexpr uint32_t any = Endpoint::any;
+        const int64_t time = by_channel_[channel.next_send].time;
+        return {{{{key.first, any}, time, key},
+                 {{any, key.second}, time, key},
+                 {{any, any}, time, key}}};
+    }
+
+    void offer(Key key, const Channel& channel) {
+        for (const Offer& each : offers_of(key, channel)) {
+            offers_.insert(each);
+        }
+    }
+
+    void withdraw(Key key, const Channel& channel) {
+        for (const Offer& each : offers_of(key, channel)) {
+            offers_.erase(each);
+        }
+    }
+
+    std::set<Offer>::const_iterator first_offer(const Endpoint& receive) const {
+        return offers_.lower_bound({key_of(receive), INT64_MIN, {}});
+    }
+
+    bool fits(std::set<Offer>::const_iterator found, const Endpoint& receive) const {
+        return found != offers_.end() && found->wildcard == key_of(receive);
+    }
+
+    store::Column<Endpoint> by_channel_;
     std::map<Key, Channel> channels_;  // Only those with messages to spare.
+    std::set<Offer> offers_;
 };
 
 }  // namespace
@@ -94,9 +151,8 @@ MpiRecords::CallId MpiRecords::end_call() {
 }
 
 // A receive for which no message is left was cancelled.
-uint64_t MpiRecords::resolve(store::Rows<Endpoint> of_one_receiver) {
-    Inbox inbox(of_one_receiver);
-    uint64_t guessed = 0;
+void MpiRecords::resolve(store::Rows<Endpoint> of_one_receiver, Wildcards& wildcards) {
+    Inbox inbox(of_one_receiver, store_);
     for (const Endpoint& endpoint : of_one_receiver) {
         if (endpoint.is_send) {
             continue;
@@ -107,34 +163,35 @@ uint64_t MpiRecords::resolve(store::Rows<Endpoint> of_one_receiver) {
         }
         Event& event = records_[endpoint.record].event;
         auto& receive = std::get<trace::MpiIrecv>(event);
-        bool has_other_sender = false;
-        if (const std::optional<Inbox::Key> channel = inbox.take_any(endpoint, has_other_sender)) {
+        wildcards.guessed += inbox.has_several_senders(endpoint) ? 1 : 0;
+        if (const std::optional<Inbox::Key> channel = inbox.take_any(endpoint)) {
             std::tie(receive.sender, receive.tag) = *channel;
         } else {
             event = trace::MpiRequestCancelled{receive.request};
+            ++wildcards.cancelled;
         }
-        guessed += has_other_sender ? 1 : 0;
     }
-    return guessed;
 }
 
-uint64_t MpiRecords::resolve_wildcards() {
+MpiRecords::Wildcards MpiRecords::resolve_wildcards() {
     if (std::none_of(endpoints_.begin(), endpoints_.end(), is_wildcard)) {
-        return 0;
+        return {};
     }
     store::sort(endpoints_, [](const Endpoint& a, const Endpoint& b) {
         return std::tie(a.comm, a.receiver, a.time) < std::tie(b.comm, b.receiver, b.time);
     });
-    uint64_t guessed = 0;
+    Wildcards wildcards;
     store::for_each_run(
         endpoints_,
         [](const Endpoint& a, const Endpoint& b) {
             return a.comm == b.comm && a.receiver == b.receiver;
         },
         [&](store::Rows<Endpoint> endpoints) {
-            guessed += std::ranges::any_of(endpoints, is_wildcard) ? resolve(endpoints) : 0;
+            if (std::ranges::any_of(endpoints, is_wildcard)) {
+                resolve(endpoints, wildcards);
+            }
         });
-    return guessed;
+    return wildcards;
 }
 
 }  // namespace waitscope::formats

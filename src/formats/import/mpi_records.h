@@ -41,6 +41,11 @@ public:
         size_t record = 0;  // Of a receive.
     };
 
+    struct Wildcards {
+        uint64_t guessed = 0;    // Another rank's message would have done too.
+        uint64_t cancelled = 0;  // No message was left.
+    };
+
     explicit MpiRecords(const Path& scratch);
 
     // Returns its index.
@@ -50,8 +55,8 @@ public:
     void note(const Endpoint& endpoint) { endpoints_.push_back(endpoint); }
 
     // Gives each receive from any source or with any tag the earliest message that no other receive
-    // needs. Returns for how many of them another rank's message would have done too.
-    uint64_t resolve_wildcards();
+    // needs.
+    Wildcards resolve_wildcards();
 
     // Calls visit(event) for those at the call's start, or for those at its end.
     template <class Visit>
@@ -78,7 +83,7 @@ private:
         bool ends_call;
     };
 
-    uint64_t resolve(store::Rows<Endpoint> of_one_receiver);
+    void resolve(store::Rows<Endpoint> of_one_receiver, Wildcards& wildcards);
 
     store::Store store_;
     store::Column<Record> records_{store_};

@@ -5,10 +5,26 @@
 namespace waitscope::formats {
 
 bool waits_for_another_thread(std::string_view function) {
-    return starts_with_any(
-        function, {"pthread_mutex_lock", "pthread_rwlock_", "pthread_cond_wait",
-                   "pthread_cond_timedwait", "pthread_barrier_wait", "pthread_join", "sem_wait",
-                   "omp_set_lock", "omp_set_nest_lock", "!$omp critical @", "!$omp ordered @"});
+    return starts_with_any(function, {"pthread_mutex_lock",
+                                      "pthread_mutex_timedlock",
+                                      "pthread_mutex_clocklock",
+                                      "pthread_spin_lock",
+                                      "pthread_rwlock_",
+                                      "pthread_cond_wait",
+                                      "pthread_cond_timedwait",
+                                      "pthread_cond_clockwait",
+                                      "pthread_barrier_wait",
+                                      "pthread_join",
+                                      "pthread_timedjoin",
+                                      "pthread_clockjoin",
+                                      "sem_wait",
+                                      "sem_timedwait",
+                                      "sem_clockwait",
+                                      "futex",
+                                      "omp_set_lock",
+                                      "omp_set_nest_lock",
+                                      "!$omp critical @",
+                                      "!$omp ordered @"});
 }
 
 void UnexplainedWaits::add(std::string_view function, int64_t duration) {

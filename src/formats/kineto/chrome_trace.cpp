@@ -25,10 +25,8 @@ public:
         } else {
             json_.fail("is neither JSON nor an SQLite database");
         }
-        if (json_.peek() != '\0') {
-            json_.fail("has more text after its JSON");
-        }
         if (has_events_) {
+            json_.expect_end();
             events_.finish(name_);
             header_.device_kind =
                 events_.device_kind().empty() ? kind_by_header_ : events_.device_kind();

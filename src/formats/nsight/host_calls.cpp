@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "formats/import/unexplained_waits.h"
 #include "formats/nsight/tables.h"
 
 namespace waitscope::formats::nsight {
@@ -40,6 +41,11 @@ std::string_view without_version(std::string_view name) {
     return is_version ? name.substr(0, mark) : name;
 }
 
+// PyTorch numbers its ranges, as in "aten::add, seq = 7, op_id = 12". Each would be a function.
+std::string_view without_numbering(std::string_view name) {
+    return name.substr(0, std::min(name.find(", seq = "), name.find(", op_id = ")));
+}
+
 // The row begins with its start, its end and its thread.
 void add_call(Export& source, const Row& row, uint32_t region, otf2::StackId id = 0) {
     source.capture().add(
@@ -60,7 +66,7 @@ uint32_t range_region(Capture& capture, std::string_view name, bool has_domain) 
 }
 
 uint32_t system_region(Capture& capture, std::string_view name) {
-    if (name.starts_with("pthread_")) {
+    if (name.starts_with("pthread_") || waits_for_another_thread(name)) {
         return capture.region(name, RegionRole::Function, Paradigm::Pthread);
     }
     return capture.region(name, name.ends_with("sleep") ? RegionRole::Wrapper : RegionRole::FileIo,
@@ -129,7 +135,8 @@ void read_ranges(Export& source) {
         if (source.has_times(row)) {
             const std::string_view name =
                 row.is_null(3) ? source.string(row.number(4)) : row.text(3);
-            add_call(source, row, range_region(capture, name, row.number(5) != 0));
+            add_call(source, row,
+                     range_region(capture, without_numbering(name), row.number(5) != 0));
         }
     });
     Regions functions(source,

@@ -141,7 +141,7 @@ private:
     }
 
     // A wildcard is NULL or negative. So is MPI_PROC_NULL, in the calls that have their actual
-    // peers.
+    // peers. An MPI_Irecv from MPI_PROC_NULL is in MPI_OTHER_EVENTS.
     void add_message(const Row& row, Communicators::Membership member, bool is_send) {
         const auto or_any = [&](Field::Index field) {
             return row.is_null(field) || row.number(field) < 0
@@ -203,11 +203,14 @@ private:
     }
 
     // Only sends share a handle. Any other request that still has it was freed, which leaves no
-    // row.
+    // row. A receive has had its message by now, which later ones must not get.
     void activate(int64_t handle, Operation operation) {
         std::vector<Operation>& active = requests_[process_].active[handle];
         if (!active.empty() && (operation.kind != Operation::Kind::Send ||
                                 active.back().kind != Operation::Kind::Send)) {
+            if (active.back().kind == Operation::Kind::Receive) {
+                complete(active.back());
+            }
             active.clear();
         }
         const Endpoint& message = operation.message;

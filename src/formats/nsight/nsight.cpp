@@ -16,7 +16,12 @@ void NsightReader::read(const Path& file) {
 }
 
 void NsightReader::finish() {
-    if (const uint64_t guessed = capture_.mpi.resolve_wildcards(); guessed > 0) {
+    const auto [guessed, cancelled] = capture_.mpi.resolve_wildcards();
+    if (cancelled > 0) {
+        capture_.notes.insert("no message is left for " + counted(cancelled, "receive") +
+                              " from any source or with any tag, which count as cancelled");
+    }
+    if (guessed > 0) {
         capture_.notes.insert(
             "Nsight Systems does not say whose message an MPI_Irecv from any source gets, so " +
             counted(guessed, "receive") + " of that kind got the earliest that fits");

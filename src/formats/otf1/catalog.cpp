@@ -89,7 +89,7 @@ Purpose purpose_of(const Function& function, const Definitions& definitions) {
     if (group == "VT_API") {
         return function.name == "tracing off" ? Purpose::TracingOff : Purpose::Overhead;
     }
-    if (group == "GPU_IDLE") {
+    if (group == "GPU_IDLE" || group == "CUDA_IDLE") {
         return Purpose::GpuIdle;
     }
     if (function.name == "parallel region") {

@@ -19,6 +19,7 @@ struct Conversion {
     TimeRange times{};
     Imported totals{};
     int64_t kernel_ticks = 0;
+    uint64_t mixed_waits = 0;  // Calls of MPI_Waitall that receive, and may complete sends too.
 };
 
 }  // namespace waitscope::formats::otf1

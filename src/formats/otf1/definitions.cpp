@@ -41,6 +41,13 @@ Definitions::Definitions(const Path& master, trace::Problems& problems) {
                                      master.stem().string(), stream));
         }
     }
+    for (const auto& [token, process] : processes) {
+        if (!process.has_stream) {
+            problems.add(
+                trace::ProblemKind::MissingLocation,
+                fmt::format("{} lists no file for {}", master.filename().string(), process.name));
+        }
+    }
     number_processes();
     find_hosts();
 }
@@ -63,7 +70,7 @@ std::vector<Token> Definitions::read_master(const Path& master) {
         if (stream && colon != std::string::npos) {
             streams.push_back(*stream);
             for (const Token process : hex_numbers(std::string_view(line).substr(colon + 1))) {
-                processes.try_emplace(process);
+                processes[process].has_stream = true;
             }
         } else if (line.find_first_not_of(" \r") != std::string::npos) {
             throw Error(fmt::format("{} is damaged: \"{}\" names no stream", master.string(),
@@ -80,7 +87,8 @@ void Definitions::add(const Record& record) {
     if (kind == "DTR" && token != 0) {
         ticks_per_second = token;
     } else if (kind == "DP") {
-        processes[token] = {name, record.number("PT")};
+        processes[token].name = name;
+        processes[token].parent = record.number("PT");
     } else if (kind == "DPG") {
         process_groups[token] = {name, hex_numbers(record.text("M"))};
     } else if (kind == "DF") {

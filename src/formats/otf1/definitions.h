@@ -13,6 +13,7 @@ struct Process {
 
     std::string name;
     Token parent = 0;
+    bool has_stream = false;  // In the master file.
     Kind kind = Kind::Thread;
     uint32_t rank = 0;
     uint32_t thread = 0;  // Of a thread, within its rank.

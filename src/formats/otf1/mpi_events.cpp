@@ -87,6 +87,8 @@ void MpiEvents::receive(uint64_t time, const Message& message, Purpose call) {
         file_.write(time, trace::MpiIrecv{peer, comm, tag, bytes, last = *request});
     } else {
         file_.write(time, trace::MpiRecv{peer, comm, tag, bytes});
+        // A later message on this channel must not get an older request, and so overtake this one.
+        receives_.end_batch();
     }
     has_call_received_ = true;
 }
@@ -95,6 +97,8 @@ void MpiEvents::receive(uint64_t time, const Message& message, Purpose call) {
 // receiver that it did not wait for.
 void MpiEvents::complete_sends(uint64_t time, Purpose call) {
     if (has_call_received_) {
+        const bool may_have_sends = call == Purpose::WaitsForAll && sends_.is_batch_open();
+        conversion_.mixed_waits += may_have_sends ? 1 : 0;
         sends_.end_batch();
     } else if (call == Purpose::WaitsForAll) {
         for (const uint64_t request : sends_.take_batch()) {

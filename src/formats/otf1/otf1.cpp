@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/import/groups.h"
 #include "formats/otf1/stream_events.h"
 #include "formats/otf1/thread_events.h"
@@ -42,6 +43,11 @@ public:
             event_counts_[token] = thread.close();
         }
         threads_.clear();
+        if (std::ranges::any_of(streams_,
+                                [](const auto& entry) { return entry.second.is_within_work(); })) {
+            conversion_.problems.add(trace::ProblemKind::TruncatedFile, file.filename());
+        }
+        streams_.clear();
     }
 
     void define_locations() {
@@ -85,8 +91,10 @@ private:
     Conversion& conversion_;
     otf2::SystemTree tree_;
     std::vector<otf2::StreamOwner> owners_;  // By rank.
-    std::map<Token, ThreadEvents> threads_;  // Those of the current file.
+    // Those of the current file.
+    std::map<Token, ThreadEvents> threads_;
     std::map<Token, StreamEvents> streams_;
+
     std::map<Token, uint64_t> event_counts_;
 };
 
@@ -98,7 +106,16 @@ void define_groups(const Definitions& definitions, otf2::ArchiveWriter& writer) 
     define_mpi_locations(writer, ranks);
 }
 
-Imported convert(const Path& master, const Path& directory) {
+std::set<std::string> notes_of(const Conversion& conversion) {
+    if (conversion.mixed_waits == 0) {
+        return {};
+    }
+    return {
+        "OTF 1 does not say which sends a wait completes, so late receivers cannot be seen in " +
+        counted(conversion.mixed_waits, "call") + " of MPI_Waitall with receives"};
+}
+
+Imported convert(const Path& master, const Path& directory, std::set<std::string> notes) {
     trace::Problems problems;
     const Definitions definitions(master, problems);
     otf2::ArchiveWriter writer(directory, definitions.processes.size());
@@ -122,6 +139,8 @@ Imported convert(const Path& master, const Path& directory) {
     converter.define_locations();
     writer.set_clock({definitions.ticks_per_second, static_cast<uint64_t>(times.first),
                       static_cast<uint64_t>(times.last - times.first)});
+    notes.merge(notes_of(conversion));
+    otf2::set_lines(writer, trace::property::notes, notes);
     otf2::set_import_problems(writer, problems);
     writer.close();
 
@@ -129,6 +148,7 @@ Imported convert(const Path& master, const Path& directory) {
     imported.processes = definitions.ranks.size();
     imported.kernel_nanoseconds = std::llround(1e9 * static_cast<double>(conversion.kernel_ticks) /
                                                static_cast<double>(definitions.ticks_per_second));
+    imported.notes.assign(notes.begin(), notes.end());
     imported.problems = problems.list();
     return imported;
 }
@@ -136,8 +156,8 @@ Imported convert(const Path& master, const Path& directory) {
 }  // namespace
 }  // namespace otf1
 
-Imported convert_otf1(const Path& master, const Path& directory) {
-    return otf1::convert(master, directory);
+Imported convert_otf1(const Path& master, const Path& directory, std::set<std::string> notes) {
+    return otf1::convert(master, directory, std::move(notes));
 }
 
 bool is_part_of_otf1(const Path& file) {

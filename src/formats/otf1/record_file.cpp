@@ -236,6 +236,10 @@ void for_each_event(const Path& file, trace::Problems& problems, const EventVisi
     constexpr uint64_t latest_time = uint64_t{1} << 62;
     uint64_t time = 0;
     Token process = 0;
+    // An empty compressed file lacks its flush, and is told of for that.
+    if (file.extension() != ".z" && std::filesystem::is_empty(file)) {
+        problems.add(ProblemKind::TruncatedFile, file.filename());
+    }
     for_each_line(file, problems, [&](std::string_view line) {
         const std::optional<uint64_t> number =
             hex_number(line.substr(line.starts_with('*') ? 1 : 0));

@@ -18,6 +18,7 @@ public:
     std::optional<uint64_t> take_one(uint64_t after = 0);
     std::vector<uint64_t> take_batch();
     void end_batch() { is_batch_open_ = false; }
+    bool is_batch_open() const { return is_batch_open_; }
     const std::set<uint64_t>& all() const { return open_; }
 
 private:

@@ -81,6 +81,7 @@ private:
                 read_process(names_[process++], has_all_names);
             });
         });
+        json.expect_end();
     }
 
     void read_process(Names& names, bool has_all_names) {
