@@ -19,6 +19,16 @@ bool is_on_streams(MetricId wait) {
            wait == "device_late_launch"_metric || wait == "device_stream_wait"_metric;
 }
 
+// A finding names waiters of one kind. A service only passes on the waits of others.
+enum class KindOfWaiter : uint8_t { Thread, Stream, Service };
+
+KindOfWaiter kind_of_waiter(MetricId wait) {
+    if (wait == "service_idle"_metric) {
+        return KindOfWaiter::Service;
+    }
+    return is_on_streams(wait) ? KindOfWaiter::Stream : KindOfWaiter::Thread;
+}
+
 // The rows of one subject, in whole ticks.
 struct Case {
     explicit Case(size_t paths) : shares(paths) {}
@@ -31,7 +41,7 @@ struct Case {
         }
         Draft::Place& place = places[{waiter.metric, is_idle ? none<CallPathId> : waiter.path}];
         place = {place.seconds + waiter.ticks, place.instances + waiter.instances};
-        waiting[is_on_streams(waiter.metric) ? 1 : 0][waiter.location] += waiter.ticks;
+        waiting[kind_of_waiter(waiter.metric)][waiter.location] += waiter.ticks;
     }
 
     void add(const Tally::Causer& causer) {
@@ -42,7 +52,7 @@ struct Case {
     }
 
     Draft::Places places;
-    Amounts waiting[2];  // Of threads, and of streams.
+    std::map<KindOfWaiter, Amounts> waiting;
     std::vector<Tally::Example> examples;
     Amounts causing;
     IdVector<CallPathId, double> shares;
@@ -181,7 +191,7 @@ private:
             finding.passed_on_seconds += Delay::is_free(where.first) ? place.seconds : 0;
         }
         finding.chained_seconds = definitions_.seconds(rows.chained);
-        finding.waiters = notable(rows.waiting[is_on_streams(finding.metric) ? 1 : 0]);
+        finding.waiters = notable(rows.waiting.at(kind_of_waiter(finding.metric)));
         finding.waited_for = notable(rows.causing);
         finding.worst_waits = worst_waits_at(finding, rows.examples);
         return finding;
