@@ -219,7 +219,8 @@ bool NeedFinder::knows_arrivals() const {
 }
 
 NeedFinder::Node NeedFinder::any_member_of(const Stop& stop, CommId comm) {
-    const auto [entry, is_new] = wildcards_.try_emplace(comm);
+    const auto [entry, is_new] =
+        wildcards_.try_emplace({definitions_.processes[stop.process].world, comm});
     if (is_new) {
         std::vector<Node> needs;
         for (const ProcessId member : members_of(stop, comm)) {

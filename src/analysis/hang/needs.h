@@ -68,7 +68,8 @@ private:
     std::vector<Awaited> awaited_;
     std::vector<std::optional<uint32_t>> awaited_by_;
     std::map<Meeting, Shared> meetings_;
-    std::map<CommId, Node> wildcards_;
+    // By the world too, since no communicator stands for all of a process's own world.
+    std::map<std::pair<std::optional<uint32_t>, CommId>, Node> wildcards_;
 };
 
 }  // namespace waitscope::analysis

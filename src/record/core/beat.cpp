@@ -61,6 +61,7 @@ void Beat::take(const std::atomic<uint32_t>& must_stop) {
                                });
 }
 
+// The program waits for this to end, so mapped files are left to the kernel's own writing.
 void Beat::take_last() {
     const auto mark = [&](OpenFile& file) {
         layout::Heartbeat& beat = file.header->heartbeat;
