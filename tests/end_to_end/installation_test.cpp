@@ -23,16 +23,16 @@ protected:
                       .status,
                   0);
         const std::string root = (folder / "moved").string();
-        for (const std::string modules : {"moved/share/modulefiles", "site"}) {
-            const Outcome outcome =
-                sh("module() { eval \"$(" + command +
-                   " sh \"$@\")\"; }; export MODULEPATH=\"$PWD/" + modules + R"sh("
+        const std::string start =
+            "module() { eval \"$(" + command + " sh \"$@\")\"; }; export MODULEPATH=\"$PWD/";
+        const std::string expected =
+            root + "/bin/waitscope\nwaitscope.1\n" + root + "\n" BINARY_DIR "/bin/waitscope\n";
+        for (const char* modules : {"moved/share/modulefiles", "site"}) {
+            const Outcome outcome = sh(start + modules + R"sh("
                    module load waitscope; command -v waitscope; ls "${MANPATH%%:*}/man1"
                    pkg-config --exists waitscope && echo "${CMAKE_PREFIX_PATH%%:*}"
                    module unload waitscope; command -v waitscope)sh");
-            EXPECT_EQ(outcome.out, root + "/bin/waitscope\nwaitscope.1\n" + root +
-                                       "\n" BINARY_DIR "/bin/waitscope\n")
-                << outcome.err;
+            EXPECT_EQ(outcome.out, expected) << outcome.err;
         }
     }
 

@@ -203,8 +203,8 @@ void write_evidence(JsonWriter& json, const profile::Profile& profile, const Car
             if (card.index < group.causes.size()) {
                 const auto [most, all] = group.causes[card.index];
                 const auto count = static_cast<Nanoseconds>(group.steps);
-                json.tuple(most / count,
-                           std::llround(static_cast<double>(all / count) / locations));
+                json.tuple(most / count, std::llround(static_cast<double>(all) /
+                                                      static_cast<double>(count) / locations));
             }
         });
     });

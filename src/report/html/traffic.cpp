@@ -139,7 +139,10 @@ void keep_largest(std::vector<RankPair>& pairs, size_t most) {
     keep_by(&Flow::messages);
     keep_by(&Flow::waited);
     std::ranges::sort(kept, {}, ranks_of);
-    kept.erase(std::ranges::unique(kept, {}, ranks_of).begin(), kept.end());
+    const auto is_same = [](const RankPair& a, const RankPair& b) {
+        return ranks_of(a) == ranks_of(b);
+    };
+    kept.erase(std::unique(kept.begin(), kept.end(), is_same), kept.end());
     pairs = std::move(kept);
 }
 
