@@ -72,6 +72,27 @@ profile::CallPathId past_library(const profile::Profile& profile, profile::CallP
     return innermost != none<profile::CallPathId> ? innermost : path;
 }
 
+// The function that the first lambda is written in, by the names of GCC and of CUDA.
+std::string_view function_of_lambda(std::string_view name) {
+    const size_t lambda = std::min(name.find("::{lambda"), name.find("::[lambda"));
+    if (lambda == std::string_view::npos) {
+        return "";
+    }
+    std::string_view scope = name.substr(0, lambda);
+    scope.remove_suffix(scope.ends_with(" const") ? std::string_view(" const").size() : 0);
+    return scope.substr(scope.find_last_of(" ,:<>") + 1);
+}
+
+// All kernels of Kokkos and its like are one template, and differ only in their lambdas.
+std::string without_template_arguments(const std::string& name) {
+    std::string result = without_brackets(name, '<', '>', "<>");
+    if (const size_t arguments = result.find("<>");
+        arguments != std::string::npos && !contains(result, "lambda")) {
+        result.insert(arguments + 1, function_of_lambda(name));
+    }
+    return result;
+}
+
 }  // namespace
 
 std::string duration_phrase(double seconds) {
@@ -127,7 +148,7 @@ std::string short_name(std::string_view name) {
         }
     }
     if (name.size() > longest && !name.starts_with('<')) {
-        result = without_brackets(result, '<', '>', "<>");
+        result = without_template_arguments(result);
     }
     if (result.size() > longest) {
         const size_t head = character_start(result, longest / 3);

@@ -21,6 +21,7 @@ std::string ratio_phrase(double ratio);
 std::string bytes_phrase(double bytes);
 
 // Drops a C++ function's arguments and template arguments, and the middle of what is still long.
+// A lambda among the template arguments leaves the name of its function there.
 std::string short_name(std::string_view name);
 
 // What is left of a line beside its label.

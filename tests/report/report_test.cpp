@@ -74,6 +74,13 @@ TEST(Phrases, UseTwoDigitsAndAFittingUnit) {
     EXPECT_EQ(report::short_name("Solver<double, std::allocator<double>>::step(int, Grid const&)"),
               "Solver<>::step");
     EXPECT_EQ(report::short_name("Send(Domain&, double& (Domain::**)(int))"), "Send");
+    EXPECT_EQ(
+        report::short_name(
+            "void launch<sim::advect(int, Grid<double> &)::[lambda(int) (instance 2)]>(Range, T1)"),
+        "void launch<advect>");
+    EXPECT_EQ(report::short_name(
+                  "for_all<Policy<int>, Mesh::refine(double) const::{lambda(int)#1}>(int)"),
+              "for_all<refine>");
     EXPECT_EQ(report::short_name("step (outlined)"), "step (outlined)");
 }
 

@@ -133,7 +133,10 @@ void Contributions::add_callers(const profile::Profile& profile,
         }
         if (left_over[path] >= least_share * total_ || parent == none<CallPathId>) {
             place_of_subtree[path] = static_cast<uint32_t>(list_.size());
-            list_.push_back({path, Contribution::Scope::Callees, left_over[path]});
+            const bool is_only_its_own =
+                places_[path] == no_place && left_over[path] == seconds[path];
+            using enum Contribution::Scope;
+            list_.push_back({path, is_only_its_own ? Function : Callees, left_over[path]});
         } else {
             left_over[parent] += left_over[path];
         }
