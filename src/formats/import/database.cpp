@@ -28,7 +28,7 @@ Database::Database(const Path& file) : file_(file), connection_(nullptr, sqlite3
     sqlite3* connection = nullptr;
     // The path is absolute, or one that begins with "file:" might be taken for a URI.
     const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
-                                       SQLITE_OPEN_READONLY, nullptr);
+                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     if (status != SQLITE_OK) {
         fail();
