@@ -13,7 +13,8 @@ constexpr const char* string_table = R"(
     CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
     INSERT INTO StringIds VALUES (1, 'cudaLaunchKernel_v7000'), (2, 'cudaStreamSynchronize_v3020'), (3, 'slow()'),
         (4, 'MPI_Send'), (5, 'MPI_Recv'), (6, 'MPI_Irecv'), (7, 'MPI_Waitall'), (8, 'MPI_Allreduce'),
-        (9, 'ncclDevKernel_AllReduce_Sum_f32_RING_LL'), (10, 'pthread_join'), (11, 'cudaGraphLaunch_v10000');
+        (9, 'ncclDevKernel_AllReduce_Sum_f32_RING_LL'), (10, 'pthread_join'), (11, 'cudaGraphLaunch_v10000'),
+        (12, 'MPI_Sendrecv');
 )";
 
 // {0} is the process's global id, and {1} its main thread's.
@@ -134,6 +135,22 @@ TEST_F(Nsight, WildcardsOfEachKindLeaveTheMessagesThatOthersName) {
     EXPECT_THAT(summary.notes, Contains(HasSubstr("no message is left for 1 receive")));
 }
 
+// The exchanges are alike on both sides, differ in their tags, and have MPI_PROC_NULL on one.
+TEST_F(Nsight, ASendrecvWithOneRowAlsoReceives) {
+    const Analysed a = imported(
+        {exported(0, mpi_tables +
+                         message("(500, 510, 12, 1, 0, NULL), (800, 810, 12, 1, 1, NULL), (800, "
+                                 "810, 12, 1, 2, NULL), "
+                                 "(900, 910, 12, 1, 3, NULL), (900, 910, 12, NULL, NULL, NULL)")),
+         exported(1, mpi_tables +
+                         message("(0, 510, 12, 0, 0, NULL), (600, 810, 12, 0, 2, NULL), (600, 810, "
+                                 "12, 0, 1, NULL), "
+                                 "(870, 910, 12, NULL, NULL, NULL), (870, 910, 12, 0, 3, NULL)"))});
+    EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1)), 500 + 200 + 30);
+    EXPECT_EQ(a.total("bytes_rcvd"), 5 * 8);
+    EXPECT_THAT(a.problems(), IsEmpty());
+}
+
 TEST_F(Nsight, AFreedReceiveKeepsItsMessage) {
     const Analysed a = imported(
         {exported(0, mpi_tables + message("(10, 20, 4, 1, 5, NULL), (900, 910, 4, 1, 5, NULL)")),
@@ -149,6 +166,12 @@ TEST_F(Nsight, PyTorchsNumberedRangesAreOneFunction) {
         INSERT INTO NVTX_EVENTS (start, end, text)
             VALUES (0, 5, 'aten::add, seq = 1, op_id = 4'), (10, 15, 'aten::add, op_id = 5');)")});
     EXPECT_EQ(a.value("visits", 0, "aten::add"), 2);
+}
+
+TEST_F(Nsight, AWaitThatIsOnlyARangeIsNoAllClear) {
+    const Analysed a = imported({exported(0, R"(CREATE TABLE NVTX_EVENTS AS
+        SELECT 0 AS start, 50 AS end, {1} AS globalTid, 'MPI_Waitall' AS text, 59 AS eventType, 1 AS domainId;)")});
+    EXPECT_EQ(a.problems(), (ProblemCounts{{"missing_records", 1}}));
 }
 
 TEST_F(Nsight, OneRankOfTwoIsNoAllClear) {

@@ -52,13 +52,23 @@ void add_call(Export& source, const Row& row, uint32_t region, otf2::StackId id 
         Capture::Call{source.thread(global_id(row, 2)), region, row.number(0), row.number(1), id});
 }
 
+// The analysis notices other calls without records itself, but a wait may rightly have none.
+void note_lack_of_arguments(Capture& capture, std::string_view call) {
+    capture.notes.insert(
+        "this export has calls of MPI without their arguments; unless they are only those of "
+        "further threads, "
+        "export the report again with a newer Nsight Systems");
+    if (call.starts_with("MPI_Wait")) {
+        capture.problems.note(trace::ProblemKind::MissingRecords,
+                              [&] { return fmt::format("{} without its requests", call); });
+    }
+}
+
 // The program's own ranges may be its steps. A library's, which have a domain, are only its
 // functions.
 uint32_t range_region(Capture& capture, std::string_view name, bool has_domain) {
     if (has_domain && name.starts_with("MPI_")) {
-        capture.notes.insert(
-            "this export has MPI's calls without their arguments; export the report again with "
-            "a newer Nsight Systems");
+        note_lack_of_arguments(capture, name);
         return capture.region(name, RegionRole::Function, Paradigm::Mpi);
     }
     return has_domain ? capture.call_region(name, false)

@@ -92,7 +92,9 @@ public:
         const std::string& name = source_.string(row.number(Field::Function));
         const bool continues = call_ && call_->thread == thread &&
                                call_->start == row.number(Field::Start) && name == name_;
-        if (!continues) {
+        if (continues) {
+            lone_send_.reset();
+        } else {
             end_call();
             name_ = name;
             call_ = {thread,
@@ -106,6 +108,12 @@ public:
     }
 
     void end_call() {
+        if (lone_send_) {
+            Operation receive = *std::exchange(lone_send_, std::nullopt);
+            std::swap(receive.message.sender, receive.message.receiver);
+            receive.message.is_send = false;
+            add_blocking(receive);
+        }
         if (call_) {
             call_->id = records_.end_call();
             capture_.add(*call_);
@@ -161,6 +169,9 @@ private:
             static_cast<uint64_t>(std::max<int64_t>(0, row.number(Field::Bytes)))};
         if (is_blocking) {
             add_blocking(operation);
+            if (is_send && contains(name_, "endrecv")) {
+                lone_send_ = operation;
+            }
         } else if (name_.ends_with("_init")) {
             requests_[process_].persistent.insert_or_assign(row.number(Field::Handle), operation);
         } else {
@@ -267,6 +278,8 @@ private:
     // The call whose rows are being read.
     std::optional<Capture::Call> call_;
     std::string name_;
+    // Of an MPI_Sendrecv. It has no second row if its receive has the same peer, tag and size.
+    std::optional<Operation> lone_send_;
     ProcessNumber process_{};
 };
 
