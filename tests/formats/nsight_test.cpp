@@ -132,7 +132,7 @@ TEST_F(Nsight, WildcardsOfEachKindLeaveTheMessagesThatOthersName) {
                     waits("(1, 305, 501), (311, 605, 501), (611, 1005, 501), (1031, 1040, 501)"))});
     EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1, "MPI_Waitall")), 299 + 289 + 389);
     EXPECT_THAT(a.problems(), IsEmpty());
-    EXPECT_THAT(summary.notes, Contains(HasSubstr("no message is left for 1 receive")));
+    EXPECT_THAT(summary.notes, Contains(HasSubstr("assumed for 1 receive")));
 }
 
 // The exchanges are alike on both sides, differ in their tags, and have MPI_PROC_NULL on one.
@@ -148,6 +148,15 @@ TEST_F(Nsight, ASendrecvWithOneRowAlsoReceives) {
                                  "(870, 910, 12, NULL, NULL, NULL), (870, 910, 12, 0, 3, NULL)"))});
     EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1)), 500 + 200 + 30);
     EXPECT_EQ(a.total("bytes_rcvd"), 5 * 8);
+    EXPECT_THAT(a.problems(), IsEmpty());
+}
+
+TEST_F(Nsight, ACancelledWildcardDoesNotTakeALaterMessage) {
+    const Analysed a = imported(
+        {exported(0, mpi_tables + message("(900, 910, 4, 1, 5, NULL)")),
+         exported(1, mpi_tables + message("(0, 5, 6, -1, NULL, 501), (90, 95, 6, -1, NULL, 501)") +
+                         waits("(10, 20, 501), (100, 950, 501)"))});
+    EXPECT_EQ(nanoseconds(a.value("mpi_latesender", 1, "MPI_Waitall")), 800);
     EXPECT_THAT(a.problems(), IsEmpty());
 }
 

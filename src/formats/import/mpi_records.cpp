@@ -22,7 +22,9 @@ public:
 
     Inbox(store::Rows<Endpoint> endpoints, store::Store& store) : by_channel_(store) {
         for (const Endpoint& endpoint : endpoints) {
-            if (!is_wildcard(endpoint)) {
+            if (is_wildcard(endpoint)) {
+                ++lacking_;
+            } else {
                 by_channel_.push_back(endpoint);
             }
         }
@@ -44,10 +46,12 @@ public:
         }
     }
 
-    // The channel of the earliest message that fits, if any does.
+    // The channel of the earliest message that fits, or none for a receive that was cancelled.
+    // Clocks may be off, so a message is too late only while there are too few for all.
     std::optional<Key> take_any(const Endpoint& receive) {
         const auto earliest = first_offer(receive);
-        if (!fits(earliest, receive)) {
+        if (!fits(earliest, receive) || (lacking_ > 0 && earliest->time > receive.completed)) {
+            --lacking_;
             return std::nullopt;
         }
         const Key key = earliest->channel;
@@ -96,6 +100,7 @@ private:
         if (const size_t receives = endpoints.size() - sends; sends > receives) {
             const Key key = key_of(endpoints.front());
             offer(key, channels_[key] = {endpoints.first.index(), sends - receives});
+            lacking_ -= static_cast<int64_t>(sends - receives);
         }
     }
 
@@ -130,6 +135,7 @@ private:
     store::Column<Endpoint> by_channel_;
     std::map<Key, Channel> channels_;  // Only those with messages to spare.
     std::set<Offer> offers_;
+    int64_t lacking_ = 0;  // By how many the wildcards outnumber the messages to spare.
 };
 
 }  // namespace
@@ -150,7 +156,6 @@ MpiRecords::CallId MpiRecords::end_call() {
     return std::exchange(first_of_call_, records_.size()) + 1;
 }
 
-// A receive for which no message is left was cancelled.
 void MpiRecords::resolve(store::Rows<Endpoint> of_one_receiver, Wildcards& wildcards) {
     Inbox inbox(of_one_receiver, store_);
     for (const Endpoint& endpoint : of_one_receiver) {

@@ -38,7 +38,9 @@ public:
         uint32_t receiver;
         uint32_t tag;
         bool is_send;
-        size_t record = 0;  // Of a receive.
+        // Of a receive that has a request.
+        size_t record = 0;
+        int64_t completed = 0;
     };
 
     struct Wildcards {

@@ -261,6 +261,7 @@ private:
         if (operation.kind == Operation::Kind::Send) {
             records_.add(trace::MpiIsendComplete{operation.request});
         } else if (operation.kind == Operation::Kind::Receive) {
+            message.completed = call_->end + source_.shift();
             message.record = records_.add(trace::MpiIrecv{message.sender, message.comm, message.tag,
                                                           operation.bytes, operation.request});
             records_.note(message);

@@ -18,8 +18,8 @@ void NsightReader::read(const Path& file) {
 void NsightReader::finish() {
     const auto [guessed, cancelled] = capture_.mpi.resolve_wildcards();
     if (cancelled > 0) {
-        capture_.notes.insert("no message is left for " + counted(cancelled, "receive") +
-                              " from any source or with any tag, which count as cancelled");
+        capture_.notes.insert("Nsight Systems does not show MPI_Cancel, so it is assumed for " +
+                              counted(cancelled, "receive") + " with a wildcard and no message");
     }
     if (guessed > 0) {
         capture_.notes.insert(
