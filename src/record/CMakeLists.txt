@@ -1,7 +1,7 @@
 # The recorder lives in other people's processes, so it needs nothing but the C library: it is
 # linked as C, and `-z defs` rejects any use of libstdc++ or of an MPI's symbols.
-if(WAITSCOPE_TOOLCHAIN)
-  set(CMAKE_UNITY_BUILD OFF)  # The released recorder is compiled just as the ordinary one is.
+if(NOT WAITSCOPE_ONLY_LINT)
+  set(CMAKE_UNITY_BUILD OFF)  # The recorder is compiled alike for CI, for releases and for users.
 endif()
 add_library(waitscope_record_flags INTERFACE)
 target_link_libraries(waitscope_record_flags INTERFACE waitscope_codec)
