@@ -89,7 +89,10 @@ private:
         int64_t time;
         Key channel;
 
-        auto operator<=>(const Offer&) const = default;
+        bool operator<(const Offer& other) const {
+            return std::tie(wildcard, time, channel) <
+                   std::tie(other.wildcard, other.time, other.channel);
+        }
     };
 
     static Key key_of(const Endpoint& endpoint) { return {endpoint.sender, endpoint.tag}; }
