@@ -34,7 +34,8 @@ add_executable(unit_tests
   profile/algebra_test.cpp profile/alignment_test.cpp
   filter/filter_test.cpp
   report/agreement_test.cpp report/evidence_test.cpp report/report_test.cpp report/timeline_test.cpp)
-target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB)
+# Before glibc 2.34, openpty is in libutil.
+target_link_libraries(unit_tests PRIVATE test_support OTF2::OTF2 SQLite::SQLite3 ZLIB::ZLIB util)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # `./dev fuzz` links this with libFuzzer. Here it is only kept compiling.
