@@ -258,7 +258,9 @@ Authorship authorship_of(const Region& region) {
         contains(region.file, "/torch/")) {
         return Authorship::ServiceLoop;
     }
-    if (trace::is_of_library(region) || region.name == "<module>") {
+    // The recorder's own frames, like "(unknown callers)", are nobody's.
+    if (region.role == RegionRole::Artificial || trace::is_of_library(region) ||
+        region.name == "<module>") {
         return trace::is_python(region) ? Authorship::Python : Authorship::Unknown;
     }
     return Authorship::User;

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "analysis/region_traits.h"
 #include "support/test_trace.h"
 #include "trace/properties.h"
 
@@ -86,6 +87,16 @@ TEST_F(Wakeups, AWaitLastsUntilTheLastSignalWithinIt) {
     EXPECT_THAT(a.by_location("wakeup_wait"), ElementsAre(90, 0, 0));
     EXPECT_EQ(a.value("delay_wakeup", 1, "produce"), 90);
     EXPECT_EQ(a.value("blocked", 0), 195);
+}
+
+// Otherwise one broken stack would make a service's idle time a wait.
+TEST(Services, UnknownCallersAreNotTheUsersCode) {
+    const auto authorship = [](const char* name, trace::RegionRole role) {
+        return analysis::traits_of({name, "", 0, role, trace::Paradigm::Sampling}).authorship;
+    };
+    EXPECT_EQ(authorship("(unknown callers)", trace::RegionRole::Artificial),
+              analysis::Authorship::Unknown);
+    EXPECT_EQ(authorship("solve", trace::RegionRole::Function), analysis::Authorship::User);
 }
 
 TEST_F(Wakeups, KeysOfDifferentHostsHaveNothingInCommon) {
