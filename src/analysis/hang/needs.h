@@ -68,7 +68,7 @@ private:
     std::vector<Awaited> awaited_;
     std::vector<std::optional<uint32_t>> awaited_by_;
     std::map<Meeting, Shared> meetings_;
-    // By the world too, since no communicator stands for all of a process's own world.
+    // The key has the world too, because none<CommId> means the waiting process's own world.
     std::map<std::pair<std::optional<uint32_t>, CommId>, Node> wildcards_;
 };
 

@@ -56,8 +56,7 @@ void add_call(Export& source, const Row& row, uint32_t region, otf2::StackId id 
 void note_lack_of_arguments(Capture& capture, std::string_view call) {
     capture.notes.insert(
         "this export has calls of MPI without their arguments; unless they are only those of "
-        "further threads, "
-        "export the report again with a newer Nsight Systems");
+        "further threads, export the report again with a newer Nsight Systems");
     if (call.starts_with("MPI_Wait")) {
         capture.problems.note(trace::ProblemKind::MissingRecords,
                               [&] { return fmt::format("{} without its requests", call); });

@@ -121,6 +121,9 @@ public:
     }
 
 private:
+    // This fits MPI_Isendrecv and MPI_Sendrecv_replace too.
+    bool is_sendrecv() const { return contains(name_, "endrecv"); }
+
     void add_records(const Row& row, bool continues) {
         const auto table = static_cast<Table>(row.number(Field::Table));
         if (table == Table::Requests) {
@@ -142,8 +145,7 @@ private:
             add_collective(row, member->comm);
         } else {
             // The first row of MPI_Sendrecv is its send.
-            const bool is_send =
-                contains(name_, "endrecv") ? !continues : contains(lower_case(name_), "send");
+            const bool is_send = is_sendrecv() ? !continues : contains(lower_case(name_), "send");
             add_message(row, *member, is_send);
         }
     }
@@ -169,7 +171,7 @@ private:
             static_cast<uint64_t>(std::max<int64_t>(0, row.number(Field::Bytes)))};
         if (is_blocking) {
             add_blocking(operation);
-            if (is_send && contains(name_, "endrecv")) {
+            if (is_send && is_sendrecv()) {
                 lone_send_ = operation;
             }
         } else if (name_.ends_with("_init")) {

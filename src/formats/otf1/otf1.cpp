@@ -43,8 +43,8 @@ public:
             event_counts_[token] = thread.close();
         }
         threads_.clear();
-        if (std::ranges::any_of(streams_,
-                                [](const auto& entry) { return entry.second.is_within_work(); })) {
+        if (std::ranges::any_of(
+                streams_, [](const auto& entry) { return entry.second.is_within_kernel(); })) {
             conversion_.problems.add(trace::ProblemKind::TruncatedFile, file.filename());
         }
         streams_.clear();

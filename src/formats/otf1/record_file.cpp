@@ -236,7 +236,7 @@ void for_each_event(const Path& file, trace::Problems& problems, const EventVisi
     constexpr uint64_t latest_time = uint64_t{1} << 62;
     uint64_t time = 0;
     Token process = 0;
-    // An empty compressed file lacks its flush, and is told of for that.
+    // for_each_line reports an empty compressed file, since that lacks its final flush.
     if (file.extension() != ".z" && std::filesystem::is_empty(file)) {
         problems.add(ProblemKind::TruncatedFile, file.filename());
     }

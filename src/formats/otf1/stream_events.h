@@ -11,7 +11,7 @@ public:
     StreamEvents(Conversion& conversion, const Process& process);
 
     void add(uint64_t time, const Record& event);
-    bool is_within_work() const { return kernel_.has_value(); }
+    bool is_within_kernel() const { return kernel_.has_value(); }
 
 private:
     void begin_copy(uint64_t time, const Record& event);
